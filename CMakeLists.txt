@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(quire VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Runs ordinary WGSL compute kernels over arrays of any size")
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+cmake_dependent_option(QUIRE_TOOLS "Build the command" ${PROJECT_IS_TOP_LEVEL} "NOT EMSCRIPTEN" OFF)
+option(QUIRE_TESTS "Build the tests, the examples and the benchmark" OFF)
+option(QUIRE_BUNDLE_DRIVER "Install the Vulkan loader and lavapipe with the library" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+
+include(Dependencies)
+include(Embed)
+
+add_subdirectory(src)
+if(QUIRE_TOOLS)
+  add_subdirectory(cli)
+endif()
+if(QUIRE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(Install)
+endif()

@@ -1,0 +1,111 @@
+// What the parts of the benchmark share. It prints a line "work<tab>measure<tab>value" for each
+// figure, which run.py sets beside CUDA's.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include <quire/quire.hpp>
+
+#include "support/numbers.hpp"
+#include "support/parallel.hpp"
+
+namespace quire::bench {
+
+/// Sizes are divided by 2^shrink, for small devices.
+inline unsigned shrink = 0;
+inline u64 scaled(unsigned power) { return u64{1} << (power - shrink); }
+
+inline void report(std::string_view work, std::string_view measure, double value) {
+  fmt::print("{}\t{}\t{:.6g}\n", work, measure, value);
+  std::fflush(stdout);
+}
+
+double seconds_for(auto&& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return Seconds(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The median of what `sample` gives, after one sample to warm up.
+double median_of(int samples, auto&& sample) {
+  sample();
+  std::vector<double> values(static_cast<std::size_t>(samples));
+  std::ranges::generate(values, sample);
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+double median_seconds(int samples, auto&& work) {
+  return median_of(samples, [&] { return seconds_for(work); });
+}
+
+/// The time for one of ten calls that are followed by one wait.
+double queued_seconds(auto& device, auto&& call) {
+  constexpr int calls = 10;
+  return median_seconds(5,
+                        [&] {
+                          for (int i = 0; i < calls; ++i) call();
+                          device.wait();
+                        }) /
+         calls;
+}
+
+/// Test data. `pattern_of` makes the same on the device.
+constexpr u32 hash(u64 index, u32 seed) {
+  u32 x = (static_cast<u32>(index) + seed) * 0x9e3779b1U;
+  x = (x ^ (x >> 15)) * 0x85ebca6bU;
+  return x ^ (x >> 13);
+}
+/// Whole numbers, so that sums are exact.
+constexpr float sample(u64 index, u32 seed) { return static_cast<float>(hash(index, seed) >> 28); }
+Array<u32> device_hashes(const Device& gpu, u64 count, u32 seed);
+Array<float> device_samples(const Device& gpu, u64 count, u32 seed);
+
+void in_parallel(u64 count, auto&& each) {
+  constexpr u64 piece = 1 << 18;
+  parallel_for(divide_up(count, piece), [&](std::size_t p) {
+    for (u64 i = p * piece; i < std::min(count, (p + 1) * piece); ++i) each(i);
+  });
+}
+
+inline std::vector<float> host_samples(u64 count, u32 seed) {
+  std::vector<float> values(count);
+  in_parallel(count, [&](u64 i) { values[i] = sample(i, seed); });
+  return values;
+}
+
+template <class T>
+void check(std::string_view work, const std::vector<T>& values, auto&& expected, u64 first = 0) {
+  std::atomic<u64> wrong = 0;
+  in_parallel(values.size(), [&](u64 i) {
+    if (values[i] != expected(first + i)) ++wrong;
+  });
+  if (wrong > 0) fail("{}: {} results are wrong", work, wrong.load());
+}
+
+template <class T>
+void check(std::string_view work, const Array<T>& array, auto&& expected) {
+  std::vector<T> part;
+  for (u64 first = 0; first < array.size(); first += part.size()) {
+    part.resize(std::min<u64>(array.size() - first, 1 << 26));
+    array.read(first, part);
+    check(work, part, expected, first);
+  }
+}
+
+void front_end();
+void large_kernels();
+void one_page_kernels();
+void small_kernels();
+void gathers();
+void transfers();
+void streaming();
+void growth();
+void sparse_updates();
+void primitives();
+
+}  // namespace quire::bench

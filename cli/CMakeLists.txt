@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(quire_npy OBJECT npy.cpp)
+target_include_directories(quire_npy PUBLIC .)
+target_link_libraries(quire_npy PUBLIC quire::quire fmt::fmt)
+
+add_executable(quire_command arguments.cpp data.cpp files.cpp inspect.cpp main.cpp run.cpp)
+set_target_properties(quire_command PROPERTIES OUTPUT_NAME quire)
+target_link_libraries(quire_command PRIVATE quire_npy CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(quire_command PRIVATE QUIRE_VERSION="${PROJECT_VERSION}")

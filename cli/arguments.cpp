@@ -1,0 +1,137 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "refuse.hpp"
+
+namespace quire::cli {
+
+namespace {
+
+std::vector<std::string_view> split(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; at <= text.size(); at += parts.back().size() + 1) {
+    parts.push_back(text.substr(at, text.find(',', at) - at));
+  }
+  return parts;
+}
+
+template <class T>
+std::optional<T> parse(std::string_view text, auto... base) {
+  text.remove_prefix(std::min(text.find_first_not_of(" +"), text.size()));
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
+                                                                  : std::nullopt;
+}
+
+Number parse_number(std::string_view text, std::string_view name) {
+  if (text == "true" || text == "false") return std::int64_t{text == "true" ? 1 : 0};
+  if (const auto hex =
+          text.starts_with("0x") ? parse<std::uint64_t>(text.substr(2), 16) : std::nullopt)
+    return *hex;
+  if (const auto whole = parse<std::int64_t>(text)) return *whole;
+  if (const auto large = parse<std::uint64_t>(text)) return *large;
+  if (const auto real = parse<double>(text)) return *real;
+  refuse("--set {}: '{}' is not a number", name, text);
+}
+
+/// "4096", "64K", "1GiB".
+std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::string_view unit = text.substr(digits);
+  const std::size_t power =
+      unit.empty() ? 0 : std::string_view("BKMGT").find(static_cast<char>(std::toupper(unit[0])));
+  const std::string_view rest = unit.substr(unit.empty() ? 0 : 1);
+  const std::uint64_t count = parse<std::uint64_t>(text.substr(0, digits)).value_or(0);
+  if (power == std::string_view::npos || (!rest.empty() && rest != "B" && rest != "iB") ||
+      count == 0 || count >> (62 - 10 * power) != 0) {
+    refuse("{}: '{}' is not a size such as 4096, 64K or 1GiB", what, text);
+  }
+  return count << (10 * power);
+}
+
+Grid parse_grid(std::string_view text, std::string_view flag) {
+  if (text.empty()) return {};
+  const std::vector<std::string_view> parts = split(text);
+  if (parts.size() > 3) refuse("{} takes one to three sizes, not {}", flag, parts.size());
+  std::array<std::uint64_t, 3> size{1, 1, 1};
+  std::ranges::transform(parts, size.begin(),
+                         [&](std::string_view part) { return parse_count(part, flag); });
+  return {size[0], size[1], size[2]};
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> assignments(
+    std::string_view flag, const std::vector<std::string>& words) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const std::string& word : words) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == word.size())
+      refuse("{} takes NAME=VALUE, not '{}'", flag, word);
+    const std::string name = word.substr(0, equals);
+    if (std::ranges::any_of(pairs, [&](const auto& pair) { return pair.first == name; }))
+      refuse("{} names '{}' twice", flag, name);
+    pairs.emplace_back(name, word.substr(equals + 1));
+  }
+  return pairs;
+}
+
+std::uint64_t parse_count(std::string_view text, std::string_view what) {
+  const std::optional count = parse<std::int64_t>(text);
+  if (!count || *count < 0) refuse("{}: '{}' is not a whole number from 0 up", what, text);
+  return static_cast<std::uint64_t>(*count);
+}
+
+DeviceOptions device_options(const Arguments& arguments) {
+  DeviceOptions options{.adapter = arguments.device, .timeout = Seconds(arguments.timeout)};
+  if (!arguments.page_size.empty())
+    options.page_bytes = parse_bytes(arguments.page_size, "--page-size");
+  for (const auto& [name, value] : assignments("--limit", arguments.limit)) {
+    const std::string what = "--limit " + name;
+    if (name == "memory") {
+      options.memory_limit = parse_bytes(value, what);
+    } else if (name == "workgroups" || name == "storage-buffers") {
+      const std::uint64_t count = parse_count(value, what);
+      if (count == 0) refuse("{} must be at least 1", what);
+      (name == "workgroups" ? options.max_workgroups : options.max_storage_buffers) =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
+    } else {
+      refuse("there is no limit '{}'; there is 'workgroups', 'storage-buffers' and 'memory'", name);
+    }
+  }
+  return options;
+}
+
+RunOptions run_options(const Arguments& arguments) {
+  RunOptions options{.over = parse_grid(arguments.over, "--over"),
+                     .groups = parse_grid(arguments.groups, "--groups"),
+                     .passes = arguments.passes,
+                     .checked = arguments.checked};
+  if (!arguments.ping_pong.empty()) {
+    const std::vector<std::string_view> names = split(arguments.ping_pong);
+    if (names.size() != 2 || names[0].empty())
+      refuse("--ping-pong takes IN,OUT, not '{}'", arguments.ping_pong);
+    options.ping_pong = {std::string(names[0]), std::string(names[1])};
+  }
+  return options;
+}
+
+Settings::Settings(const Arguments& arguments, const Reflection& reflection) {
+  for (const auto& [name, text] : assignments("--set", arguments.set)) {
+    std::vector<Number> numbers;
+    for (const std::string_view part : split(text)) numbers.push_back(parse_number(part, name));
+    const std::string root = name.substr(0, name.find('.'));
+    if (root != name || numbers.size() > 1 ||
+        std::ranges::count(reflection.resources, root, &Resource::name) > 0) {
+      by_resource[root][name] = std::move(numbers);
+    } else {
+      overrides[name] =
+          std::visit([](auto number) { return static_cast<double>(number); }, numbers[0]);
+    }
+  }
+}
+
+}  // namespace quire::cli

@@ -1,0 +1,58 @@
+// The command line, and what its words mean.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <quire/quire.hpp>
+
+namespace quire::cli {
+
+struct Arguments {
+  std::string kernel;
+  std::string entry;
+  std::vector<std::string> in;
+  std::vector<std::string> out;
+  std::vector<std::string> len;
+  std::vector<std::string> alias;
+  std::vector<std::string> set;
+  std::vector<std::string> limit;
+  std::string over;
+  std::string groups;
+  std::string ping_pong;
+  std::string device;
+  std::string page_size;
+  std::uint32_t passes = 1;
+  std::uint32_t pages = 1;
+  double timeout = 0;
+  bool checked = false;
+  bool json = false;
+};
+
+/// The NAME=VALUE words of a flag, in order. A name may come only once.
+std::vector<std::pair<std::string, std::string>> assignments(std::string_view flag,
+                                                             const std::vector<std::string>& words);
+
+/// `what` is the word that `text` is part of.
+std::uint64_t parse_count(std::string_view text, std::string_view what);
+
+DeviceOptions device_options(const Arguments& arguments);
+RunOptions run_options(const Arguments& arguments);
+
+/// `--set`, sorted into overrides and members of resources.
+struct Settings {
+  Settings(const Arguments& arguments, const Reflection& reflection);
+
+  std::map<std::string, double> overrides;
+  std::map<std::string, std::map<std::string, std::vector<Number>>> by_resource;
+};
+
+void run(const Arguments& arguments);
+void explain(const Arguments& arguments);
+/// Whether every entry point passed.
+bool check(const Arguments& arguments);
+void inspect(const Arguments& arguments);
+void list_devices(const Arguments& arguments);
+
+}  // namespace quire::cli

@@ -1,0 +1,124 @@
+#include "files.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <fstream>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "refuse.hpp"
+
+namespace quire::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A list that a signal handler can walk while it grows.
+struct Temporary {
+  std::string name;
+  const Temporary* next;
+};
+std::atomic<const Temporary*> temporaries = nullptr;
+
+void remove_temporaries(int number) {
+  for (const Temporary* file = temporaries; file != nullptr; file = file->next)
+    unlink(file->name.c_str());
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+const char* add_temporary(std::string name) {
+  temporaries = new Temporary{std::move(name), temporaries};
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGBUS}) {
+    if (std::signal(number, remove_temporaries) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  // Past a quota, fail with an error like a full disk's.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return temporaries.load()->name.c_str();
+}
+
+[[noreturn]] void refuse_for(int error, std::string_view action, const fs::path& path) {
+  refuse("cannot {} '{}': {}", action, path.string(), std::generic_category().message(error));
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  ~Descriptor() { close(number_); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+Mapping map(std::uint64_t bytes, int flags, int descriptor) {
+  if (bytes == 0) return {};
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags | MAP_NORESERVE, descriptor, 0);
+  if (start == MAP_FAILED)
+    refuse("cannot map {} bytes of memory: {}", bytes, std::generic_category().message(errno));
+  return {{static_cast<std::byte*>(start), bytes},
+          {start, [bytes](void* mapped) { munmap(mapped, bytes); }}};
+}
+
+}  // namespace
+
+Mapping map_input(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK));
+  if (file.number() < 0) refuse_for(errno, "read", path);
+  if (!fs::is_regular_file(path))
+    refuse("cannot read '{}': it is not a regular file", path.string());
+  return map(fs::file_size(path), MAP_PRIVATE, file.number());
+}
+
+Mapping map_zeros(std::uint64_t bytes) { return map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1); }
+
+std::string read_kernel(const fs::path& path) {
+  // Past any source that the library accepts, so that it states the limit.
+  constexpr std::size_t enough = 5 << 20;
+  std::ifstream file(path, std::ios::binary);
+  if (!file || fs::is_directory(path)) refuse_for(file ? EISDIR : errno, "read", path);
+  std::string text(enough, '\0');
+  text.resize(static_cast<std::size_t>(file.read(text.data(), enough).gcount()));
+  return text;
+}
+
+OutputFile::OutputFile(const fs::path& path, std::uint64_t bytes)
+    : path_(fs::weakly_canonical(path)),
+      temporary_(add_temporary(path_.parent_path() /
+                               fmt::format(".quire-{}-{}.part", getpid(), fmt::ptr(this)))) {
+  const fs::file_status old = fs::status(path_);
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    refuse("cannot write '{}': it is not a regular file", path.string());
+  const Descriptor file(open(temporary_, O_RDWR | O_CREAT | O_EXCL, 0666));
+  if (file.number() < 0) refuse_for(errno, "write", path);
+  try {
+    if (fs::exists(old)) fs::permissions(temporary_, old.permissions());
+    // A full disk is an error here, where a write to the mapping would be a crash.
+    const int error = bytes == 0 ? 0 : posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
+    if (error != 0) refuse_for(error, "write", path);
+    mapping_ = map(bytes, MAP_SHARED, file.number());
+  } catch (...) {
+    unlink(temporary_);
+    throw;
+  }
+}
+
+OutputFile::~OutputFile() { unlink(temporary_); }
+
+void OutputFile::flush() const {
+  if (!mapping_.bytes.empty() && msync(mapping_.bytes.data(), mapping_.bytes.size(), MS_SYNC) != 0)
+    refuse_for(errno, "write", path_);
+}
+
+void OutputFile::commit() const {
+  if (rename(temporary_, path_.c_str()) != 0) refuse_for(errno, "write", path_);
+}
+
+}  // namespace quire::cli

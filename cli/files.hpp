@@ -1,0 +1,41 @@
+// Files as mapped memory, so that they may be larger than the machine's.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace quire::cli {
+
+/// Memory that stays mapped while any copy of `owner` lives.
+struct Mapping {
+  std::span<std::byte> bytes;
+  std::shared_ptr<void> owner;
+};
+
+/// Writes to it do not reach the file.
+Mapping map_input(const std::filesystem::path& path);
+Mapping map_zeros(std::uint64_t bytes);
+
+std::string read_kernel(const std::filesystem::path& path);
+
+/// A file of zeros under a temporary name. It is removed, also on a signal, unless it is committed.
+class OutputFile {
+ public:
+  OutputFile(const std::filesystem::path& path, std::uint64_t bytes);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  [[nodiscard]] const Mapping& mapping() const { return mapping_; }
+  void flush() const;
+  void commit() const;
+
+ private:
+  std::filesystem::path path_;
+  const char* temporary_;
+  Mapping mapping_;
+};
+
+}  // namespace quire::cli

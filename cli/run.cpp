@@ -1,0 +1,192 @@
+// `quire run` and `quire explain`.
+
+#include <algorithm>
+#include <list>
+
+#include <unistd.h>
+
+#include "arguments.hpp"
+#include "data.hpp"
+#include "refuse.hpp"
+
+namespace quire::cli {
+
+namespace {
+
+/// The memory behind each binding that the command line names.
+class Job {
+ public:
+  /// Unless `saving`, no output file is touched.
+  Job(const Arguments& arguments, bool saving)
+      : Job(arguments, saving, read_kernel(arguments.kernel)) {}
+
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+
+  [[nodiscard]] std::vector<Binding> bindings() const {
+    std::vector<Binding> all;
+    for (const auto& [name, memory] : memories_) {
+      const Resource& resource = kernel_.resource(name);
+      const Binding::Kind kind = resource.kind == Resource::Kind::uniform ? Binding::Kind::uniform
+                                 : resource.kind != Resource::Kind::read_write ? Binding::Kind::in
+                                 : memory->only_zeros ? Binding::Kind::out
+                                                      : Binding::Kind::inout;
+      all.emplace_back(name, Binding(kind, HostArray::of(memory->mapping.bytes)));
+    }
+    return all;
+  }
+
+  void save() const {
+    for (const auto& [name, output] : outputs_) output.write(memories_.at(name)->mapping.bytes);
+    for (const auto& [name, output] : outputs_) output.commit();
+  }
+
+ private:
+  struct Memory {
+    Mapping mapping;
+    /// Then it need not be uploaded.
+    bool only_zeros = false;
+  };
+
+  Job(const Arguments& arguments, bool saving, const std::string& source)
+      : settings_(arguments, reflect(source, arguments.kernel)),
+        kernel_(Device(device_options(arguments))
+                    .compile(source, {arguments.entry, settings_.overrides, arguments.kernel})) {
+    load_inputs(arguments);
+    for (const auto& [name, values] : settings_.by_resource) {
+      const auto bytes =
+          std::make_shared<std::vector<std::byte>>(pack(kernel_.resource(name), values));
+      define(name, {{*bytes, bytes}});
+    }
+    for (const auto& [name, count] : assignments("--len", arguments.len)) {
+      if (!kernel_.resource(name).array) refuse("--len {}: it has a fixed size", name);
+      define_zeros(name, parse_count(count, "--len " + name));
+    }
+    const auto outputs = assignments("--out", arguments.out);
+    const auto aliases = assignments("--alias", arguments.alias);
+    for (const auto& [name, file] : outputs) {
+      const bool is_alias = std::ranges::any_of(
+          aliases, [&, &wanted = name](const auto& a) { return a.first == wanted; });
+      if (!memories_.contains(name) && !is_alias) define_zeros(name, first_length_);
+    }
+    for (const auto& [name, other] : aliases) alias(name, other);
+    std::vector<std::filesystem::path> files;
+    for (const auto& [name, file] : outputs) {
+      if (kernel_.resource(name).kind != Resource::Kind::read_write)
+        refuse("'{}' is read-only, so it cannot be an output", name);
+      files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(file)));
+      if (file != "-" && std::ranges::count(files, files.back()) > 1)
+        refuse("two outputs are both '{}'", file);
+      if (saving) add_output(name, file);
+    }
+  }
+
+  void load_inputs(const Arguments& arguments) {
+    std::string rounded_names;
+    for (const auto& [name, file] : assignments("--in", arguments.in)) {
+      const Resource& resource = kernel_.resource(name);
+      bool rounded = false;
+      const Mapping mapping = load(resource, file, rounded);
+      define(name, {mapping});
+      if (rounded) rounded_names += fmt::format("{}'{}'", rounded_names.empty() ? "" : ", ", name);
+      if (resource.array && !first_length_ && mapping.bytes.size() >= resource.header_bytes) {
+        first_length_ = (mapping.bytes.size() - resource.header_bytes) / resource.array->stride;
+      }
+    }
+    if (!rounded_names.empty()) {
+      fmt::print(stderr, "quire: note: values for {} were rounded to the kernel's precision\n",
+                 rounded_names);
+    }
+  }
+
+  void define(const std::string& name, const std::shared_ptr<Memory>& memory) {
+    if (!memories_.emplace(name, memory).second)
+      refuse("'{}' is given by more than one of --in, --set, --len and --alias", name);
+  }
+  void define(const std::string& name, Memory memory) {
+    define(name, std::make_shared<Memory>(std::move(memory)));
+  }
+
+  void define_zeros(const std::string& name, std::optional<std::uint64_t> length) {
+    const Resource& resource = kernel_.resource(name);
+    if (!resource.array) return define(name, {map_zeros(resource.type->bytes), true});
+    if (!length) refuse("the length of '{0}' is not known; give --len {0}=N", name);
+    if (*length > UINT32_MAX)
+      refuse("--len {}: {} elements are over WGSL's limit of {}", name, *length, UINT32_MAX);
+    std::uint64_t bytes = 0;
+    if (__builtin_mul_overflow(*length, resource.array->stride, &bytes))
+      refuse("--len {}: that is more bytes than any memory holds", name);
+    define(name, {map_zeros(resource.header_bytes + bytes), true});
+  }
+
+  void alias(const std::string& name, const std::string& other) {
+    const auto found = memories_.find(kernel_.resource(other).name);
+    if (found == memories_.end())
+      refuse("--alias {0}={1}: give '{1}' with --in or --len", name, other);
+    found->second->only_zeros = false;
+    define(kernel_.resource(name).name, found->second);
+  }
+
+  void add_output(const std::string& name, const std::string& file) {
+    Memory& memory = *memories_.at(name);
+    const Output& output =
+        outputs_
+            .emplace_back(name, Output(kernel_.resource(name), file, memory.mapping.bytes.size()))
+            .second;
+    if (const std::optional<Mapping> direct = output.direct();
+        direct && direct->bytes.size() == memory.mapping.bytes.size()) {
+      if (!memory.only_zeros) std::ranges::copy(memory.mapping.bytes, direct->bytes.begin());
+      memory.mapping = *direct;
+    }
+  }
+
+  Settings settings_;
+  Kernel kernel_;
+  std::optional<std::uint64_t> first_length_;
+  std::map<std::string, std::shared_ptr<Memory>> memories_;
+  std::list<std::pair<std::string, Output>> outputs_;
+};
+
+/// A percentage on the terminal, once a job has gone on for a moment.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() {
+    if (shown_) std::fputs("\r\033[K", stderr);
+  }
+
+  void show(double fraction) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_ < std::chrono::milliseconds(200)) return;
+    fmt::print(stderr, "\rquire: {:3.0f}%", 100 * fraction);
+    last_ = now;
+    shown_ = true;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  bool shown_ = false;
+};
+
+}  // namespace
+
+void run(const Arguments& arguments) {
+  RunOptions options = run_options(arguments);
+  const Job job(arguments, true);
+  {
+    Progress progress;
+    if (isatty(STDERR_FILENO) != 0)
+      options.progress = [&](double fraction) { progress.show(fraction); };
+    job.kernel().run(job.bindings(), options);
+  }
+  job.save();
+}
+
+void explain(const Arguments& arguments) {
+  const RunOptions options = run_options(arguments);
+  const Job job(arguments, false);
+  fmt::print("{}", job.kernel().explain(job.bindings(), options));
+}
+
+}  // namespace quire::cli

@@ -1,0 +1,41 @@
+# What quire needs at run time goes in a folder of its own, so an installation can be moved and
+# needs no variable set.
+
+include(CMakePackageConfigHelpers)
+
+set_target_properties(quire PROPERTIES INSTALL_RPATH "$ORIGIN/quire")
+install(TARGETS quire EXPORT quire FILE_SET HEADERS)
+install(FILES ${QUIRE_WGPU_LIBRARY} DESTINATION ${quire_private_dir})
+get_target_property(fmt_type fmt::fmt TYPE)
+if(fmt_type STREQUAL SHARED_LIBRARY)
+  install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION ${quire_private_dir})
+endif()
+
+if(QUIRE_TOOLS)
+  set_target_properties(quire_command PROPERTIES
+    INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR};$ORIGIN/../${quire_private_dir}")
+  install(TARGETS quire_command)
+endif()
+
+if(QUIRE_BUNDLE_DRIVER)
+  find_library(QUIRE_VULKAN_LOADER libvulkan.so.1 REQUIRED)
+  quire_write_driver_manifest(${PROJECT_BINARY_DIR}/install/lavapipe.json ./libvulkan_lvp.so)
+  install(FILES ${PROJECT_BINARY_DIR}/install/lavapipe.json DESTINATION ${quire_private_dir})
+  # The C and C++ runtimes are the system's, which a GPU's driver must share.
+  install(CODE "
+    file(GET_RUNTIME_DEPENDENCIES MODULES ${QUIRE_LAVAPIPE} RESOLVED_DEPENDENCIES_VAR needed
+      PRE_EXCLUDE_REGEXES [[^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so]])
+    file(INSTALL \${needed} ${QUIRE_LAVAPIPE} ${QUIRE_VULKAN_LOADER} FOLLOW_SYMLINK_CHAIN
+      DESTINATION \${CMAKE_INSTALL_PREFIX}/${quire_private_dir} MESSAGE_NEVER)")
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/quire)
+install(EXPORT quire NAMESPACE quire:: FILE quireConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(quireConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/quireConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME quire-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+include(CPack)

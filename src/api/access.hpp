@@ -1,0 +1,88 @@
+// The inside of the public handles.
+#pragma once
+
+#include <atomic>
+
+#include <quire/quire.hpp>
+
+#include "runtime/call.hpp"
+#include "runtime/engine.hpp"
+
+namespace quire::detail {
+
+/// Something of the runtime's that a handle keeps, along with the engine that it must not outlive
+/// and whose lock it must be destroyed under.
+template <class T>
+struct Held {
+  Held(std::shared_ptr<Engine> owner, std::shared_ptr<T> held)
+      : engine(std::move(owner)), object(std::move(held)) {}
+  Held(const Held&) = delete;
+  Held& operator=(const Held&) = delete;
+  ~Held() {
+    engine->with_runtime([this](runtime::Runtime&) { object.reset(); });
+  }
+
+  std::shared_ptr<Engine> engine;
+  std::shared_ptr<T> object;
+};
+
+/// Storage, with the size that it will have once the calls made so far have succeeded.
+struct SharedStorage : runtime::Storage {
+  using Storage::Storage;
+
+  std::atomic<u64> promised_bytes = 0;
+  std::atomic<u32> pending_resizes = 0;
+};
+
+struct ArrayState : Held<SharedStorage> {
+  using Held::Held;
+};
+
+struct KernelState : Held<runtime::Pipelines> {
+  using Held::Held;
+};
+
+struct Access {
+  static Future<> future(std::shared_ptr<Engine> engine, std::shared_ptr<Outcome> outcome) {
+    return {Completion(std::move(engine), std::move(outcome)), [] {}};
+  }
+
+  /// `operation` must hold no handle, since the engine is not to be destroyed from inside.
+  static Future<> start(const std::shared_ptr<Engine>& engine, runtime::Operation operation) {
+    return future(engine, engine->start(std::move(operation)));
+  }
+
+  /// `earlier` are calls without downloads that were made before `last`.
+  static Future<> after(const std::vector<Future<>>& earlier, Future<> last) {
+    for (const Future<>& cause : earlier)
+      last.completion_.outcome_->causes.push_back(cause.completion_.outcome_);
+    return last;
+  }
+
+  static Device device(std::shared_ptr<Engine> engine) { return Device(std::move(engine)); }
+  static Kernel kernel(std::shared_ptr<KernelState> state) { return Kernel(std::move(state)); }
+  static const std::shared_ptr<Engine>& engine(const Device& device) { return device.engine_; }
+  static const ArrayState& state(const AnyArray& array) { return *array.state_; }
+  static const KernelState& state(const Kernel& kernel) { return *kernel.state_; }
+  static runtime::View view(const AnyArray& array) {
+    return {array.state_->object, array.window_, array.element_};
+  }
+  static const std::string& name(const Binding& binding) { return binding.name_; }
+
+  static runtime::Call call(const Kernel& kernel, const std::vector<Binding>& bindings,
+                            const RunOptions& options);
+};
+
+/// Starts `change`, an operation that is to leave the array with `bytes` bytes.
+Future<> start_resizing(
+    const AnyArray& array, u64 bytes,
+    std::function<runtime::Task<>(runtime::Runtime&, runtime::Storage&)> change);
+
+/// A kernel of quire's own, parsed once for each device. `source` is called only that once.
+Kernel library_kernel(const Device& device, const std::string& name, const std::string& entry,
+                      const std::function<std::string()>& source);
+
+/// New bytes are zero.
+runtime::Task<> resize(runtime::Runtime& runtime, runtime::Storage& storage, u64 bytes);
+
+}  // namespace quire::detail

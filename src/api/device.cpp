@@ -1,0 +1,78 @@
+#include "api/access.hpp"
+
+namespace quire {
+
+using detail::Access;
+using runtime::Runtime;
+using runtime::Task;
+
+std::vector<Adapter> adapters() { return backend::list_adapters(); }
+
+Future<Device> Device::open_async(const DeviceOptions& options) {
+  const auto engine = std::make_shared<detail::Engine>();
+  return Access::future(engine, engine->open(options)).transform([engine] {
+    return Access::device(engine);
+  });
+}
+
+const Adapter& Device::adapter() const { return engine_->adapter(); }
+
+Limits Device::limits() const {
+  const Capabilities& device = engine_->capabilities();
+  Limits limits{device.page_bytes,
+                0,
+                device.workgroups,
+                device.storage_buffers,
+                device.workgroup_invocations,
+                device.workgroup_bytes};
+  engine_->with_runtime([&](Runtime& runtime) { limits.memory_limit = runtime.pool.limit(); });
+  return limits;
+}
+
+Stats Device::stats() const {
+  Stats stats;
+  engine_->with_runtime([&](Runtime& runtime) { stats = runtime.context.stats; });
+  return stats;
+}
+
+Future<Kernel> Device::compile_async(std::string_view source, const CompileOptions& options) const {
+  std::shared_ptr<runtime::Pipelines> kernel;
+  try {
+    kernel = std::make_shared<runtime::Pipelines>(
+        rewrite::Program(std::make_shared<wgsl::Source>(source, options.file), options.entry,
+                         options.overrides, engine_->capabilities()));
+  } catch (const Error&) {
+    // Whichever compiler finds the mistake, it comes through the future.
+    const auto outcome = std::make_shared<detail::Outcome>();
+    outcome->error = std::current_exception();
+    outcome->ready = true;
+    return Access::future(engine_, outcome).transform([] { return Access::kernel(nullptr); });
+  }
+  const auto state = std::make_shared<detail::KernelState>(engine_, kernel);
+  return Access::start(engine_,
+                       [kernel](Runtime& runtime) { return kernel->validate(runtime.context); })
+      .transform([state] { return Access::kernel(state); });
+}
+
+Kernel detail::library_kernel(const Device& device, const std::string& name,
+                              const std::string& entry,
+                              const std::function<std::string()>& source) {
+  const std::shared_ptr<Engine>& engine = Access::engine(device);
+  std::shared_ptr<runtime::Pipelines> kernel;
+  engine->with_runtime([&](Runtime& runtime) { kernel = runtime.library[name + entry]; });
+  if (!kernel) {
+    kernel = std::make_shared<runtime::Pipelines>(rewrite::Program(
+        std::make_shared<wgsl::Source>(source(), "quire"), entry, {}, engine->capabilities()));
+    engine->with_runtime([&](Runtime& runtime) { runtime.library[name + entry] = kernel; });
+  }
+  return Access::kernel(std::make_shared<KernelState>(engine, kernel));
+}
+
+Future<> Device::wait_async() const {
+  return Access::start(engine_, [](Runtime& runtime) -> Task<> {
+    runtime.staging.expect_idle();
+    co_return;
+  });
+}
+
+}  // namespace quire

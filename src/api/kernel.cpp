@@ -1,0 +1,173 @@
+#include <algorithm>
+
+#include "api/access.hpp"
+#include "plan/dispatches.hpp"
+
+namespace quire {
+
+using detail::Access;
+using runtime::Call;
+using runtime::Runtime;
+using runtime::Task;
+
+namespace {
+
+using Engine = std::shared_ptr<detail::Engine>;
+
+Future<> start_calls(const Engine& engine, std::vector<Call> calls, HostArray ticks = {}) {
+  return Access::start(
+      engine, [calls = std::move(calls), ticks = std::move(ticks)](Runtime& runtime) mutable {
+        return runtime::execute(runtime, calls, ticks);
+      });
+}
+
+Future<Seconds> start_timed(const Engine& engine, std::vector<Call> calls) {
+  const Adapter& adapter = engine->adapter();
+  if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
+    fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
+  }
+  double tick = 0;
+  engine->with_runtime(
+      [&](Runtime& runtime) { tick = runtime.context.backend->description().seconds_per_tick; });
+  const auto ticks = std::make_shared<std::array<u64, 2>>();
+  return start_calls(engine, std::move(calls), HostArray::of(*ticks, ticks))
+      .transform([ticks, tick] {
+        const auto [start, end] = *ticks;
+        return Seconds(tick * static_cast<double>(std::max(start, end) - start));
+      });
+}
+
+std::vector<Call> only(Call call) {
+  std::vector<Call> calls;
+  calls.push_back(std::move(call));
+  return calls;
+}
+
+/// `Step` is private to Sequence.
+template <class Step>
+std::vector<Call> calls_of(const std::vector<Step>& steps) {
+  if (steps.empty()) fail("the sequence has no steps");
+  std::vector<Call> calls;
+  calls.reserve(steps.size());
+  for (const Step& step : steps)
+    calls.push_back(Access::call(step.kernel, step.bindings, step.options));
+  return calls;
+}
+
+}  // namespace
+
+Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bindings,
+                          const RunOptions& options) {
+  const auto view_on_device = [&](const AnyArray& array, std::string_view name) {
+    if (state(array).engine != state(kernel).engine) {
+      fail("the array for '{}' is on another device than the kernel", name);
+    }
+    return view(array);
+  };
+  Call call{state(kernel).object, {}, {}, {}, options.progress};
+  plan::Request& request = call.request;
+  request.operands.reserve(bindings.size());
+  call.arguments.reserve(bindings.size());
+  for (const Binding& binding : bindings) {
+    if (binding.kind_ == Binding::Kind::array && !binding.array_)
+      fail("a binding of kind 'array' needs an array");
+    request.operands.push_back({binding.name_, binding.kind_});
+    call.arguments.push_back({.host = binding.host_});
+    if (binding.array_) {
+      call.arguments.back().view = view_on_device(
+          *binding.array_, binding.name_.empty() ? "a binding" : std::string_view(binding.name_));
+    }
+  }
+  for (const auto& [grid, wanted] :
+       {std::pair(&options.over, &request.over), std::pair(&options.groups, &request.groups)}) {
+    wanted->size = grid->size_;
+    if (!grid->array_) continue;
+    wanted->array.emplace();
+    call.grid = view_on_device(*grid->array_, "the grid");
+  }
+  request.passes = options.passes;
+  request.ping_pong = options.ping_pong;
+  request.checked = options.checked;
+  return call;
+}
+
+Future<> Kernel::run_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
+  return start_calls(state_->engine, only(Access::call(*this, bindings, options)));
+}
+
+Future<Seconds> Kernel::time_async(const std::vector<Binding>& bindings,
+                                   const RunOptions& options) const {
+  return start_timed(state_->engine, only(Access::call(*this, bindings, options)));
+}
+
+Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
+                                          const RunOptions& options) const {
+  const auto text = std::make_shared<std::string>();
+  return Access::start(state_->engine,
+                       [text, call = Access::call(*this, bindings, options)](
+                           Runtime& runtime) mutable -> Task<> {
+                         *text = runtime::explain(runtime, call);
+                         co_return;
+                       })
+      .transform([text] { return std::move(*text); });
+}
+
+Future<> Kernel::check_async(std::uint32_t pages) const {
+  return Access::start(
+      state_->engine, [kernel = state_->object, pages](Runtime& runtime) -> Task<> {
+        const Capabilities& device = runtime.context.capabilities;
+        if (pages == 0 || pages > device.bindings)
+          fail("the number of pages must be from 1 to {}, not {}", device.bindings, pages);
+        rewrite::Shape shape{.resources = {}, .layout = rewrite::Layout::box};
+        for (const Resource& resource : kernel->program().resources()) {
+          rewrite::ResourceShape& bound = shape.resources.emplace_back();
+          if (!resource.array || pages == 1) continue;
+          const u64 stride = resource.array->stride;
+          bound.pages = pages;
+          bound.page_shift =
+              plan::paging_of(0, 0, stride, plan::page_bytes_for(stride, device.page_bytes)).shift;
+          bound.split_header = resource.header_bytes > 0;
+        }
+        plan::check_slots(kernel->program(), shape, device,
+                          [](u32) { return "it is taken to be indexed freely"; });
+        co_await kernel->variant(runtime.context, shape);
+      });
+}
+
+const Reflection& Kernel::reflection() const { return state_->object->program().reflection(); }
+
+const EntryPoint& Kernel::entry_point() const { return state_->object->program().entry_point(); }
+
+const Resource& Kernel::resource(std::string_view name) const {
+  return plan::resource_named(state_->object->program(), name);
+}
+
+std::size_t Sequence::add(Kernel kernel, std::vector<Binding> bindings, RunOptions options) {
+  if (!steps_.empty() && Access::state(kernel).engine != Access::state(steps_[0].kernel).engine) {
+    fail("the kernels of a sequence must be on one device");
+  }
+  steps_.push_back({std::move(kernel), std::move(bindings), std::move(options)});
+  return steps_.size() - 1;
+}
+
+void Sequence::set(std::size_t step, Binding binding) {
+  if (step >= steps_.size()) fail("there is no step {} in a sequence of {}", step, steps_.size());
+  std::vector<Binding>& bindings = steps_[step].bindings;
+  const auto found = std::ranges::find(bindings, Access::name(binding), Access::name);
+  if (found == bindings.end() || Access::name(binding).empty()) {
+    fail("step {} has no binding named '{}'", step, Access::name(binding));
+  }
+  *found = std::move(binding);
+}
+
+Future<> Sequence::run_async() const {
+  std::vector<Call> calls = calls_of(steps_);
+  return start_calls(Access::state(steps_[0].kernel).engine, std::move(calls));
+}
+
+Future<Seconds> Sequence::time_async() const {
+  std::vector<Call> calls = calls_of(steps_);
+  return start_timed(Access::state(steps_[0].kernel).engine, std::move(calls));
+}
+
+}  // namespace quire

@@ -1,0 +1,144 @@
+// All that the runtime asks of WebGPU. One thread uses a backend at a time.
+//
+// Whatever waits takes a callback, which comes during the call, from `poll`, or from the browser's
+// event loop. No call throws. A backend that fails says so once, through `on_failure`; from then on
+// calls do nothing and callbacks may never come.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <quire/device.hpp>
+
+#include "support/capabilities.hpp"
+
+namespace quire::backend {
+
+/// What a backend makes. It is freed once the work already submitted has finished with it.
+class Object {
+ public:
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+};
+
+class Pipeline : public Object {};
+/// It keeps its pipeline alive, but not its buffers.
+class BindGroup : public Object {};
+class Buffer : public Object {
+ public:
+  explicit Buffer(u64 bytes) : bytes_(bytes) {}
+  [[nodiscard]] u64 bytes() const { return bytes_; }
+
+ private:
+  u64 bytes_;
+};
+
+enum class Usage : std::uint8_t {
+  page,
+  /// A page that can also hold an indirect count or resolved timestamps.
+  control,
+  /// Staging. An upload buffer starts mapped.
+  upload,
+  download,
+};
+
+struct Slice {
+  Buffer* buffer = nullptr;
+  u64 offset = 0;
+  u64 bytes = 0;
+  /// Whether the rest of its last word may be overwritten.
+  bool open_end = false;
+};
+
+// Offsets and sizes in commands are multiples of 4, and sizes are not 0.
+struct Copy {
+  Slice from;
+  Buffer* to;
+  u64 to_offset;
+};
+struct Clear {
+  Slice slice;
+};
+struct Dispatch {
+  static constexpr std::size_t max_immediates = 8;
+
+  std::shared_ptr<BindGroup> group;
+  std::array<u32, 3> blocks{};
+  /// In place of `blocks`.
+  Slice indirect{};
+  u32 immediate_count = 0;
+  std::array<u32, max_immediates> immediate_offsets{};
+};
+/// Without a buffer it starts the clock. With one it stops it, and writes both readings there.
+struct Timestamp {
+  Buffer* result = nullptr;
+};
+using Command = std::variant<Copy, Clear, Dispatch, Timestamp>;
+
+/// A shader compiler's complaint. The position is in the text that it was given, or zeros.
+struct Diagnostic {
+  std::string message;
+  Position position{};
+};
+
+/// A pipeline, or why there is none. With neither, the source was only to be validated, and passed.
+struct Compiled {
+  std::shared_ptr<Pipeline> pipeline{};
+  std::optional<Diagnostic> error{};
+};
+
+template <class... Args>
+using Callback = std::function<void(Args...)>;
+
+struct Description {
+  Adapter adapter;
+  Capabilities capabilities;
+  /// What quire may use unless told otherwise; 0 where the device reports a full memory itself.
+  u64 memory_bytes = 0;
+  double seconds_per_tick = 1e-9;
+};
+
+class Backend : public Object {
+ public:
+  [[nodiscard]] virtual const Description& description() const = 0;
+  virtual void on_failure(Callback<std::string> handler) = 0;
+  /// Gives the device up without waiting for it, since its work may never end.
+  virtual void abandon() = 0;
+
+  /// Gives null if memory is short.
+  virtual void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) = 0;
+  /// The entry point is `quire_main`. With no slots, only validates.
+  virtual void compile(const std::string& source, std::span<const SlotKind> slots,
+                       Callback<Compiled> done) = 0;
+  virtual std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
+                                          std::span<const Slice> slices) = 0;
+
+  /// A small write to the start of a buffer, which lands before the next submit's commands.
+  virtual void write(Buffer& buffer, std::span<const std::byte> bytes) = 0;
+  virtual void submit(std::span<const Command> commands, Callback<> finished) = 0;
+
+  /// Maps the start of a staging buffer once the work submitted so far is done with it.
+  virtual void map(Buffer& staging, u64 bytes, Callback<> mapped) = 0;
+  virtual void unmap(Buffer& staging) = 0;
+  virtual void fill(Buffer& mapped, u64 offset, const HostArray& from) = 0;
+  virtual void drain(Buffer& mapped, u64 offset, const HostArray& into) = 0;
+  virtual void zero(const HostArray& memory) = 0;
+
+  /// Makes the callbacks that are due, without blocking.
+  virtual void poll() = 0;
+};
+
+/// Gives a backend, or else null and the reason.
+void open(const std::string& adapter, const Callback<std::shared_ptr<Backend>, std::string>& done);
+
+std::vector<Adapter> list_adapters();
+
+}  // namespace quire::backend

@@ -1,0 +1,355 @@
+// The backend on wgpu-native.
+//
+// wgpu-native aborts the process on a submit that is invalid or follows a loss, and on a blocking
+// poll during one. So errors are looked for after every call, nothing is submitted after one, and
+// waiting uses only wgpuInstanceProcessEvents. Its callbacks do no more than take note.
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <list>
+
+#include "backend/native/adapters.hpp"
+#include "backend/native/compiler.hpp"
+#include "support/host_memory.hpp"
+#include "support/parallel.hpp"
+
+namespace quire::backend::native {
+
+namespace {
+
+struct NativeBuffer : Buffer {
+  NativeBuffer(u64 bytes, WGPUBuffer raw) : Buffer(bytes), handle(raw) {}
+  // A release alone would leave the memory to any bind group that still mentions it.
+  ~NativeBuffer() override { wgpuBufferDestroy(handle.get()); }
+  NativeBuffer(const NativeBuffer&) = delete;
+  NativeBuffer& operator=(const NativeBuffer&) = delete;
+
+  BufferHandle handle;
+  std::byte* mapped = nullptr;
+  bool for_reading = false;
+};
+
+struct NativeBindGroup : BindGroup {
+  std::shared_ptr<NativePipeline> pipeline;
+  BindGroupHandle handle;
+};
+
+NativeBuffer& native(Buffer& buffer) { return static_cast<NativeBuffer&>(buffer); }
+WGPUBuffer raw(Buffer* buffer) { return native(*buffer).handle.get(); }
+
+/// One thread moves a small part of what the link to a GPU can carry.
+void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes) {
+  constexpr u64 piece = 256 * kibibyte;
+  parallel_for(divide_up(bytes, piece), [&](std::size_t i) {
+    std::memcpy(to + i * piece, from + i * piece, std::min(piece, bytes - i * piece));
+  });
+}
+
+/// Records commands, keeping one compute pass open across dispatches.
+class Encoder {
+ public:
+  Encoder(WGPUDevice device, WGPUQuerySet clock)
+      : encoder_(wgpuDeviceCreateCommandEncoder(device, nullptr)), clock_(clock) {}
+
+  void operator()(const Copy& copy) {
+    wgpuCommandEncoderCopyBufferToBuffer(outside_pass(), raw(copy.from.buffer), copy.from.offset,
+                                         raw(copy.to), copy.to_offset, copy.from.bytes);
+  }
+
+  void operator()(const Clear& clear) {
+    wgpuCommandEncoderClearBuffer(outside_pass(), raw(clear.slice.buffer), clear.slice.offset,
+                                  clear.slice.bytes);
+  }
+
+  void operator()(const Dispatch& dispatch) {
+    const auto& group = static_cast<const NativeBindGroup&>(*dispatch.group);
+    if (!pass_) pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_.get(), nullptr));
+    if (pipeline_ != group.pipeline.get()) {
+      pipeline_ = group.pipeline.get();
+      wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline_->handle.get());
+    }
+    wgpuComputePassEncoderSetBindGroup(pass_.get(), 0, group.handle.get(), dispatch.immediate_count,
+                                       dispatch.immediate_offsets.data());
+    if (dispatch.indirect.buffer != nullptr) {
+      wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass_.get(), raw(dispatch.indirect.buffer),
+                                                       dispatch.indirect.offset);
+    } else {
+      const auto [x, y, z] = dispatch.blocks;
+      wgpuComputePassEncoderDispatchWorkgroups(pass_.get(), x, y, z);
+    }
+  }
+
+  void operator()(const Timestamp& timestamp) {
+    const WGPUComputePassTimestampWrites writes{clock_, WGPU_QUERY_SET_INDEX_UNDEFINED,
+                                                timestamp.result != nullptr ? 1U : 0U};
+    WGPUComputePassDescriptor descriptor{};
+    descriptor.timestampWrites = &writes;
+    pass_.reset(wgpuCommandEncoderBeginComputePass(outside_pass(), &descriptor));
+    if (timestamp.result == nullptr) {
+      outside_pass();
+    } else {
+      wgpuCommandEncoderResolveQuerySet(outside_pass(), clock_, 0, 2, raw(timestamp.result), 0);
+    }
+  }
+
+  CommandBufferHandle finish() {
+    return CommandBufferHandle(wgpuCommandEncoderFinish(outside_pass(), nullptr));
+  }
+
+ private:
+  WGPUCommandEncoder outside_pass() {
+    if (pass_) wgpuComputePassEncoderEnd(pass_.get());
+    pass_.reset();
+    pipeline_ = nullptr;
+    return encoder_.get();
+  }
+
+  CommandEncoderHandle encoder_;
+  WGPUQuerySet clock_;
+  ComputePassEncoderHandle pass_;
+  const NativePipeline* pipeline_ = nullptr;
+};
+
+class NativeBackend final : public Backend {
+ public:
+  explicit NativeBackend(Candidate candidate) : adapter_(std::move(candidate)) {
+    WGPUDeviceDescriptor descriptor{};
+    descriptor.requiredFeatureCount = adapter_.features.size();
+    descriptor.requiredFeatures = adapter_.features.data();
+    descriptor.requiredLimits = &adapter_.limits;
+    const auto note = [](const WGPUDevice*, auto, WGPUStringView message, void* inbox, void*) {
+      std::string& error = static_cast<Inbox*>(inbox)->error;
+      if (error.empty()) error = string_of(message);
+    };
+    descriptor.uncapturedErrorCallbackInfo = {nullptr, note, inbox_.get(), nullptr};
+    descriptor.deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, note,
+                                         inbox_.get(), nullptr};
+    const auto opened = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
+                           void* self, void*) {
+      static_cast<NativeBackend*>(self)->device_.reset(device);
+      if (device == nullptr) static_cast<NativeBackend*>(self)->inbox_->error = string_of(message);
+    };
+    wgpuAdapterRequestDevice(adapter_.adapter.get(), &descriptor,
+                             {nullptr, WGPUCallbackMode_AllowSpontaneous, opened, this, nullptr});
+    if (!device_)
+      fail("'{}' could not be opened: {}", adapter_.description.adapter.name, inbox_->error);
+
+    queue_.reset(wgpuDeviceGetQueue(device_.get()));
+    if (wgpuDeviceHasFeature(device_.get(), WGPUFeatureName_TimestampQuery) != 0) {
+      const WGPUQuerySetDescriptor clock{nullptr, {}, WGPUQueryType_Timestamp, 2};
+      clock_.reset(wgpuDeviceCreateQuerySet(device_.get(), &clock));
+      adapter_.description.seconds_per_tick = 1e-9 * wgpuQueueGetTimestampPeriod(queue_.get());
+    }
+  }
+
+  NativeBackend(const NativeBackend&) = delete;
+  NativeBackend& operator=(const NativeBackend&) = delete;
+
+  ~NativeBackend() override {
+    if (!failed_) return;
+    // Releasing a lost device aborts, and releasing a busy one waits for it.
+    std::ignore = queue_.release();
+    std::ignore = device_.release();
+    std::ignore = inbox_.release();
+  }
+
+  [[nodiscard]] const Description& description() const override { return adapter_.description; }
+  void on_failure(Callback<std::string> handler) override { on_failure_ = std::move(handler); }
+  void abandon() override { failed_ = true; }
+
+  void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
+    if (failed_) return;
+    auto buffer = create_buffer(bytes, usage);
+    // It arrives as a validation error, so only its text tells.
+    if (inbox_->error.find("Not enough memory left") != std::string::npos) {
+      inbox_->error.clear();
+      return done(nullptr);
+    }
+    if (!healthy()) return;
+    if (usage == Usage::upload) take_mapping(*buffer, bytes);
+    done(std::move(buffer));
+  }
+
+  void compile(const std::string& source, std::span<const SlotKind> slots,
+               Callback<Compiled> done) override {
+    if (failed_) return;
+    Compiled compiled{build_pipeline(device_.get(), source, slots, inbox_->error)};
+    if (!inbox_->error.empty()) compiled.error = read_report(std::exchange(inbox_->error, {}));
+    if (!compiled.error || still_there()) done(std::move(compiled));
+  }
+
+  std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
+                                  std::span<const Slice> slices) override {
+    auto group = std::make_shared<NativeBindGroup>();
+    if (failed_) return group;
+    group->pipeline = std::static_pointer_cast<NativePipeline>(pipeline);
+    std::vector<WGPUBindGroupEntry> entries(slices.size());
+    for (u32 i = 0; i < entries.size(); ++i) {
+      entries[i] = {nullptr, i,      raw(slices[i].buffer), slices[i].offset, slices[i].bytes,
+                    nullptr, nullptr};
+    }
+    const WGPUBindGroupDescriptor descriptor{
+        nullptr, {}, group->pipeline->layout.get(), entries.size(), entries.data()};
+    group->handle.reset(wgpuDeviceCreateBindGroup(device_.get(), &descriptor));
+    healthy();
+    return group;
+  }
+
+  void write(Buffer& buffer, std::span<const std::byte> bytes) override {
+    if (healthy()) wgpuQueueWriteBuffer(queue_.get(), raw(&buffer), 0, bytes.data(), bytes.size());
+  }
+
+  void submit(std::span<const Command> commands, Callback<> finished) override {
+    if (!healthy()) return;
+    Encoder encoder(device_.get(), clock_.get());
+    for (const Command& command : commands) std::visit(encoder, command);
+    const CommandBufferHandle encoded = encoder.finish();
+    if (!healthy()) return;
+    WGPUCommandBuffer buffer = encoded.get();
+    wgpuQueueSubmit(queue_.get(), 1, &buffer);
+    const auto note = [](WGPUQueueWorkDoneStatus status, void* pending, void*) {
+      static_cast<Pending*>(pending)->succeeded = status == WGPUQueueWorkDoneStatus_Success;
+    };
+    wgpuQueueOnSubmittedWorkDone(queue_.get(), {nullptr, WGPUCallbackMode_AllowProcessEvents, note,
+                                                expect(std::move(finished)), nullptr});
+  }
+
+  void map(Buffer& staging, u64 bytes, Callback<> mapped) override {
+    if (!healthy()) return;
+    NativeBuffer& buffer = native(staging);
+    const auto note = [](WGPUMapAsyncStatus status, WGPUStringView, void* pending, void*) {
+      static_cast<Pending*>(pending)->succeeded = status == WGPUMapAsyncStatus_Success;
+    };
+    Pending* pending = expect([&buffer, bytes, mapped = std::move(mapped)] {
+      take_mapping(buffer, bytes);
+      mapped();
+    });
+    wgpuBufferMapAsync(buffer.handle.get(),
+                       buffer.for_reading ? WGPUMapMode_Read : WGPUMapMode_Write, 0, bytes,
+                       {nullptr, WGPUCallbackMode_AllowProcessEvents, note, pending, nullptr});
+  }
+
+  void unmap(Buffer& staging) override {
+    if (!failed_) wgpuBufferUnmap(raw(&staging));
+  }
+
+  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    if (!failed_)
+      copy_in_parallel(native(mapped).mapped + offset, bytes_of(from).data(), from.bytes);
+  }
+
+  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    if (!failed_)
+      copy_in_parallel(bytes_of(into).data(), native(mapped).mapped + offset, into.bytes);
+  }
+
+  void zero(const HostArray& memory) override { std::ranges::fill(bytes_of(memory), std::byte{}); }
+
+  void poll() override {
+    if (!healthy()) return;
+    wgpuInstanceProcessEvents(adapter_.instance.get());
+    // A callback may poll again, so the search starts afresh after each.
+    std::list<Pending>& pending = inbox_->pending;
+    while (healthy()) {
+      const auto next =
+          std::ranges::find_if(pending, [](const Pending& p) { return p.succeeded.has_value(); });
+      if (next == pending.end()) break;
+      const Pending over = std::move(*next);
+      pending.erase(next);
+      if (over.succeeded == true) {
+        over.callback();
+      } else {
+        inbox_->error = "its work did not complete";
+      }
+    }
+    // A loss calls nothing back. It shows only when the device is next asked for something.
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_probe_ > std::chrono::milliseconds(250)) {
+      last_probe_ = now;
+      still_there();
+    }
+  }
+
+ private:
+  struct Pending {
+    Callback<> callback;
+    std::optional<bool> succeeded;
+  };
+
+  /// All that wgpu's callbacks touch.
+  struct Inbox {
+    std::string error;
+    std::list<Pending> pending;
+  };
+
+  Pending* expect(Callback<> callback) {
+    return &inbox_->pending.emplace_back(Pending{std::move(callback), {}});
+  }
+
+  static void take_mapping(NativeBuffer& buffer, u64 bytes) {
+    buffer.mapped =
+        static_cast<std::byte*>(wgpuBufferGetMappedRange(buffer.handle.get(), 0, bytes));
+  }
+
+  std::shared_ptr<NativeBuffer> create_buffer(u64 bytes, Usage usage) {
+    const WGPUBufferUsage page = WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform |
+                                 WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    const std::array usages{page, page | WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve,
+                            WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc,
+                            WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst};
+    const WGPUBufferDescriptor descriptor{nullptr,
+                                          {},
+                                          usages[static_cast<std::size_t>(usage)],
+                                          bytes,
+                                          usage == Usage::upload ? 1U : 0U};
+    auto buffer =
+        std::make_shared<NativeBuffer>(bytes, wgpuDeviceCreateBuffer(device_.get(), &descriptor));
+    buffer->for_reading = usage == Usage::download;
+    return buffer;
+  }
+
+  bool still_there() {
+    if (!healthy()) return false;
+    create_buffer(4, Usage::download);
+    if (inbox_->error.find("lost") == std::string::npos) inbox_->error.clear();
+    return healthy();
+  }
+
+  /// Any error that the call in hand did not expect and clear is the end of the device.
+  bool healthy() {
+    if (!failed_ && !inbox_->error.empty()) {
+      failed_ = true;
+      on_failure_(read_report(inbox_->error).message);
+    }
+    return !failed_;
+  }
+
+  std::unique_ptr<Inbox> inbox_ = std::make_unique<Inbox>();
+  Candidate adapter_;
+  DeviceHandle device_;
+  QueueHandle queue_;
+  QuerySetHandle clock_;
+  Callback<std::string> on_failure_;
+  bool failed_ = false;
+  std::chrono::steady_clock::time_point last_probe_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+}  // namespace quire::backend::native
+
+namespace quire::backend {
+
+void open(const std::string& adapter, const Callback<std::shared_ptr<Backend>, std::string>& done) {
+  std::shared_ptr<Backend> backend;
+  std::string reason;
+  try {
+    backend = std::make_shared<native::NativeBackend>(native::choose_adapter(adapter));
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  done(std::move(backend), std::move(reason));
+}
+
+}  // namespace quire::backend

@@ -1,0 +1,287 @@
+#include "plan/job.hpp"
+
+#include <algorithm>
+
+namespace quire::plan {
+
+namespace {
+
+using Kind = Binding::Kind;
+
+/// The resources that bindings without names stand for.
+std::vector<const Resource*> in_order(const Program& program, std::size_t count) {
+  const std::vector<Resource>& used = program.resources();
+  std::vector<const Resource*> only_used;
+  std::vector<const Resource*> with_idle;
+  std::vector<std::string> names;
+  for (const Resource& resource : program.reflection().resources) {
+    const auto rival = std::ranges::find_if(used, [&](const Resource& other) {
+      return other.group == resource.group && other.binding == resource.binding;
+    });
+    if (rival == used.end() ? resource.kind != Resource::Kind::opaque
+                            : rival->name == resource.name) {
+      with_idle.push_back(&resource);
+    }
+    if (rival != used.end() && rival->name == resource.name) {
+      only_used.push_back(&resource);
+      names.push_back(resource.name);
+    }
+  }
+  if (count != only_used.size() && count != with_idle.size()) {
+    fail("{} bindings were given, but '{}' uses {}: {}", count, program.entry_point().name,
+         names.size(), quoted_list(names));
+  }
+  return count == only_used.size() ? only_used : with_idle;
+}
+
+/// The resource that each operand is for.
+std::vector<const Resource*> match(const Program& program, const std::vector<Operand>& operands) {
+  const auto named = std::ranges::count_if(operands, [](const auto& o) { return !o.name.empty(); });
+  if (named == 0 && !operands.empty()) return in_order(program, operands.size());
+  if (named != std::ssize(operands)) fail("either all bindings must have names, or none");
+  std::vector<const Resource*> resources;
+  for (const Operand& operand : operands) {
+    const Resource* resource = &resource_named(program, operand.name);
+    if (std::ranges::find(resources, resource) != resources.end()) {
+      fail("'{}' is bound twice", operand.name);
+    }
+    resources.push_back(resource);
+  }
+  return resources;
+}
+
+void check_access(const Resource& resource, const Operand& operand) {
+  if (operand.on_device()) return;
+  const bool comes_back = operand.kind == Kind::out || operand.kind == Kind::inout;
+  if (resource.kind == Resource::Kind::read_write && !comes_back) {
+    fail(
+        "'{}' is read_write, so it needs an array, or host memory that can be written (out or "
+        "inout)",
+        resource.name);
+  }
+  if (resource.kind != Resource::Kind::read_write && comes_back) {
+    fail("'{}' is read-only, so it cannot be an output", resource.name);
+  }
+}
+
+/// The bytes up to the end of the last scalar.
+u64 unpadded_bytes(const Type& type) {
+  if (type.element) return type.bytes - type.stride + unpadded_bytes(*type.element);
+  if (type.members.empty()) return type.bytes;
+  return type.members.back().offset + unpadded_bytes(*type.members.back().type);
+}
+
+[[noreturn]] void mismatch(const Resource& resource, std::string_view given) {
+  fail("'{}' was given {}, which does not match its type\n{}", resource.name, given,
+       quire::describe(resource.array && resource.header_bytes == 0 ? *resource.array
+                                                                    : *resource.type));
+}
+
+void check_fixed(const Resource& resource, const Operand& operand, const Capabilities& device) {
+  const Type* type = resource.type.get();
+  const bool is_uniform = resource.kind == Resource::Kind::uniform;
+  const u64 most = is_uniform ? device.uniform_bytes : device.storage_bytes;
+  if (type->bytes > most) {
+    fail("'{}' takes {} bytes, over the device's limit of {} for a binding of fixed size",
+         resource.name, type->bytes, most);
+  }
+  // A host struct may be padded to the 16 bytes that uniforms are usually aligned to.
+  const bool padded = is_uniform && operand.element.scalar == Scalar::none;
+  if (operand.bytes < unpadded_bytes(*type) ||
+      operand.bytes > round_up(type->bytes, padded ? 16 : 1)) {
+    mismatch(resource, fmt::format("{} bytes", operand.bytes));
+  }
+}
+
+u32 check_array(const Resource& resource, const Operand& operand) {
+  const u64 stride = resource.array->stride;
+  if (operand.element != Element{} && operand.element.bytes != stride) {
+    mismatch(resource, fmt::format("elements of {} bytes ({}) for a stride of {}",
+                                   operand.element.bytes, describe(operand.element), stride));
+  }
+  if (operand.bytes < resource.header_bytes ||
+      (operand.bytes - resource.header_bytes) % stride != 0) {
+    mismatch(resource, fmt::format("{} bytes for {}a stride of {}", operand.bytes,
+                                   resource.header_bytes > 0
+                                       ? fmt::format("a header of {} and ", resource.header_bytes)
+                                       : "",
+                                   stride));
+  }
+  const u64 length = (operand.bytes - resource.header_bytes) / stride;
+  if (length > u32_max) {
+    fail("'{}' has {} elements, over WGSL's limit of {}", resource.name, length, u32_max);
+  }
+  return static_cast<u32>(length);
+}
+
+Job::Bound bind(const Resource& resource, const Operand& operand, const Capabilities& device) {
+  Job::Bound bound{operand};
+  bound.name = resource.name;
+  bound.written = resource.kind == Resource::Kind::read_write;
+  if (resource.array) {
+    bound.length = check_array(resource, operand);
+  } else {
+    check_fixed(resource, operand, device);
+  }
+  const Scalar wanted = (resource.array ? resource.array : resource.type)->scalar;
+  const Scalar given = operand.element.scalar;
+  if (given != Scalar::none && wanted != Scalar::none && given != wanted) {
+    mismatch(resource, describe(operand.element));
+  }
+  return bound;
+}
+
+std::pair<u32, u32> check_ping_pong(const Program& program, const PingPong& names, Job& job) {
+  const std::vector<Resource>& used = program.resources();
+  const auto place = [&](const std::string& name, Resource::Kind kind, const char* rule) {
+    const auto found = std::ranges::find(used, resource_named(program, name).name, &Resource::name);
+    if (found == used.end()) fail("ping-pong names '{}', which the entry point does not use", name);
+    if (found->kind != kind) fail("ping-pong {}, which '{}' is not", rule, name);
+    return static_cast<u32>(found - used.begin());
+  };
+  if (names.from == names.to) fail("ping-pong needs two bindings, but names '{}' twice", names.to);
+  const u32 from = place(names.from, Resource::Kind::read, "starts from read-only storage");
+  const u32 to = place(names.to, Resource::Kind::read_write, "goes to read_write storage");
+  const auto layout = [&](u32 r) {
+    return std::pair(used[r].header_bytes,
+                     used[r].array ? used[r].array->stride : used[r].type->bytes);
+  };
+  if (layout(from) != layout(to) || !used[from].array != !used[to].array) {
+    fail("ping-pong needs one layout, but '{}' is {} and '{}' is {}", names.from,
+         used[from].type->name, names.to, used[to].type->name);
+  }
+  if (job.bound[from].bytes != job.bound[to].bytes) {
+    const auto size = [&](u32 r) {
+      return used[r].array ? job.bound[r].length : job.bound[r].bytes;
+    };
+    fail("ping-pong needs one length, but '{}' has {} and '{}' has {}", names.from, size(from),
+         names.to, size(to));
+  }
+  job.bound[from].written = true;
+  return {from, to};
+}
+
+void check_overlaps(const Job& job) {
+  for (u32 a = 0; a < job.bound.size(); ++a) {
+    // Host memory that ping-pong starts from is only read.
+    const auto writes = [&](u32 r) {
+      return job.bound[r].written && (job.bound[r].kind != Kind::in);
+    };
+    const bool swaps = job.ping_pong && (a == job.ping_pong->first || a == job.ping_pong->second);
+    for (u32 b = 0; b < job.bound.size(); ++b) {
+      if (a == b || !writes(a) || !job.bound[a].overlaps(job.bound[b])) continue;
+      if (swaps) {
+        fail("'{}' takes part in ping-pong, so it cannot share memory with '{}'", job.bound[a].name,
+             job.bound[b].name);
+      }
+      if (writes(b)) {
+        fail("'{}' and '{}' are both writable, and share memory", job.bound[a].name,
+             job.bound[b].name);
+      }
+    }
+  }
+}
+
+std::array<i64, 3> default_grid(const Program& program, const Job& job) {
+  for (std::size_t r = 0; r < job.bound.size(); ++r) {
+    const Resource& resource = program.resources()[r];
+    if (resource.array && resource.kind == Resource::Kind::read_write)
+      return {job.bound[r].length, 1, 1};
+  }
+  fail(
+      "'{}' uses no read_write runtime-sized array to take its size from, so give 'over' or "
+      "'groups'",
+      program.entry_point().name);
+}
+
+std::optional<std::array<u32, 3>> check_grid(const Program& program, const Request& request,
+                                             const Job& job) {
+  const bool in_groups = request.groups.given();
+  if (in_groups && request.over.given()) fail("give either 'over' or 'groups', not both");
+  const GridRequest& grid = in_groups ? request.groups : request.over;
+  if (grid.array) {
+    if (grid.array->element.scalar != Scalar::u32 || grid.array->bytes == 0 ||
+        grid.array->bytes > 12) {
+      fail("a grid on the device must be one to three u32, not {} bytes of {}", grid.array->bytes,
+           describe(grid.array->element));
+    }
+    return std::nullopt;
+  }
+
+  const std::array size = grid.size ? *grid.size : default_grid(program, job);
+  std::array<u32, 3> groups{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const char name = "xyz"[axis];
+    const u32 width = program.entry_point().workgroup_size[axis];
+    if (size[axis] < 0) fail("the grid's size on {} is {}, which is negative", name, size[axis]);
+    if (size[axis] == 0 && in_groups) fail("the number of workgroups on {} is zero", name);
+    const u64 count = divide_up(static_cast<u64>(size[axis]), in_groups ? 1 : width);
+    const u64 most =
+        program.facts().uses_global_id ? std::min((u32_max + 1) / width, u32_max) : u32_max;
+    if (count > most) {
+      fail("{} workgroups on {} are over the limit of {}, past which ids do not fit in a u32",
+           count, name, most);
+    }
+    groups[axis] = static_cast<u32>(count);
+  }
+  return groups;
+}
+
+}  // namespace
+
+bool Operand::overlaps(const Operand& other) const {
+  return on_device() == other.on_device() && memory == other.memory &&
+         std::max(address, other.address) < std::min(address + bytes, other.address + other.bytes);
+}
+
+bool Operand::same_bytes(const Operand& other) const {
+  return overlaps(other) && address == other.address && bytes == other.bytes;
+}
+
+Job check_job(const Program& program, const Request& request, const Capabilities& device) {
+  if (request.passes == 0) fail("a job needs at least one pass");
+  Job job;
+  job.passes = request.passes;
+  job.checked = request.checked;
+
+  const std::vector<const Resource*> targets = match(program, request.operands);
+  const std::vector<Resource>& used = program.resources();
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    check_access(*targets[i], request.operands[i]);
+    const bool idle = std::ranges::find(used, targets[i]->name, &Resource::name) == used.end();
+    if (idle && request.operands[i].kind == Kind::out) job.idle_outputs.push_back(i);
+  }
+  for (const Resource& resource : used) {
+    const auto found = std::ranges::find(targets, resource.name, &Resource::name);
+    if (found == targets.end()) {
+      fail("'{}' uses '{}', but nothing is bound to it", program.entry_point().name, resource.name);
+    }
+    const auto given = static_cast<std::size_t>(found - targets.begin());
+    job.bound.push_back(bind(resource, request.operands[given], device));
+    job.bound.back().given = given;
+  }
+  if (!request.ping_pong.from.empty() || !request.ping_pong.to.empty()) {
+    job.ping_pong = check_ping_pong(program, request.ping_pong, job);
+  }
+  check_overlaps(job);
+  job.groups = check_grid(program, request, job);
+  return job;
+}
+
+const Resource& resource_named(const Program& program, std::string_view name) {
+  std::vector<std::string> names;
+  for (const Resource& resource : program.reflection().resources) {
+    if (resource.name == name) return resource;
+    names.push_back(resource.name);
+  }
+  fail("the kernel has no binding '{}'; it has {}", name, quoted_list(names));
+}
+
+std::string describe(Element element) {
+  if (element == Element{}) return "raw bytes";
+  if (element.scalar == Scalar::none) return fmt::format("records of {} bytes", element.bytes);
+  const u32 count = element.bytes / bytes_of(element.scalar);
+  return fmt::format("{}{}", count > 1 ? fmt::format("{} x ", count) : "", name_of(element.scalar));
+}
+
+}  // namespace quire::plan

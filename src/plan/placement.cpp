@@ -1,0 +1,208 @@
+#include "plan/placement.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "plan/streaming.hpp"
+
+namespace quire::plan {
+
+namespace {
+
+using rewrite::Linear;
+using Bound = Job::Bound;
+
+u64 first_page(const Bound& bound) { return bound.address / bound.page_bytes; }
+u64 last_page(const Bound& bound) {
+  return (bound.address + std::max<u64>(bound.bytes, 1) - 1) / bound.page_bytes;
+}
+
+/// Whether a device array can be bound as it lies.
+bool lines_up(const Resource& resource, const Bound& bound) {
+  const u64 skipped = bound.address % bound.page_bytes;
+  const u64 room = std::min(bound.page_bytes - skipped, bound.capacity_bytes - bound.address);
+  const bool one_page = first_page(bound) == last_page(bound);
+  if (!resource.array || resource.header_bytes > 0) {
+    return one_page && skipped % binding_alignment == 0 && room >= resource.type->bytes;
+  }
+  const u64 stride = resource.array->stride;
+  if (skipped % stride != 0 || room < stride) return false;
+  return one_page ||
+         (bound.page_bytes % stride == 0 && std::has_single_bit(bound.page_bytes / stride) &&
+          skipped / stride + bound.length <= u32_max + 1);
+}
+
+class Placer {
+ public:
+  Placer(const Program& program, const Job& job) : program_(program), job_(job) {}
+
+  std::vector<Home> run(const Capabilities& device) {
+    // The job's own parameters take one.
+    u32 immediates = device.immediates - 1;
+    for (u32 r = 0; r < job_.bound.size(); ++r) {
+      const Resource& resource = program_.resources()[r];
+      const Bound& bound = job_.bound[r];
+      Home& home = homes_.emplace_back();
+      if (bound.on_device()) {
+        if (lines_up(resource, bound)) {
+          home.kind = Home::Kind::in_place;
+        } else {
+          home.reason = "its layout does not line up with the array's pages";
+        }
+      } else if (bound.kind == Binding::Kind::uniform && resource.kind == Resource::Kind::uniform &&
+                 immediates > 0) {
+        home.kind = Home::Kind::immediate;
+        --immediates;
+      }
+    }
+    // Writers first, since what a reader can share depends on where they end up.
+    for (const bool writers : {true, false}) {
+      for (u32 r = 0; r < homes_.size(); ++r) {
+        if (job_.bound[r].written == writers) settle(r);
+      }
+    }
+    return std::move(homes_);
+  }
+
+ private:
+  void settle(u32 r) {
+    const Bound& bound = job_.bound[r];
+    std::vector<u32> overlapped;
+    std::vector<u32> neighbours;
+    for (u32 w = 0; w < (bound.written ? r : homes_.size()); ++w) {
+      if (!job_.bound[w].written || job_.bound[w].kind == Binding::Kind::in) continue;
+      if (bound.overlaps(job_.bound[w])) overlapped.push_back(w);
+      if (!homes_[w].shares && share_a_page(r, w)) neighbours.push_back(w);
+    }
+    Home& home = homes_[r];
+    if (overlapped.size() == 1 && bound.same_bytes(job_.bound[overlapped[0]]) &&
+        cannot_tell(r, overlapped[0])) {
+      const Home& writer = homes_[overlapped[0]];
+      home = {.kind = writer.kind, .shares = writer.shares.value_or(overlapped[0])};
+    } else if (!overlapped.empty()) {
+      home = {.snapshot_of = overlapped,
+              .reason = "the kernel could tell that it is being written"};
+    } else if (neighbours.size() == 1 && in_one_page(r) && in_one_page(neighbours[0]) &&
+               can_share(r, neighbours[0])) {
+      home.shares = neighbours[0];
+    } else if (!neighbours.empty()) {
+      home = {.reason = "WebGPU cannot bind one page both ways"};
+    }
+  }
+
+  [[nodiscard]] bool in_one_page(u32 r) const {
+    return first_page(job_.bound[r]) == last_page(job_.bound[r]);
+  }
+
+  [[nodiscard]] bool share_a_page(u32 a, u32 b) const {
+    const Bound& x = job_.bound[a];
+    const Bound& y = job_.bound[b];
+    return homes_[a].kind == Home::Kind::in_place && homes_[b].kind == Home::Kind::in_place &&
+           x.memory == y.memory && first_page(x) <= last_page(y) && first_page(y) <= last_page(x);
+  }
+
+  /// Whether `r` can be reached through the variables of `writer`. Loads from writable storage are
+  /// not uniform, which could make a legal barrier illegal.
+  [[nodiscard]] bool can_share(u32 r, u32 writer) const {
+    const Resource& a = program_.resources()[r];
+    const Resource& b = program_.resources()[writer];
+    const auto swaps = [&](u32 x) {
+      return job_.ping_pong && (x == job_.ping_pong->first || x == job_.ping_pong->second);
+    };
+    return a.array && a.array == b.array && a.header_bytes == 0 && b.header_bytes == 0 &&
+           !swaps(r) && !swaps(writer) && (job_.bound[r].written || !program_.facts().cooperates);
+  }
+
+  /// Whether each invocation has elements of its own, and reads them before it writes any.
+  [[nodiscard]] bool cannot_tell(u32 reader, u32 writer) const {
+    if (!can_share(reader, writer) || job_.bound[writer].kind == Binding::Kind::out) return false;
+    const rewrite::ResourceFacts& read = program_.facts().resources[reader];
+    const rewrite::ResourceFacts& write = program_.facts().resources[writer];
+    if (!write.written || (!read.reach && !read.free_access)) return true;
+    if (!read.reach || !write.reach || read.written_before_read[writer] || !job_.groups)
+      return false;
+    const auto [width, height, depth] = program_.entry_point().workgroup_size;
+    const std::optional both = hull(*read.reach, *write.reach, width);
+    if (!both || height * depth != 1 || (*job_.groups)[1] != 1 || (*job_.groups)[2] != 1)
+      return false;
+    const i64 step = width == 1 ? both->per_group : both->per_thread;
+    return both->per_group == step * width && both->high - both->low < step &&
+           both->per_group * (*job_.groups)[0] <= i64{1} << 32;
+  }
+
+  const Program& program_;
+  const Job& job_;
+  std::vector<Home> homes_;
+};
+
+}  // namespace
+
+Placement place(const Program& program, const Job& job, const Capabilities& device,
+                u64 free_bytes) {
+  Placement placement{Placer(program, job).run(device)};
+  choose_streams(program, job, device, free_bytes, placement);
+  return placement;
+}
+
+std::optional<Linear> reach_of(const Program& program, const Job& job,
+                               const std::vector<Home>& homes, u32 resource) {
+  const u32 width = program.entry_point().workgroup_size[0];
+  const u32 owner = homes[resource].shares.value_or(resource);
+  std::optional<Linear> reach;
+  for (u32 r = 0; r < homes.size(); ++r) {
+    const rewrite::ResourceFacts& facts = program.facts().resources[r];
+    if (homes[r].shares.value_or(r) != owner || (!facts.reach && !facts.free_access)) continue;
+    reach = reach && facts.reach ? hull(*reach, *facts.reach, width) : facts.reach;
+    if (!reach) return std::nullopt;
+  }
+  const Linear all = reach.value_or(Linear{}).by_group(width);
+  if (!job.groups && all.per_group != 0) return std::nullopt;
+
+  // An index that wraps round could come back into range far away.
+  constexpr i64 modulus = i64{1} << 32;
+  const i64 last_group = job.groups ? std::max<i64>((*job.groups)[0], 1) - 1 : 0;
+  const bool wraps = all.low + modulus < job.bound[resource].length ||
+                     all.per_group * last_group >= modulus - all.high;
+  return wraps ? std::nullopt : std::optional(all);
+}
+
+std::pair<u64, u64> elements_reached(const Linear& reach, u32 length, u64 first, u64 end) {
+  const auto at = [&](u64 group, i64 extra) {
+    return static_cast<u64>(
+        std::clamp<i64>(reach.per_group * static_cast<i64>(group) + extra, 0, length));
+  };
+  return {at(first, reach.low), at(end - 1, reach.high + 1)};
+}
+
+bool fits_one_page(const Job::Bound& bound, const Capabilities& device) {
+  return bound.bytes <= device.page_bytes;
+}
+
+Paging expected_paging(const Resource& resource, const Job::Bound& bound, const Home& home,
+                       const Capabilities& device) {
+  if (!resource.array) return {};
+  const u64 stride = resource.array->stride;
+  const bool has_header = resource.header_bytes > 0;
+  if (home.kind == Home::Kind::streamed) return {.split_header = has_header};
+  if (home.kind == Home::Kind::in_place) {
+    return has_header ? Paging{} : paging_of(bound.address, bound.length, stride, bound.page_bytes);
+  }
+  if (has_header && fits_one_page(bound, device)) return {};
+  Paging paging = paging_of(0, bound.length, stride, page_bytes_for(stride, device.page_bytes));
+  paging.split_header = has_header;
+  return paging;
+}
+
+std::string why_not_windowed(const Program& program, const Job& job, u32 resource) {
+  const rewrite::ResourceFacts& facts = program.facts().resources[resource];
+  if (!program.resources()[resource].array) return "it has a fixed size";
+  if (facts.free_access) {
+    return fmt::format(
+        "the access {:.60} at {} is not proved to stay near the invocation's own index",
+        program.source().text(*facts.free_access), program.source().locate(*facts.free_access));
+  }
+  return job.groups ? "its accesses lie too far apart"
+                    : "the grid's size is known only on the device";
+}
+
+}  // namespace quire::plan

@@ -1,0 +1,217 @@
+// Each primitive is a Sequence of ordinary jobs, so nothing comes between its steps, and it does
+// not start unless all of its memory is there.
+
+#include <algorithm>
+
+#include "api/access.hpp"
+#include "embedded/common.hpp"
+#include "embedded/compact.hpp"
+#include "embedded/scan.hpp"
+#include "embedded/sort.hpp"
+#include "embedded/with_subgroups.hpp"
+#include "embedded/without_subgroups.hpp"
+
+namespace quire {
+
+namespace {
+
+using Words = Array<u32>;
+
+/// Numbered as in common.wgsl.
+enum class Operation : std::uint8_t { sum, min, max, count_flags };
+
+Scalar scalar_of(const AnyArray& array, std::string_view primitive) {
+  const auto [bytes, scalar] = array.element();
+  if (bytes != 4 || (scalar != Scalar::u32 && scalar != Scalar::i32 && scalar != Scalar::f32)) {
+    fail("{} takes u32, i32 or f32, not {}", primitive, plan::describe(array.element()));
+  }
+  return scalar;
+}
+
+class Recipe {
+ public:
+  explicit Recipe(Device device) : device_(std::move(device)), limits_(device_.limits()) {}
+
+  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items()); }
+
+  /// A new array, which some step must overwrite.
+  Words allocate(u64 count) {
+    const Words array(device_);
+    earlier_.push_back(array.resize_for_overwrite_async(count));
+    if (earlier_.back().ready()) earlier_.back().get();
+    return array;
+  }
+
+  /// A job refuses a slice whose array could not be allocated after all.
+  Words scratch(u64 count) { return allocate(count).slice(0, count); }
+
+  void add(std::string_view file, const std::string& entry, Scalar scalar, Operation operation,
+           std::vector<Binding> bindings, RunOptions options) {
+    const bool adds_floats =
+        scalar == Scalar::f32 && operation == Operation::sum && file == embedded::scan;
+    const std::string settings = fmt::format(
+        "alias T = {}; const scalar = as_{}; const operation = {}; const items = {}u;\n",
+        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), items());
+    const auto source = [&] {
+      const bool subgroups = std::ranges::count(device_.adapter().features, "subgroups") > 0;
+      return fmt::format("{}{}{}{}{}", subgroups ? "enable subgroups;" : "", settings,
+                         embedded::common,
+                         subgroups ? embedded::with_subgroups : embedded::without_subgroups, file);
+    };
+    sequence_.add(detail::library_kernel(device_, settings, entry, source), std::move(bindings),
+                  std::move(options));
+  }
+
+  /// Gives each tile's total.
+  Words reduce(const Words& source, Scalar scalar, Operation operation) {
+    const Words totals = scratch(tiles(source.size()));
+    add(embedded::scan, "reduce", scalar, operation, {source, totals}, {.groups = totals.size()});
+    return totals;
+  }
+
+  void scan(const Words& source, const Words& result, Scalar scalar, Operation operation,
+            Scan kind) {
+    // A single tile reads zero from an empty array.
+    const u64 count = tiles(source.size());
+    const Words before = scratch(count > 1 ? count : 0);
+    if (count > 1)
+      scan(reduce(source, scalar, operation), before, scalar, Operation::sum, Scan::exclusive);
+    add(embedded::scan, "scan", scalar, operation,
+        {source, result, before, uniform(kind == Scan::inclusive ? 1U : 0U)}, {.groups = count});
+  }
+
+  /// Calls `step(first, count)` for parts of `size` words, each of which can be bound `arrays`
+  /// times over beside `taken` other storage buffers.
+  void in_parts(u64 size, u64 arrays, u64 taken, auto&& step) const {
+    constexpr u64 most_pages = 64;
+    const u64 free =
+        limits_.max_storage_buffers - std::min<u64>(taken, limits_.max_storage_buffers);
+    const u64 part =
+        std::clamp<u64>(free / arrays, 1, most_pages) * std::bit_floor(limits_.page_bytes / 4);
+    for (u64 first = 0; first < size; first += part)
+      step(narrow<u32>(first), std::min(part, size - first));
+  }
+
+  Future<> run() { return detail::Access::after(earlier_, sequence_.run_async()); }
+
+  /// Runs, and reads the last word of `words`.
+  Future<u32> run_and_read(const Words& words) {
+    earlier_.push_back(sequence_.run_async());
+    const auto word = std::make_shared<std::array<u32, 1>>();
+    return detail::Access::after(
+               earlier_, words.AnyArray::read_async(words.size() - 1, HostArray::of(*word, word)))
+        .transform([word] { return (*word)[0]; });
+  }
+
+ private:
+  /// Words a thread, so that a tile fits in workgroup memory.
+  [[nodiscard]] u32 items() const { return limits_.max_workgroup_bytes >= 32 * kibibyte ? 16 : 8; }
+
+  Device device_;
+  Limits limits_;
+  Sequence sequence_;
+  std::vector<Future<>> earlier_;
+};
+
+/// A call that has nothing to do, but takes its turn.
+Future<> nothing(const AnyArray& array) { return array.read_async(0, {}); }
+
+Future<> radix_sort(const AnyArray& keys, const AnyArray* values) {
+  const Scalar scalar = scalar_of(keys, "sort");
+  const u64 size = keys.size();
+  if (size == 0) return nothing(keys);
+  Recipe recipe(keys.device());
+  std::vector<Words> from{Words(keys)};
+  std::vector<Words> to{recipe.scratch(size)};
+  if (values != nullptr) {
+    from.emplace_back(*values);
+    to.push_back(recipe.scratch(size));
+  }
+  const RunOptions each_tile{.groups = recipe.tiles(size)};
+  const Words counts = recipe.scratch(256 * recipe.tiles(size));
+  const Words starts = recipe.scratch(counts.size());
+  for (u32 shift = 0; shift < 32; shift += 8, std::swap(from, to)) {
+    recipe.add(embedded::sort, "count", scalar, Operation::sum,
+               {uniform(std::array{shift, 0U}), from[0], counts}, each_tile);
+    recipe.scan(counts, starts, Scalar::u32, Operation::sum, Scan::exclusive);
+    // A slice that starts inside a page takes one more.
+    recipe.in_parts(
+        size, from.size(), 2 * from.size() + starts.page_count(), [&](u32 first, u64 count) {
+          std::vector<Binding> bindings{uniform(std::array{shift, first})};
+          bindings.insert(bindings.end(), from.begin(), from.end());
+          bindings.emplace_back(starts);
+          for (const Words& array : to) bindings.emplace_back(array.slice(first, count));
+          recipe.add(embedded::sort, values != nullptr ? "scatter_pairs" : "scatter_keys", scalar,
+                     Operation::sum, bindings, each_tile);
+        });
+  }
+  return recipe.run();
+}
+
+}  // namespace
+
+Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) {
+  const Scalar scalar = scalar_of(values, "a reduction");
+  if (values.size() == 0) {
+    if (reduction != Reduction::sum) fail("an empty array has no min or max");
+    return nothing(values).transform([] { return 0U; });
+  }
+  Recipe recipe(values.device());
+  Words level(values);
+  do {
+    level = recipe.reduce(level, scalar, static_cast<Operation>(reduction));
+  } while (level.size() > 1);
+  return recipe.run_and_read(level);
+}
+
+Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
+  const Scalar scalar = scalar_of(values, "a scan");
+  Recipe recipe(values.device());
+  const Words sums = recipe.allocate(values.size());
+  if (values.size() > 0)
+    recipe.scan(Words(values), sums.slice(0, values.size()), scalar, Operation::sum, scan);
+  const Future<> done = values.size() > 0 ? recipe.run() : nothing(values);
+  return done.transform([result = sums.AnyArray::view(values.element())] { return result; });
+}
+
+Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
+  scalar_of(values, "compact");
+  if (scalar_of(flags, "compact") == Scalar::f32) fail("flags must be u32 or i32, not f32");
+  const u64 size = values.size();
+  if (flags.size() != size) fail("there are {} flags for {} values", flags.size(), size);
+  Recipe recipe(values.device());
+  const Words kept = recipe.allocate(size);
+  const AnyArray result = kept.AnyArray::view(values.element());
+  if (size == 0) return nothing(values).transform([result] { return AnyArray(result); });
+
+  const Words counts = recipe.scratch(size);
+  recipe.scan(Words(flags), counts, Scalar::u32, Operation::count_flags, Scan::inclusive);
+  recipe.in_parts(size, 1, 5, [&](u32 first, u64 count) {
+    recipe.add(embedded::compact, "compact", Scalar::u32, Operation::sum,
+               {Words(values), Words(flags), counts, kept.slice(first, count), uniform(first)},
+               {.over = size});
+  });
+  return recipe.run_and_read(counts).transform([result](u32 count) {
+    // Shrinking cannot fail, and whatever the caller does next comes after it.
+    std::ignore = result.resize_async(count);
+    return result;
+  });
+}
+
+Future<> sort_async(const AnyArray& keys) { return radix_sort(keys, nullptr); }
+
+Future<> sort_by_key_async(const AnyArray& keys, const AnyArray& values) {
+  if (values.element().bytes != 4)
+    fail("sort_by_key moves values of 4 bytes, not {}", plan::describe(values.element()));
+  if (values.size() != keys.size())
+    fail("there are {} values for {} keys", values.size(), keys.size());
+  const runtime::View a = detail::Access::view(keys);
+  const runtime::View b = detail::Access::view(values);
+  if (a.storage == b.storage && std::max(a.window.offset, b.window.offset) <
+                                    std::min(a.window.offset, b.window.offset) + 4 * keys.size()) {
+    fail("the keys and the values share memory");
+  }
+  return radix_sort(keys, &values);
+}
+
+}  // namespace quire

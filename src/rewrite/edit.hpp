@@ -1,0 +1,68 @@
+// What passes share: building nodes, and putting statements before the one that needs them.
+//
+// Generated names start with `quire_`, which `unshadow` leaves to us.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wgsl/semantics.hpp"
+
+namespace quire::rewrite {
+
+using wgsl::Decl;
+using wgsl::Expr;
+using wgsl::Module;
+using wgsl::Stmt;
+using wgsl::Symbol;
+
+Expr make_name(std::string name, const wgsl::Type* type = nullptr);
+Expr make_unary(std::string op, Expr operand);
+Expr make_binary(std::string op, Expr left, Expr right);
+Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span span);
+Stmt make_block(std::vector<Stmt> statements);
+Stmt make_if(Expr condition, std::vector<Stmt> statements);
+Stmt make_assignment(Expr target, Expr value);
+Stmt make_declaration(Decl::Kind kind, std::string name, Expr value);
+
+/// Makes `expr` its own operand, which plain assignment would destroy half way.
+void replace_with_operand(Expr& expr, std::size_t operand);
+
+void append_declarations(Module& module, std::string_view text);
+
+/// Visits the statements of `function` in order. `expand` deals with a statement's own expressions,
+/// not with its children; what it adds to `before` runs just before them, every time they do. To
+/// make room, a `for` or `while` becomes a `loop`, and `else if` becomes `else { if }`. A statement
+/// that `expand` empties is removed.
+using Expand = std::function<void(Stmt& stmt, std::vector<Stmt>& before)>;
+void expand_statements(Decl& function, const Expand& expand);
+
+/// The expressions that a statement itself evaluates, in order.
+std::span<Expr> own_expressions(Stmt& stmt);
+
+/// Evaluates expressions early, into `let`s.
+class Pins {
+ public:
+  /// `prefix` differs from pass to pass.
+  explicit Pins(std::string prefix) : prefix_(std::move(prefix)) {}
+
+  std::string fresh_name() { return fmt::format("quire_{}{}", prefix_, count_++); }
+  void value(Expr& expr, std::vector<Stmt>& before);
+  /// Afterwards `reference` names the same memory wherever it is written.
+  void subscripts(Expr& reference, std::vector<Stmt>& before);
+
+ private:
+  std::string prefix_;
+  u32 count_ = 0;
+};
+
+/// Whether `expr` indexes a runtime-sized array.
+bool is_element(const Expr& expr);
+/// The `a[i]` in a reference such as `a[i].x`, if `a` is runtime-sized.
+const Expr* element_in(const Expr& reference);
+/// Whether `expr` calls one of the author's functions, an atomic or a collective operation.
+bool may_have_effect(const Expr& expr);
+
+}  // namespace quire::rewrite

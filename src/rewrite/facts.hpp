@@ -1,0 +1,56 @@
+// What analysis has proved about an entry point. The plan may rely on all of it.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <vector>
+
+#include "wgsl/source.hpp"
+
+namespace quire::rewrite {
+
+inline constexpr std::size_t max_resources = 256;
+using ResourceSet = std::bitset<max_resources>;
+
+/// The values `per_group * workgroup_id.x + per_thread * local_invocation_id.x + c`, modulo 2^32,
+/// for c from `low` to `high`.
+struct Linear {
+  i64 per_group = 0;
+  i64 per_thread = 0;
+  i64 low = 0;
+  i64 high = 0;
+
+  /// The same values or more, without a term for the thread. `width` is the workgroup's on x.
+  [[nodiscard]] Linear by_group(u32 width) const;
+};
+
+/// A form that covers both, if they move alike from one workgroup to the next.
+std::optional<Linear> hull(const Linear& a, const Linear& b, u32 width);
+
+struct ResourceFacts {
+  /// Covers every index into a runtime-sized array, unless the array is indexed freely or never.
+  std::optional<Linear> reach;
+  /// The first access that `reach` could not cover.
+  std::optional<wgsl::Span> free_access;
+  bool written = false;
+  /// The resources that an invocation may have written by the time it reads this one.
+  ResourceSet written_before_read;
+};
+
+/// A comparison of an index with an array's length, which `Shape::interior` takes as passed.
+struct LengthTest {
+  u32 resource;
+  Linear index;
+};
+
+struct Facts {
+  std::vector<ResourceFacts> resources;
+  std::vector<LengthTest> length_tests;
+  /// Whether it has a barrier, workgroup memory or a subgroup operation.
+  bool cooperates = false;
+  /// Whether it is short, has no loop, and keeps nothing in private variables.
+  bool brief = true;
+  bool uses_global_id = false;
+};
+
+}  // namespace quire::rewrite

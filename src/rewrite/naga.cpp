@@ -1,0 +1,185 @@
+// Where naga 27 departs from WGSL, other than in pointers and the order of evaluation.
+
+#include <algorithm>
+#include <set>
+
+#include "rewrite/passes.hpp"
+#include "wgsl/builtins.hpp"
+#include "wgsl/parser.hpp"
+#include "wgsl/walk.hpp"
+
+namespace quire::rewrite {
+
+namespace {
+
+using wgsl::Scalar;
+
+/// Whether a `break` in `stmt` leaves the loop or switch whose child it is.
+bool breaks_out(const Stmt& stmt) {
+  if (stmt.kind == Stmt::Kind::break_if || stmt.text == "break") return true;
+  const bool encloses = stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop ||
+                        stmt.kind == Stmt::Kind::while_loop || stmt.kind == Stmt::Kind::switch_on;
+  return !encloses && std::ranges::any_of(stmt.children, breaks_out);
+}
+
+/// Whether control can pass from the start of `stmt` to the statement after it.
+bool falls_through(const Stmt& stmt) {
+  const std::vector<Stmt>& children = stmt.children;
+  switch (stmt.kind) {
+    case Stmt::Kind::jump: return stmt.text == "discard";
+    case Stmt::Kind::block:
+    case Stmt::Kind::clause: return std::ranges::all_of(children, falls_through);
+    case Stmt::Kind::if_else:
+      return children.size() == 1 || std::ranges::any_of(children, falls_through);
+    case Stmt::Kind::switch_on:
+      return std::ranges::any_of(children, falls_through) ||
+             std::ranges::any_of(children, breaks_out);
+    case Stmt::Kind::loop: return std::ranges::any_of(children, breaks_out);
+    case Stmt::Kind::for_loop: return !stmt.exprs.empty() || breaks_out(children.back());
+    default: return true;
+  }
+}
+
+class Adapter {
+ public:
+  explicit Adapter(Module& module) : module_(module) {}
+
+  bool run() {
+    for (wgsl::Directive& directive : module_.directives) {
+      std::erase_if(directive.arguments, [](const Expr& name) {
+        return name.text == "subgroups" || name.text == "unrestricted_pointer_parameters";
+      });
+    }
+    std::erase_if(module_.directives, [](const auto& d) { return d.arguments.empty(); });
+    for (Decl& decl : module_.decls) {
+      wgsl::each_root(decl, [&](Expr& root) { fold(root); });
+      wgsl::each_expr(decl, [&](Expr& expr) { expression(expr); });
+      if (decl.kind == Decl::Kind::function) function(decl);
+    }
+    for (const std::string& helper : helpers_) append_declarations(module_, helper);
+    return changed_;
+  }
+
+ private:
+  void function(Decl& decl) {
+    Stmt& body = decl.body[0];
+    // Statements take only @diagnostic, for an analysis that naga does not make.
+    wgsl::each_stmt(body, [](Stmt& stmt) {
+      for (auto* attributes : {&stmt.attributes, &stmt.body_attributes}) {
+        std::erase_if(*attributes, [](const auto& a) { return a.name == "diagnostic"; });
+      }
+    });
+    if (!decl.type) return;
+    if (falls_through(body)) {
+      module_.source->fail(decl.span, "'{}' can reach its end without returning a value",
+                           decl.name);
+    }
+    bool loops = false;
+    wgsl::each_stmt(body.children.back(), [&](const Stmt& stmt) {
+      loops |= stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop;
+    });
+    if (!loops) return;
+    body.children.push_back({.kind = Stmt::Kind::jump,
+                             .text = "return",
+                             .exprs = {wgsl::parse_expression(decl.symbol->type->name + "()")}});
+    changed_ = true;
+  }
+
+  void expression(Expr& expr) {
+    const std::string_view builtin = expr.builtin();
+    if (builtin == "subgroupElect" && expr.operands.size() == 1) {
+      return call_helper(expr, "elect", "() -> bool { return subgroupExclusiveAdd(1u) == 0u; }");
+    }
+    if (expr.operands.size() < 2 || !wgsl::is_builtin_function(builtin) || expr.type == nullptr)
+      return;
+    const wgsl::Type& argument = *expr.operands[1].type;
+    if (builtin == "bitcast" && argument.bytes == expr.type->bytes &&
+        (argument.scalar == Scalar::f16) != (expr.type->scalar == Scalar::f16)) {
+      return bitcast_halves(expr, argument);
+    }
+    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) &&
+        argument.element->is(wgsl::Type::Kind::atomic)) {
+      expr.operands[0].text = "atomicLoad";
+      return fence_around(expr);
+    }
+    refuse_miscompiled(expr, argument);
+  }
+
+  /// Replaces the outermost expressions that naga cannot evaluate with their values.
+  void fold(Expr& expr) {
+    const bool beyond_naga = expr.builtin() == "bitcast" || wgsl::is_matrix_product(expr);
+    if (const auto value = beyond_naga ? evaluate(expr) : std::nullopt) {
+      expr = wgsl::parse_expression(spell(*value));
+      expr.type = value->type;
+      changed_ = true;
+      return;
+    }
+    for (Expr& operand : expr.operands) fold(operand);
+  }
+
+  void call_helper(Expr& call, const std::string& name, std::string_view rest) {
+    call.operands[0] = make_name("quire_" + name);
+    helpers_.insert(fmt::format("fn quire_{}{}", name, rest));
+    changed_ = true;
+  }
+
+  void bitcast_halves(Expr& call, const wgsl::Type& from) {
+    const wgsl::Type& to = *call.type;
+    const bool wide = to.bytes == 8;
+    const std::string result =
+        from.scalar == Scalar::f16
+            ? fmt::format("bitcast<{}>({})", to.name,
+                          wide ? "vec2u(pack2x16float(vec2f(v.xy)), pack2x16float(vec2f(v.zw)))"
+                               : "pack2x16float(vec2f(v))")
+        : wide
+            ? "vec4h(vec4f(unpack2x16float(bitcast<u32>(v.x)), unpack2x16float(bitcast<u32>(v.y))))"
+            : "vec2h(unpack2x16float(bitcast<u32>(v)))";
+    call_helper(call,
+                fmt::format("bitcast{}_{}_{}", to.bytes, static_cast<int>(from.scalar),
+                            static_cast<int>(to.scalar)),
+                fmt::format("(v: {}) -> {} {{ return {}; }}", from.name, to.name, result));
+  }
+
+  /// `after(before(), load)`, since arguments are evaluated in order.
+  void fence_around(Expr& load) {
+    const std::string type = load.type->name;
+    const wgsl::Span span = load.span;
+    Expr before = make_call("", {}, span);
+    call_helper(before, "barrier", "() -> bool { workgroupBarrier(); return true; }");
+    const wgsl::Type* result = load.type;
+    load = make_call("", {std::move(before), std::move(load)}, span);
+    load.type = result;
+    call_helper(
+        load, "uniform_" + type,
+        fmt::format("(ready: bool, v: {0}) -> {0} {{ workgroupBarrier(); return v; }}", type));
+  }
+
+  void refuse_miscompiled(const Expr& call, const wgsl::Type& argument) const {
+    constexpr std::array bit_counts{"countLeadingZeros", "countTrailingZeros", "countOneBits",
+                                    "firstLeadingBit",   "firstTrailingBit",   "reverseBits",
+                                    "extractBits",       "insertBits"};
+    constexpr std::array transcendental{
+        "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos",  "cosh",    "exp",
+        "exp2", "log",   "log2", "pow",   "sin",  "sinh",  "tan",   "tanh", "degrees", "radians"};
+    const auto is_in = [&](const auto& names) {
+      return std::ranges::find(names, call.builtin()) != names.end();
+    };
+    const bool wide_integer = argument.scalar == Scalar::i64 || argument.scalar == Scalar::u64;
+    if (call.stage == wgsl::Stage::runtime &&
+        (wide_integer ? is_in(bit_counts)
+                      : call.type->scalar == Scalar::f64 && is_in(transcendental))) {
+      module_.source->fail(call.span, "'{}' has no 64-bit form on Vulkan; convert to 32 bits first",
+                           call.builtin());
+    }
+  }
+
+  Module& module_;
+  std::set<std::string> helpers_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool adapt_to_naga(Module& module) { return Adapter(module).run(); }
+
+}  // namespace quire::rewrite

@@ -1,0 +1,72 @@
+// The passes, in the order in which `Program` runs them. Each takes a resolved module. Those that
+// return a bool say whether it must be resolved again.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <quire/reflection.hpp>
+
+#include "rewrite/edit.hpp"
+#include "rewrite/facts.hpp"
+#include "rewrite/shape.hpp"
+
+namespace quire::rewrite {
+
+/// Makes each value, given by name or id, the initializer of its override.
+bool set_overrides(Module& module, const std::map<std::string, double>& values);
+
+/// Renames what shadows another name or starts with `quire_`, so that code can move between scopes
+/// and generated code can use any predeclared name.
+bool unshadow(Module& module);
+
+/// Afterwards every access is written from its variable: no `let` holds a pointer, and a pointer
+/// parameter is to a whole function or private variable.
+bool remove_pointers(Module& module);
+
+/// Spells out the order of evaluation in compound assignments and in `&&` and `||`.
+bool sequence_effects(Module& module);
+
+/// Replaces valid WGSL that naga refuses, and refuses what it would miscompile.
+bool adapt_to_naga(Module& module);
+
+/// The entry point, its resources and its workgroup size, in a module that has been through the
+/// passes above.
+struct Entry {
+  std::size_t function = 0;
+  /// Places in the module.
+  std::vector<std::size_t> resources;
+  std::array<u32, 3> size{};
+
+  /// The resource that a reference is part of.
+  [[nodiscard]] std::optional<u32> resource_of(const Expr& reference) const;
+};
+
+/// One @builtin that the entry point receives, as a parameter or as a member of one.
+struct Input {
+  const Decl* parameter;
+  const Decl* declaration;
+  std::string_view builtin;
+};
+std::vector<Input> inputs_of(const Module& module, const Entry& entry);
+
+/// What is written, read after what, and whether invocations work together.
+void analyze_effects(const Module& module, const Entry& entry, Facts& facts);
+
+/// Which elements a workgroup can touch. It also puts `quire_interior` into the length tests.
+void analyze_indices(Module& module, const Entry& entry, Facts& facts);
+
+/// Sends each access to a runtime-sized array through a function that tests its range and picks its
+/// page, and declares the bindings.
+void page_arrays(Module& module, const Entry& entry, const Shape& shape,
+                 const std::vector<Slot>& slots);
+
+/// Statements that zero the module's workgroup memory, given `quire_thread_index`.
+std::string zero_workgroup_memory(const Module& module, u32 threads);
+
+/// Makes the entry point an ordinary function, which `quire_main` calls with the author's ids after
+/// running `prologue`.
+void wrap_entry(Module& module, const Entry& entry, const Shape& shape, std::string_view prologue);
+
+}  // namespace quire::rewrite

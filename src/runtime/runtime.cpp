@@ -1,0 +1,111 @@
+#include "runtime/runtime.hpp"
+
+#include <algorithm>
+
+#include "embedded/fold.hpp"
+#include "embedded/long_loop.hpp"
+
+namespace quire::runtime {
+
+namespace {
+
+/// Random reads slow down over many small pages, and larger allocations fail on some drivers.
+constexpr u64 largest_page_bytes = 1 * gibibyte;
+
+u64 memory_limit(const backend::Backend& backend, const DeviceOptions& options) {
+  return options.memory_limit != 0 ? options.memory_limit : backend.description().memory_bytes;
+}
+
+Capabilities lowered(const backend::Backend& backend, const DeviceOptions& options) {
+  Capabilities device = backend.description().capabilities;
+  const auto lower = [](auto& limit, u64 most) {
+    if (most != 0 && most < limit)
+      limit = static_cast<std::remove_reference_t<decltype(limit)>>(most);
+  };
+  lower(device.workgroups, 65535);
+  lower(device.workgroups, options.max_workgroups);
+  lower(device.storage_buffers, options.max_storage_buffers);
+  lower(device.immediates, backend::Dispatch::max_immediates);
+  lower(device.uniform_bytes, 64 * kibibyte);
+  lower(device.storage_bytes, 2 * gibibyte - 64 * kibibyte);
+  device.storage_bytes = round_down(device.storage_bytes, 64 * kibibyte);
+  device.page_bytes = std::min(device.storage_bytes, largest_page_bytes);
+  // Growth keeps up to a page in reserve, which must be a small part of what is allowed.
+  lower(device.page_bytes,
+        options.page_bytes != 0 ? options.page_bytes : memory_limit(backend, options) / 4);
+  return device;
+}
+
+Detached perform(Runtime& runtime, Operation operation, std::shared_ptr<detail::Outcome> outcome) {
+  Scheduler& scheduler = runtime.context.scheduler;
+  ++runtime.unfinished;
+  co_await scheduler.turn();
+  const u64 earlier = runtime.staging.expected();
+  try {
+    scheduler.check();
+    co_await operation(runtime);
+    co_await runtime.queue.settle();
+    scheduler.check();
+  } catch (...) {
+    outcome->error = std::current_exception();
+  }
+  scheduler.end_turn();
+
+  // Even after an error, since the caller may free the memory that they are to land in.
+  if (const u64 expected = runtime.staging.expected(); expected != earlier) {
+    try {
+      co_await runtime.staging.landed(expected);
+    } catch (...) {
+      if (!outcome->error) outcome->error = std::current_exception();
+    }
+  }
+  operation = nullptr;
+  std::ranges::move(std::exchange(outcome->callbacks, {}), std::back_inserter(runtime.due));
+  outcome->ready = true;
+  --runtime.unfinished;
+}
+
+/// Mesa 22.3's lavapipe ends every loop after 65,535 turns, and says nothing.
+Task<> refuse_if_loops_are_cut(Runtime& runtime) {
+  const std::array<u32, 4> turns{70'000};
+  Utility probe(runtime.context, runtime.queue, embedded::long_loop);
+  const auto unused = co_await runtime.context.allocate(binding_alignment, backend::Usage::page);
+  const auto group = co_await probe.bind(sizeof turns, unused.get(), runtime.control.get());
+  probe.dispatch(group, turns, 1);
+  std::array<u32, 1> counted{};
+  const Region result{{runtime.control.get(), 0, sizeof counted}};
+  co_await runtime.transfers.download(result, HostArray::of(counted));
+  co_await runtime.staging.landed(runtime.staging.expected());
+  const Adapter& adapter = runtime.context.backend->description().adapter;
+  if (counted[0] != turns[0]) {
+    fail(
+        "the driver of '{}' ({}) ended a loop of {} turns after {}, so its results cannot be "
+        "trusted; install a newer Mesa, or choose another adapter",
+        adapter.name, adapter.driver, turns[0], counted[0]);
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime(std::shared_ptr<backend::Backend> backend, const DeviceOptions& options)
+    : context{backend, lowered(*backend, options)},
+      pool(context, queue, memory_limit(*backend, options)),
+      folder(context, queue, embedded::fold) {
+  backend->on_failure([this](const std::string& reason) { context.scheduler.fail(reason); });
+}
+
+void Runtime::start(Operation operation, std::shared_ptr<detail::Outcome> outcome) {
+  context.scheduler.enter([&] { perform(*this, std::move(operation), std::move(outcome)); });
+}
+
+Task<> Runtime::open() {
+  co_await queue.open();
+  control = co_await context.allocate(binding_alignment, backend::Usage::control);
+  const backend::Description& device = context.backend->description();
+  if (device.adapter.kind == Adapter::Kind::cpu && device.capabilities.dialect == Dialect::naga) {
+    co_await refuse_if_loops_are_cut(*this);
+  }
+  context.stats = {.staging_bytes = context.stats.staging_bytes};
+}
+
+}  // namespace quire::runtime

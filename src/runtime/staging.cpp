@@ -1,0 +1,140 @@
+#include "runtime/staging.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace quire::runtime {
+
+namespace {
+
+const u64 buffer_bytes = getenv("QB") ? atoi(getenv("QB")) * mebibyte : 16 * mebibyte;
+const std::size_t ring_buffers = getenv("QN") ? atoi(getenv("QN")) : 4;
+
+}  // namespace
+
+Region part_of(const Region& region, u64 offset, u64 bytes) {
+  Region part;
+  for (const Slice& slice : region) {
+    const u64 skipped = std::min(offset, slice.bytes);
+    const u64 taken = std::min(bytes, slice.bytes - skipped);
+    if (taken > 0) {
+      part.push_back({slice.buffer, slice.offset + skipped, taken,
+                      slice.open_end && skipped + taken == slice.bytes});
+    }
+    offset -= skipped;
+    bytes -= taken;
+  }
+  return part;
+}
+
+u64 bytes_in(const Region& region) {
+  u64 bytes = 0;
+  for (const Slice& slice : region) bytes += slice.bytes;
+  return bytes;
+}
+
+Task<backend::Buffer*> Staging::take(Ring& ring) {
+  if (ring.free.empty()) context_.backend->poll();
+  if (ring.free.empty() && ring.all.size() < ring_buffers) {
+    auto buffer = co_await context_.allocate(buffer_bytes, ring.usage);
+    ring.free.push_back(buffer.get());
+    ring.all.push_back(std::move(buffer));
+    context_.stats.staging_bytes += buffer_bytes;
+  }
+  co_await context_.scheduler.until([&] { return !ring.free.empty(); });
+  backend::Buffer* buffer = ring.free.back();
+  ring.free.pop_back();
+  co_return buffer;
+}
+
+Task<> Staging::upload(Slice to, HostArray from) {
+  for (u64 done = 0; done < from.bytes;) {
+    if (open_ == nullptr) {
+      backend::Buffer* buffer = co_await take(uploads_);
+      open_ = buffer;
+      open_bytes_ = 0;
+      const auto reuse = [this, buffer] { uploads_.free.push_back(buffer); };
+      queue_.around_submit([this] { context_.backend->unmap(*std::exchange(open_, nullptr)); },
+                           [this, buffer, reuse] {
+                             context_.backend->map(*buffer, buffer_bytes,
+                                                   context_.scheduler.callback<>(reuse));
+                           });
+    }
+    const u64 bytes = std::min(from.bytes - done, buffer_bytes - open_bytes_);
+    context_.backend->fill(*open_, open_bytes_, part_of(from, done, bytes));
+    queue_.record(
+        backend::Copy{{open_, open_bytes_, round_up(bytes, 4)}, to.buffer, to.offset + done});
+    open_bytes_ += round_up(bytes, 64);
+    done += bytes;
+    if (open_bytes_ == buffer_bytes) queue_.submit();
+  }
+  context_.stats.bytes_uploaded += from.bytes;
+}
+
+Task<> Staging::download(const Region& from, HostArray into) {
+  Landing landing;
+  u64 used = 0;
+  u64 position = 0;
+  for (const Slice& slice : from) {
+    for (u64 done = 0; done < slice.bytes;) {
+      if (landing.buffer == nullptr) landing.buffer = co_await take(downloads_);
+      const u64 lead = (slice.offset + done) % 4;
+      const u64 bytes = std::min(slice.bytes - done, buffer_bytes - used - lead);
+      queue_.record(
+          backend::Copy{{slice.buffer, slice.offset + done - lead, round_up(lead + bytes, 4)},
+                        landing.buffer,
+                        used});
+      landing.parts.emplace_back(used + lead, part_of(into, position, bytes));
+      used += round_up(lead + bytes, 4);
+      done += bytes;
+      position += bytes;
+      if (used == buffer_bytes || position == into.bytes) {
+        send(std::exchange(landing, {}), std::exchange(used, 0));
+      }
+    }
+  }
+  context_.stats.bytes_downloaded += into.bytes;
+}
+
+void Staging::send(Landing landing, u64 bytes) {
+  queue_.submit();
+  Landing& expected = landings_.emplace_back(std::move(landing));
+  context_.backend->map(*expected.buffer, bytes,
+                        context_.scheduler.callback<>([this, &expected] { arrive(expected); }));
+}
+
+void Staging::expect_idle() {
+  Landing& expected = landings_.emplace_back();
+  queue_.submit([this, &expected] { arrive(expected); });
+}
+
+void Staging::arrive(Landing& landing) {
+  landing.arrived = true;
+  for (; !landings_.empty() && landings_.front().arrived; landings_.pop_front(), ++landed_) {
+    const Landing& next = landings_.front();
+    if (next.buffer == nullptr) continue;
+    for (const auto& [offset, into] : next.parts)
+      context_.backend->drain(*next.buffer, offset, into);
+    context_.backend->unmap(*next.buffer);
+    downloads_.free.push_back(next.buffer);
+  }
+}
+
+Task<> Staging::landed(u64 count) {
+  co_await context_.scheduler.until([&] { return landed_ >= count; });
+}
+
+Task<> Staging::settled(const HostArray& memory) {
+  u64 last = 0;
+  for (std::size_t i = 0; i < landings_.size(); ++i) {
+    for (const auto& [offset, into] : landings_[i].parts) {
+      const bool overlaps = into.space == memory.space &&
+                            into.address < memory.address + memory.bytes &&
+                            memory.address < into.address + into.bytes;
+      if (overlaps) last = landed_ + i + 1;
+    }
+  }
+  if (last != 0) co_await landed(last);
+}
+
+}  // namespace quire::runtime

@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <thread>
+
+#include <taskflow/taskflow.hpp>
+
+#include "support/parallel.hpp"
+
+namespace quire {
+
+namespace {
+
+/// More threads than this no longer speed up a copy.
+constexpr unsigned most_threads = 14;
+
+struct Loop {
+  std::size_t count = 0;
+  const std::function<void(std::size_t)>* body = nullptr;
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> done = 0;
+
+  void work() {
+    for (std::size_t index = next++; index < count; index = next++) {
+      (*body)(index);
+      ++done;
+    }
+  }
+};
+
+}  // namespace
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count <= 1) {
+    if (count == 1) body(0);
+    return;
+  }
+  // Never destroyed, so that a device in a static variable can use it to the end.
+  static auto* const pool =
+      new tf::Executor(std::clamp(std::thread::hardware_concurrency(), 2U, most_threads) - 1);
+
+  // The caller works too, and does not wait for helpers that wake too late to find work.
+  const auto loop = std::make_shared<Loop>();
+  loop->count = count;
+  loop->body = &body;
+  for (std::size_t i = 0; i < std::min(pool->num_workers(), count - 1); ++i) {
+    pool->silent_async([loop] { loop->work(); });
+  }
+  loop->work();
+  while (loop->done < count) std::this_thread::yield();
+}
+
+}  // namespace quire

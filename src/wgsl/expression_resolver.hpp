@@ -1,0 +1,81 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "wgsl/builtins.hpp"
+#include "wgsl/semantics.hpp"
+
+namespace quire::wgsl {
+
+/// Scopes, and the part of resolution that gives expressions their types.
+class ExpressionResolver {
+ protected:
+  ExpressionResolver(const Source& source, Semantics& semantics)
+      : source_(source), types_(semantics.types) {}
+
+  /// Ends the scope of what was declared during its life.
+  class Scope {
+   public:
+    explicit Scope(ExpressionResolver& resolver);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    ExpressionResolver& resolver_;
+    std::size_t outer_start_;
+  };
+
+  void declare(Symbol& symbol);
+  [[nodiscard]] Symbol* find(std::string_view name) const;
+  /// From now on, module-scope names that are met count as used by `user`.
+  void resolve_for(Symbol& user) { user_ = &user; }
+
+  const Type* type(Expr& expr);
+  const Type* value(Expr& expr);
+  /// A value that must convert to `wanted`.
+  void value(Expr& expr, const Type* wanted);
+  /// A call, whose result is null if it has none.
+  const Type* call(Expr& expr);
+  /// A reference that is about to be assigned to.
+  const Type* target(Expr& expr);
+  const Type* binary(std::string_view op, const Expr& left, const Expr& right, Span span);
+  /// Reads `<space, access>` from a var or a ptr.
+  void qualify(Symbol& variable, const Expr& space, const Expr* access) const;
+
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] Types& types() const { return types_; }
+
+ private:
+  struct Visible {
+    Symbol* symbol;
+    /// Its place in `declared_`.
+    std::size_t order;
+  };
+
+  Symbol* use(Expr& name);
+  const Type* generic_type(Expr& expr, const TypeName& name);
+  const Type* array_type(Expr& expr);
+  const Type* infer(Expr& expr);
+  const Type* name(Expr& expr);
+  const Type* unary(Expr& expr);
+  const Type* index(Expr& expr);
+  const Type* member(Expr& expr);
+  const Type* base(Expr& expr);
+  const Type* constructor(Expr& expr);
+  const Type* builtin(Expr& expr);
+  /// The pointer that `&reference` gives.
+  const Type* address(const Expr& reference);
+
+  const Source& source_;
+  Types& types_;
+  Symbol* user_ = nullptr;
+  /// For each name, its declarations from the outermost scope in.
+  std::unordered_map<std::string_view, std::vector<Visible>> visible_;
+  std::vector<Symbol*> declared_;
+  std::size_t scope_start_ = 0;
+};
+
+}  // namespace quire::wgsl
