@@ -19,6 +19,7 @@ dependencies:
   - taskflow
   - utfcpp
   - libpng
+  - zlib
   - gtest
   - python 3.12.*
   - numpy
@@ -26,3 +27,8 @@ dependencies:
   - ruff
   - mypy
   - nodejs
+  - pip
+  - nanobind
+  - scikit-build-core
+  - dask-core
+  - distributed

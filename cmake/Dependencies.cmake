@@ -1,5 +1,21 @@
+find_path(QUIRE_UTFCPP_INCLUDE_DIR utf8/core.h PATH_SUFFIXES utf8cpp NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+
+if(EMSCRIPTEN)
+  # The host's headers serve, without its library.
+  find_path(QUIRE_FMT_INCLUDE_DIR fmt/format.h NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  add_library(fmt::fmt INTERFACE IMPORTED)
+  target_include_directories(fmt::fmt INTERFACE ${QUIRE_FMT_INCLUDE_DIR})
+  target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY FMT_USE_LOCALE=0)
+  return()
+endif()
+
 find_package(fmt 10 REQUIRED)
-find_path(QUIRE_UTFCPP_INCLUDE_DIR utf8/core.h PATH_SUFFIXES utf8cpp REQUIRED)
+function(quire_install_fmt destination)
+  get_target_property(type fmt::fmt TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION ${destination})
+  endif()
+endfunction()
 
 find_package(Threads REQUIRED)
 find_package(Taskflow REQUIRED)

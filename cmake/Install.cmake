@@ -6,10 +6,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(quire PROPERTIES INSTALL_RPATH "$ORIGIN/quire")
 install(TARGETS quire EXPORT quire FILE_SET HEADERS)
 install(FILES ${QUIRE_WGPU_LIBRARY} DESTINATION ${quire_private_dir})
-get_target_property(fmt_type fmt::fmt TYPE)
-if(fmt_type STREQUAL SHARED_LIBRARY)
-  install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION ${quire_private_dir})
-endif()
+quire_install_fmt(${quire_private_dir})
 
 if(QUIRE_TOOLS)
   set_target_properties(quire_command PROPERTIES

@@ -13,46 +13,65 @@ function(quire_layer name)
   set(layers ${layers} quire_${name} PARENT_SCOPE)
 endfunction()
 
-quire_layer(support SOURCES element.cpp fail.cpp parallel_native.cpp)
+if(EMSCRIPTEN)
+  set(platform web)
+  set(backend_sources web/promise.cpp web/web.cpp)
+else()
+  set(platform native)
+  set(backend_sources native/adapters.cpp native/compiler.cpp native/native.cpp)
+endif()
+
+quire_layer(support SOURCES element.cpp fail.cpp parallel_${platform}.cpp)
 quire_layer(wgsl USES support SOURCES
   arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
   parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
 quire_layer(rewrite USES wgsl SOURCES
   edit.cpp effects.cpp entry.cpp indices.cpp naga.cpp overrides.cpp paging.cpp pointers.cpp
-  program.cpp sequence.cpp unshadow.cpp workgroup_memory.cpp)
+  program.cpp sequence.cpp unroll.cpp unshadow.cpp workgroup_memory.cpp)
 quire_layer(plan USES rewrite SOURCES
   dispatches.cpp explain.cpp job.cpp pages.cpp placement.cpp streaming.cpp)
 quire_layer(convert USES support SOURCES converter.cpp pack.cpp scalars.cpp)
-quire_layer(backend USES support SOURCES native/adapters.cpp native/compiler.cpp native/native.cpp)
+quire_layer(backend USES support SOURCES ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
-  changes.cpp engine_native.cpp execute.cpp pipelines.cpp pool.cpp prepared.cpp queue.cpp
+  changes.cpp engine_${platform}.cpp execute.cpp pipelines.cpp pool.cpp prepared.cpp queue.cpp
   runtime.cpp scheduler.cpp staging.cpp storage.cpp stream.cpp transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
 
 quire_layer(primitives USES api SOURCES primitives.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(quire_support PUBLIC fmt::fmt PRIVATE Taskflow::Taskflow Threads::Threads)
+target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_wgsl SYSTEM PRIVATE ${QUIRE_UTFCPP_INCLUDE_DIR})
-target_link_libraries(quire_backend PRIVATE quire::wgpu ${CMAKE_DL_LIBS})
-target_compile_definitions(quire_backend PRIVATE
-  QUIRE_CPU_DRIVER_MANIFEST="../${quire_driver_manifest}")
 quire_embed(quire_runtime runtime/fold.wgsl runtime/long_loop.wgsl runtime/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)
 quire_embed(quire_primitives ${kernels})
 
-add_library(quire SHARED)
+if(EMSCRIPTEN)
+  add_library(quire STATIC)
+  set(glue ${CMAKE_CURRENT_SOURCE_DIR}/backend/web/gpu.js)
+  target_compile_options(quire_support PUBLIC -fwasm-exceptions)
+  target_compile_options(quire PUBLIC -fwasm-exceptions)
+  target_link_options(quire INTERFACE -fwasm-exceptions -lembind --pre-js=${glue}
+    -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8)
+  set_target_properties(quire PROPERTIES INTERFACE_LINK_DEPENDS ${glue})
+else()
+  add_library(quire SHARED)
+  target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
+  target_link_libraries(quire_backend PRIVATE quire::wgpu ${CMAKE_DL_LIBS})
+  target_compile_definitions(quire_backend PRIVATE
+    QUIRE_CPU_DRIVER_MANIFEST="../${quire_driver_manifest}")
+  # A linker with a sysroot, as conda's has, does not follow the library's own path to wgpu-native.
+  cmake_path(GET QUIRE_WGPU_LIBRARY PARENT_PATH wgpu_folder)
+  target_link_options(quire INTERFACE
+    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${wgpu_folder}>>)
+endif()
 add_library(quire::quire ALIAS quire)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/quire/*.hpp)
 target_sources(quire PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
 target_compile_features(quire PUBLIC cxx_std_20)
 target_link_libraries(quire PRIVATE ${layers})
-# A linker with a sysroot, as conda's has, does not follow the library's own path to wgpu-native.
-cmake_path(GET QUIRE_WGPU_LIBRARY PARENT_PATH wgpu_folder)
-target_link_options(quire INTERFACE
-  $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${wgpu_folder}>>)
-set_target_properties(quire PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # For tests and benchmarks that look inside.
 add_library(quire_internals STATIC EXCLUDE_FROM_ALL)

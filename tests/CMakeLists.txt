@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# One ctest entry for each program: opening a device for every case would take most of the time.
+function(quire_test name)
+  add_executable(quire_${name} ${ARGN})
+  target_link_libraries(quire_${name} PRIVATE quire_internals GTest::gmock_main)
+  target_compile_definitions(quire_${name} PRIVATE
+    QUIRE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUIRE_SHADERS_DIR="${CMAKE_CURRENT_BINARY_DIR}/shaders")
+  add_test(NAME ${name} COMMAND quire_${name} --gtest_brief=1)
+endfunction()
+
+quire_test(pure_tests golden_test.cpp plan_test.cpp wgsl_test.cpp)
+quire_test(kernel_tests job_table_test.cpp job_test.cpp random_kernel_test.cpp stream_test.cpp)
+quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp thread_test.cpp)
+target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json quire_raw_wgpu)
+
+# Tint validates the shaders that the golden tests write.
+find_program(QUIRE_NODE node)
+if(QUIRE_NODE AND EXISTS ${PROJECT_SOURCE_DIR}/web/node_modules/webgpu)
+  add_test(NAME tint COMMAND ${QUIRE_NODE} ${PROJECT_SOURCE_DIR}/web/test/tint.js ${CMAKE_CURRENT_BINARY_DIR}/shaders)
+  set_tests_properties(pure_tests PROPERTIES FIXTURES_SETUP shaders)
+  set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders)
+endif()

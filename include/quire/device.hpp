@@ -72,7 +72,9 @@ class QUIRE_API Device {
  public:
   Device() : Device(DeviceOptions{}) {}
   explicit Device(const DeviceOptions& options) : Device(open_async(options).get()) {}
-  static Future<Device> open_async(const DeviceOptions& options = {});
+  // Calls that may be awaited have overloads, since GCC 12 destroys a default argument twice there.
+  static Future<Device> open_async() { return open_async({}); }
+  static Future<Device> open_async(const DeviceOptions& options);
 
   [[nodiscard]] const Adapter& adapter() const;
   [[nodiscard]] Limits limits() const;
@@ -81,7 +83,8 @@ class QUIRE_API Device {
   [[nodiscard]] Kernel compile(std::string_view source, const CompileOptions& options = {}) const {
     return compile_async(source, options).get();
   }
-  Future<Kernel> compile_async(std::string_view source, const CompileOptions& options = {}) const;
+  Future<Kernel> compile_async(std::string_view source) const { return compile_async(source, {}); }
+  Future<Kernel> compile_async(std::string_view source, const CompileOptions& options) const;
 
   /// An array of zeros.
   template <Plain T>

@@ -80,23 +80,29 @@ class QUIRE_API Kernel {
   void run(const std::vector<Binding>& bindings, const RunOptions& options = {}) const {
     run_async(bindings, options).get();
   }
-  Future<> run_async(const std::vector<Binding>& bindings, const RunOptions& options = {}) const;
+  Future<> run_async(const std::vector<Binding>& bindings) const { return run_async(bindings, {}); }
+  Future<> run_async(const std::vector<Binding>& bindings, const RunOptions& options) const;
 
   /// Runs, and gives the time that the device took by its own clock.
   [[nodiscard]] Seconds time(const std::vector<Binding>& bindings,
                              const RunOptions& options = {}) const {
     return time_async(bindings, options).get();
   }
-  Future<Seconds> time_async(const std::vector<Binding>& bindings,
-                             const RunOptions& options = {}) const;
+  Future<Seconds> time_async(const std::vector<Binding>& bindings) const {
+    return time_async(bindings, {});
+  }
+  Future<Seconds> time_async(const std::vector<Binding>& bindings, const RunOptions& options) const;
 
   /// How `run` would do the job and why, with the WGSL that it would compile. For people to read.
   [[nodiscard]] std::string explain(const std::vector<Binding>& bindings,
                                     const RunOptions& options = {}) const {
     return explain_async(bindings, options).get();
   }
+  Future<std::string> explain_async(const std::vector<Binding>& bindings) const {
+    return explain_async(bindings, {});
+  }
   Future<std::string> explain_async(const std::vector<Binding>& bindings,
-                                    const RunOptions& options = {}) const;
+                                    const RunOptions& options) const;
 
   /// Builds the pipeline that would be needed if each runtime-sized array had `pages` pages and
   /// were indexed freely, and throws if that fails.

@@ -13,7 +13,7 @@ using rewrite::Shape;
 
 /// Blocks of this many threads fill a GPU's cores, where 64 leave half of them idle.
 constexpr u32 block_threads = 256;
-constexpr u32 block_repeats = 4;
+
 constexpr i64 never = i64{1} << 40;
 
 i64 floor_divide(i64 a, i64 b) { return a / b - (a % b < 0 ? 1 : 0); }
@@ -129,10 +129,13 @@ class Planner {
         std::clamp(std::min(std::min(block_threads, device_.workgroup_invocations) / (x * y * z),
                             device_.workgroup_size[0] / x),
                    1U, std::bit_floor(most));
-    if (program_.facts().brief && invocations() >= 2 * block_repeats &&
-        shape.merge * block_repeats <= most) {
-      shape.repeats = block_repeats;
-    }
+    // Eight loads in flight help where they can all be made early, and the job is very large.
+    const bool all_near = std::ranges::none_of(program_.facts().resources, [](const auto& facts) {
+      return facts.free_access.has_value();
+    });
+    const u32 repeats = all_near && invocations() >= 2048 ? 8 : 4;
+    if (program_.facts().brief && invocations() >= 2 * repeats && shape.merge * repeats <= most)
+      shape.repeats = repeats;
   }
 
   [[nodiscard]] rewrite::ResourceShape general_shape(u32 r, const Home& home) const {
@@ -147,6 +150,14 @@ class Planner {
         .immediate = home.kind == Home::Kind::immediate};
   }
 
+  /// Whether each invocation reads one small element, that nothing it has done can have changed.
+  [[nodiscard]] bool can_preload(u32 r) const {
+    const rewrite::ResourceFacts& facts = program_.facts().resources[r];
+    return facts.read && !facts.atomic && !facts.written_before_read[r] && facts.reach &&
+           facts.reach->low == facts.reach->high && facts.reach->per_thread > 0 &&
+           program_.resources()[r].array->stride <= 16;
+  }
+
   void choose_interior() {
     plan_.interior = plan_.general;
     plan_.interior.interior = true;
@@ -159,6 +170,7 @@ class Planner {
       shape.page_shift = 0;
       shape.offset |= pagings_[r].pages > 1;
       shape.guarded = false;
+      shape.preloaded = plan_.general.repeats > 1 && can_preload(r);
       conditions_.push_back(*tracks_[r]);
       pays |= pagings_[r].pages > 1 && tracks_[r]->reach.per_group > 0;
     }

@@ -177,6 +177,38 @@ void Pins::subscripts(Expr& reference, std::vector<Stmt>& before) {
   wgsl::each_subscript(reference, [&](Expr& subscript) { value(subscript, before); });
 }
 
+std::optional<Counter> counter_of(const Stmt& loop) {
+  if (loop.kind != Stmt::Kind::for_loop || loop.children[0].declared.empty() || loop.exprs.empty())
+    return std::nullopt;
+  const Decl& counter = loop.children[0].declared[0];
+  const Expr& test = loop.exprs[0];
+  const Stmt& update = loop.children[1];
+  if ((update.text != "++" && update.text != "+=") || (test.text != "<" && test.text != "<=") ||
+      counter.symbol == nullptr || counter.symbol->mutations != 1 ||
+      update.exprs[0].symbol != counter.symbol || test.operands[0].symbol != counter.symbol ||
+      !is_integer(counter.symbol->type->scalar) || counter.symbol->type->bytes != 4) {
+    return std::nullopt;
+  }
+  const auto first = counter.value ? evaluate_integer(*counter.value) : 0;
+  const auto end = evaluate_integer(test.operands[1]);
+  const auto step = update.text == "++" ? 1 : evaluate_integer(update.exprs[1]);
+  if (!first || !end || !step || *step <= 0 || *first >= *end || *first <= INT32_MIN ||
+      *end >= INT32_MAX - *step)
+    return std::nullopt;
+  const i64 span = *end - *first - (test.text == "<" ? 1 : 0);
+  return Counter{counter.symbol, *first, *first + span - span % *step, *step};
+}
+
+bool jumps_out(const Stmt& stmt, std::string_view jump) {
+  const bool catches = stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop ||
+                       stmt.kind == Stmt::Kind::while_loop ||
+                       (stmt.kind == Stmt::Kind::switch_on && jump == "break");
+  return stmt.text == jump ||
+         (!catches && std::ranges::any_of(stmt.children, [&](const Stmt& child) {
+           return jumps_out(child, jump);
+         }));
+}
+
 bool is_element(const Expr& expr) {
   return expr.kind == Expr::Kind::index && expr.operands[0].type != nullptr &&
          expr.operands[0].type->runtime_sized;

@@ -58,6 +58,19 @@ class Pins {
   u32 count_ = 0;
 };
 
+/// The values of k in the body of `for (var k = a; k < b; k += c)`, where a, b and c are known, the
+/// loop is entered, and nothing else changes k.
+struct Counter {
+  const Symbol* symbol;
+  i64 first;
+  i64 last;
+  i64 step;
+};
+std::optional<Counter> counter_of(const Stmt& loop);
+
+/// Whether `stmt` has a `jump` ("break" or "continue") that is for the loop or switch around it.
+bool jumps_out(const Stmt& stmt, std::string_view jump);
+
 /// Whether `expr` indexes a runtime-sized array.
 bool is_element(const Expr& expr);
 /// The `a[i]` in a reference such as `a[i].x`, if `a` is runtime-sized.

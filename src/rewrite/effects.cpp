@@ -119,7 +119,9 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts) {
     if (place != entry.function) continue;
     facts.brief &= effects.nodes <= most_brief_nodes;
     for (std::size_t r = 0; r < facts.resources.size(); ++r) {
+      facts.resources[r].read = effects.read[r];
       facts.resources[r].written = effects.written[r];
+      facts.resources[r].atomic = module.decls[entry.resources[r]].symbol->type->has_atomic;
     }
   }
   for (const Input& input : inputs_of(module, entry)) {

@@ -41,8 +41,12 @@ std::string locate_block(const Shape& shape) {
 
 class Wrapper {
  public:
-  Wrapper(const Module& module, const Entry& entry, const Shape& shape)
-      : module_(module), entry_(entry), shape_(shape), inputs_(inputs_of(module, entry)) {}
+  Wrapper(const Module& module, const Entry& entry, const Facts& facts, const Shape& shape)
+      : module_(module),
+        entry_(entry),
+        facts_(facts),
+        shape_(shape),
+        inputs_(inputs_of(module, entry)) {}
 
   [[nodiscard]] std::string text(std::string_view prologue) const {
     std::string passed_on;
@@ -55,8 +59,17 @@ class Wrapper {
     body += shape_.merge == 1
                 ? "let quire_local = quire_thread;"
                 : fmt::format("let quire_local = vec3u(quire_thread.x % {}u, quire_thread.yz);", x);
-    for (u32 repeat = 0; repeat < shape_.repeats; ++repeat)
-      body += invocation(repeat * shape_.merge);
+    std::string calls;
+    for (u32 repeat = 0; repeat < shape_.repeats; ++repeat) {
+      for (u32 r = 0; r < shape_.resources.size(); ++r) {
+        if (!shape_.resources[r].preloaded) continue;
+        body += fmt::format("let quire_early{0}_{1} = quire_fetch{0}({2});", r, repeat,
+                            own_index(r, repeat * shape_.merge));
+        calls += fmt::format("quire_held{0} = quire_early{0}_{1};", r, repeat);
+      }
+      calls += invocation(repeat * shape_.merge);
+    }
+    body += calls;
     return fmt::format(R"(
       @compute @workgroup_size({}, {}, {})
       fn quire_main(@builtin(workgroup_id) quire_block: vec3u,
@@ -69,6 +82,18 @@ class Wrapper {
  private:
   static bool is_per_subgroup(const Input& input) {
     return input.builtin.find("subgroup") != std::string_view::npos;
+  }
+
+  /// The one index that a thread uses in a preloaded array.
+  [[nodiscard]] std::string own_index(u32 resource, u32 skipped) const {
+    const Linear index = facts_.resources[resource].reach.value();
+    const i64 width = entry_.size[0];
+    // What is left of the workgroup's term, once the thread's has run on across the block.
+    const i64 jump = index.per_group - index.per_thread * width;
+    return fmt::format(
+        "(quire_start.x + {}u) * {}u + quire_thread.x * {}u + quire_thread.x / {}u * {}u + {}u",
+        skipped, static_cast<u32>(index.per_group), static_cast<u32>(index.per_thread), width,
+        static_cast<u32>(jump), static_cast<u32>(index.low));
   }
 
   /// The call for the workgroups that come `skipped` after the block's first.
@@ -115,6 +140,7 @@ class Wrapper {
 
   const Module& module_;
   const Entry& entry_;
+  const Facts& facts_;
   const Shape& shape_;
   std::vector<Input> inputs_;
 };
@@ -145,8 +171,9 @@ std::vector<Input> inputs_of(const Module& module, const Entry& entry) {
   return inputs;
 }
 
-void wrap_entry(Module& module, const Entry& entry, const Shape& shape, std::string_view prologue) {
-  const std::string wrapper = Wrapper(module, entry, shape).text(prologue);
+void wrap_entry(Module& module, const Entry& entry, const Facts& facts, const Shape& shape,
+                std::string_view prologue) {
+  const std::string wrapper = Wrapper(module, entry, facts, shape).text(prologue);
   Decl& function = module.decls[entry.function];
   std::erase_if(function.attributes, [](const auto& a) { return a.name != "diagnostic"; });
   for (Decl& parameter : function.members) parameter.attributes.clear();

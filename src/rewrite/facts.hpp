@@ -32,7 +32,9 @@ struct ResourceFacts {
   std::optional<Linear> reach;
   /// The first access that `reach` could not cover.
   std::optional<wgsl::Span> free_access;
+  bool read = false;
   bool written = false;
+  bool atomic = false;
   /// The resources that an invocation may have written by the time it reads this one.
   ResourceSet written_before_read;
 };

@@ -111,7 +111,8 @@ class IndexAnalysis {
     }
     if (stmt.kind == Stmt::Kind::for_loop) {
       statement(children[1]);
-      bound_counter(stmt);
+      if (const std::optional counter = counter_of(stmt))
+        values_[counter->symbol] = between(counter->first, counter->last);
       children = children.last(1);
     }
     for (Stmt& child : children) statement(child);
@@ -140,28 +141,6 @@ class IndexAnalysis {
     if (ids->builtin == "global_invocation_id" && axis == 0) return Linear{width(), 1, 0, 0};
     if (ids->builtin == "workgroup_id" && axis == 0) return Linear{1, 0, 0, 0};
     return Unknown{};
-  }
-
-  /// In the body of `for (var k = a; k < b; k += c)`, where nothing else changes k.
-  void bound_counter(const Stmt& loop) {
-    const Stmt& step = loop.children[1];
-    if (loop.children[0].declared.empty() || loop.exprs.empty() ||
-        (step.text != "++" && step.text != "+=")) {
-      return;
-    }
-    const Decl& counter = loop.children[0].declared[0];
-    const Expr& test = loop.exprs[0];
-    if (counter.symbol->mutations != 1 || step.exprs[0].symbol != counter.symbol ||
-        (test.text != "<" && test.text != "<=") || test.operands[0].symbol != counter.symbol ||
-        !is_word(counter.symbol->type)) {
-      return;
-    }
-    const auto first = counter.value ? evaluate_integer(*counter.value) : 0;
-    const auto end = evaluate_integer(test.operands[1]);
-    const auto stride = step.text == "++" ? 1 : evaluate_integer(step.exprs[1]);
-    if (first && end && stride && *stride > 0 && *first < *end && *end < INT32_MAX - *stride) {
-      values_[counter.symbol] = between(*first, *end - (test.text == "<" ? 1 : 0));
-    }
   }
 
   Abstract expression(Expr& expr) {

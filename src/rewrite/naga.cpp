@@ -14,13 +14,7 @@ namespace {
 
 using wgsl::Scalar;
 
-/// Whether a `break` in `stmt` leaves the loop or switch whose child it is.
-bool breaks_out(const Stmt& stmt) {
-  if (stmt.kind == Stmt::Kind::break_if || stmt.text == "break") return true;
-  const bool encloses = stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop ||
-                        stmt.kind == Stmt::Kind::while_loop || stmt.kind == Stmt::Kind::switch_on;
-  return !encloses && std::ranges::any_of(stmt.children, breaks_out);
-}
+bool breaks_out(const Stmt& stmt) { return jumps_out(stmt, "break"); }
 
 /// Whether control can pass from the start of `stmt` to the statement after it.
 bool falls_through(const Stmt& stmt) {

@@ -58,6 +58,13 @@ class Pager {
     for (const std::string& type : exchanges_) {
       text += fmt::format("struct quire_Exchange_{0} {{ old_value: {0}, exchanged: bool }}", type);
     }
+    for (u32 r = 0; r < entry_.resources.size(); ++r) {
+      if (!shape_.resources[r].preloaded) continue;
+      text += fmt::format(
+          "var<private> quire_held{0}: {1}; fn quire_fetch{0}(quire_index: u32) -> {1} {{ return "
+          "{2}[{3}]; }}",
+          r, symbol(r).type->runtime_array()->element->name, page(r, 0), position(r));
+    }
     text += accessors_;
     for (const std::size_t place : entry_.resources) module_.decls[place].name.clear();
     append_declarations(module_, text);
@@ -182,6 +189,13 @@ class Pager {
     arguments.push_back(std::move(subscript));
   }
 
+  /// From `quire_index` to a position in the bound pages.
+  [[nodiscard]] std::string position(u32 resource) const {
+    return "u32(quire_index)" + (shape_.resources[resource].offset
+                                     ? " + quire_job.offset_" + symbol(resource).name
+                                     : "");
+  }
+
   [[nodiscard]] std::string in_range(const Access& access) const {
     const std::string length = "quire_job.length_" + symbol(access.resource).name;
     switch (access.index->scalar) {
@@ -250,12 +264,12 @@ class Pager {
       zero = result + "(0, quire_operand0 == 0)";
     }
 
-    std::string body =
-        fmt::format("let quire_at = u32(quire_index){};",
-                    shape.offset ? " + quire_job.offset_" + symbol(access.resource).name : "");
+    std::string body = fmt::format("let quire_at = {};", position(access.resource));
     const bool selectable =
         access.part->is(Type::Kind::scalar) || access.part->is(Type::Kind::vector);
-    if (!shape.guarded) {
+    if (shape.preloaded && access.operation == "load") {
+      body = fmt::format("return quire_held{}{};", access.resource, access.path);
+    } else if (!shape.guarded) {
       body += on_page(access, values);
     } else if (access.operation == "load" && selectable && shape.pages == 1 && !shape_.checked) {
       // WebGPU makes the load harmless, and without a branch it can overlap with others.

@@ -22,7 +22,7 @@ bool set_overrides(Module& module, const std::map<std::string, double>& values);
 bool unshadow(Module& module);
 
 /// Afterwards every access is written from its variable: no `let` holds a pointer, and a pointer
-/// parameter is to a whole function or private variable.
+/// parameter is to a whole function or private variable. Expressions keep their types.
 bool remove_pointers(Module& module);
 
 /// Spells out the order of evaluation in compound assignments and in `&&` and `||`.
@@ -57,6 +57,10 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts);
 /// Which elements a workgroup can touch. It also puts `quire_interior` into the length tests.
 void analyze_indices(Module& module, const Entry& entry, Facts& facts);
 
+/// Writes out short loops that have a known number of turns. It must come last, since it leaves
+/// several declarations for one symbol.
+void unroll_loops(Module& module);
+
 /// Sends each access to a runtime-sized array through a function that tests its range and picks its
 /// page, and declares the bindings.
 void page_arrays(Module& module, const Entry& entry, const Shape& shape,
@@ -67,6 +71,7 @@ std::string zero_workgroup_memory(const Module& module, u32 threads);
 
 /// Makes the entry point an ordinary function, which `quire_main` calls with the author's ids after
 /// running `prologue`.
-void wrap_entry(Module& module, const Entry& entry, const Shape& shape, std::string_view prologue);
+void wrap_entry(Module& module, const Entry& entry, const Facts& facts, const Shape& shape,
+                std::string_view prologue);
 
 }  // namespace quire::rewrite

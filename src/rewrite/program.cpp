@@ -47,8 +47,8 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
   // First, because the others move expressions between scopes.
   resolve_if(unshadow(module_));
   // Before sequencing, which must see the array behind `*p += 1`.
-  resolve_if(remove_pointers(module_));
-  resolve_if(sequence_effects(module_));
+  const bool had_pointers = remove_pointers(module_);
+  resolve_if(sequence_effects(module_) || had_pointers);
   if (dialect_ == Dialect::naga) resolve_if(adapt_to_naga(module_));
   portable_ = wgsl::print(module_);
 
@@ -170,9 +170,10 @@ wgsl::Printed Program::shader(const Shape& shape) const {
   Module module = module_;
   const auto [x, y, z] = entry_->size;
   // Dawn zeroes workgroup memory itself. wgpu-native does not.
-  wrap_entry(module, *entry_, shape,
+  wrap_entry(module, *entry_, facts_, shape,
              dialect_ == Dialect::naga ? zero_workgroup_memory(module, x * y * z) : "");
   page_arrays(module, *entry_, shape, slots(shape));
+  if (dialect_ == Dialect::naga) unroll_loops(module);
   return wgsl::print(module);
 }
 

@@ -19,6 +19,9 @@ struct ResourceShape {
   bool offset = false;
   /// False where the plan has proved every index to be in range.
   bool guarded = true;
+  /// Whether a thread loads its element for every repeat before it runs the first. Compilers will
+  /// not move a load above a store, and one load at a time leaves a GPU's memory idle.
+  bool preloaded = false;
   /// Whether the members before the array are bound apart from its elements.
   bool split_header = false;
   /// The resource whose pages this one uses, having none of its own.

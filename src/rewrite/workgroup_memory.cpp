@@ -36,7 +36,7 @@ void zero(const Type& type, std::vector<std::string> pieces, std::vector<u64> co
   const std::string store = type.has_atomic ? fmt::format("atomicStore(&{}, 0);", place)
                                             : fmt::format("{} = {}();", place, type.name);
   // naga guards each loop against running forever, which costs more than the stores.
-  constexpr u64 most_unrolled = 16;
+  constexpr u64 most_unrolled = 32;
   if (total > most_unrolled * threads) {
     text += fmt::format(
         "for (var quire_i = quire_thread_index; quire_i < {}u; quire_i += {}u) {{ {} }}", total,

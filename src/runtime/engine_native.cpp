@@ -34,9 +34,7 @@ struct Engine::State {
     if (std::exchange(events_seen, context.scheduler.events()) != context.scheduler.events())
       quiet_since = now;
     if (timeout > 0s && now - quiet_since > timeout && runtime->unfinished > 0) {
-      context.backend->abandon();
-      context.scheduler.fail(
-          fmt::format("it finished no work within the time-out of {} s", timeout.count()));
+      runtime->time_out(timeout);
     }
     return now - quiet_since;
   }

@@ -6,7 +6,7 @@ namespace quire::runtime {
 
 namespace {
 
-using Home = plan::Home::Kind;
+using plan::Home;
 
 /// Enough for the steps of a long sequence. Entries for arrays that are gone only take room.
 constexpr std::size_t most_prepared = 512;
@@ -141,7 +141,7 @@ class Execution {
     return part_of(argument(r).host, 0, bytes_in(held(r)));
   }
   [[nodiscard]] bool is_copied(u32 r) const {
-    return prepared_->is(r, Home::temporary) || prepared_->is(r, Home::streamed);
+    return prepared_->is(r, Home::Kind::temporary) || prepared_->is(r, Home::Kind::streamed);
   }
 
   Task<> load() {

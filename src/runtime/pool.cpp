@@ -66,7 +66,9 @@ void Pool::refuse(u64 bytes) const {
 void Pool::keep(std::shared_ptr<backend::Buffer> buffer) {
   idle_bytes_ += buffer->bytes();
   idle_.push_front(std::move(buffer));
+  // Work on an array often needs as much again for a while.
   const u64 allowance =
+      context_.stats.bytes_allocated - idle_bytes_ +
       std::max(most_idle_pages * context_.capabilities.page_bytes, least_idle_allowance);
   while (idle_bytes_ > allowance || idle_.size() > most_idle_buffers) free_oldest();
 }

@@ -98,6 +98,12 @@ void Runtime::start(Operation operation, std::shared_ptr<detail::Outcome> outcom
   context.scheduler.enter([&] { perform(*this, std::move(operation), std::move(outcome)); });
 }
 
+void Runtime::time_out(Seconds timeout) {
+  context.backend->abandon();
+  context.scheduler.fail(
+      fmt::format("it finished no work within the time-out of {} s", timeout.count()));
+}
+
 Task<> Runtime::open() {
   co_await queue.open();
   control = co_await context.allocate(binding_alignment, backend::Usage::control);

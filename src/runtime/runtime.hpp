@@ -34,6 +34,9 @@ struct Runtime {
 
   void start(Operation operation, std::shared_ptr<detail::Outcome> outcome);
 
+  /// Gives the device up as lost.
+  void time_out(Seconds timeout);
+
   /// The first operation.
   Task<> open();
 

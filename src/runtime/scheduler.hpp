@@ -71,7 +71,11 @@ class Scheduler {
     if (!outermost) return;
     while (const std::coroutine_handle<> next = take_ready()) next.resume();
     entered_ = false;
+    if (on_rest) on_rest();
   }
+
+  /// Called when nothing more can go on.
+  std::function<void()> on_rest;
 
   [[nodiscard]] bool entered() const { return entered_; }
   /// How many callbacks have come, to tell a slow device from a stuck one.

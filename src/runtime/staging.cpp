@@ -1,14 +1,14 @@
 #include "runtime/staging.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace quire::runtime {
 
 namespace {
 
-const u64 buffer_bytes = getenv("QB") ? atoi(getenv("QB")) * mebibyte : 16 * mebibyte;
-const std::size_t ring_buffers = getenv("QN") ? atoi(getenv("QN")) : 4;
+/// Smaller buffers cost more in waking the copying threads; more or larger ones gain nothing.
+constexpr u64 buffer_bytes = 16 * mebibyte;
+constexpr std::size_t ring_buffers = 4;
 
 }  // namespace
 

@@ -34,6 +34,8 @@ struct Capabilities {
   u64 resident_threads = u64{1} << 18;
 };
 
+inline constexpr u64 cpu_resident_threads = 1024;
+
 /// Satisfies every device's rule for the offset of a binding.
 inline constexpr u64 binding_alignment = 256;
 

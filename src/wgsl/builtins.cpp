@@ -140,7 +140,7 @@ const Type* from_arguments(Types& types, Result result, std::span<const Expr> ar
 
 std::optional<Scalar> scalar_named(std::string_view name) {
   constexpr std::array names{"bool", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
-  const auto* const found = std::ranges::find(names, name);
+  const auto found = std::ranges::find(names, name);
   if (found == names.end()) return std::nullopt;
   return static_cast<Scalar>(static_cast<int>(Scalar::boolean) + (found - names.begin()));
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <clocale>
 #include <cmath>
-#include <cstring>
+#include <cstdlib>
 
 #include <quire/element.hpp>
 
@@ -219,16 +220,11 @@ std::optional<std::pair<Scalar, Number>> read_literal(std::string_view text) {
   if (!hex && !real && text.size() > 1 && text[0] == '0') return std::nullopt;
 
   if (is_float(scalar)) {
-    // from_chars ignores the locale, but leaves an underflow unread.
-    double value = 0;
-    const auto [end, error] =
-        std::from_chars(text.data() + (hex ? 2 : 0), text.data() + text.size(), value,
-                        hex ? std::chars_format::hex : std::chars_format::general);
-    const bool underflows =
-        error == std::errc::result_out_of_range && text.find('-') != std::string_view::npos;
-    const std::optional fitted = fit({.real = value}, scalar);
-    if (end != text.data() + text.size() || (error != std::errc{} && !underflows) || !fitted)
-      return std::nullopt;
+    static const locale_t plain = newlocale(LC_NUMERIC_MASK, "C", nullptr);
+    const std::string digits(text);
+    char* end = nullptr;
+    const std::optional fitted = fit({.real = strtod_l(digits.c_str(), &end, plain)}, scalar);
+    if (*end != '\0' || !fitted) return std::nullopt;
     return std::pair(scalar, *fitted);
   }
   u64 value = 0;

@@ -6,9 +6,12 @@ namespace quire::wgsl {
 
 namespace {
 
+/// The first character settles most comparisons.
 bool is_one_of(const Token& token, std::initializer_list<std::string_view> symbols) {
   return token.kind == Token::Kind::symbol &&
-         std::ranges::find(symbols, token.text) != symbols.end();
+         std::ranges::any_of(symbols, [&](std::string_view symbol) {
+           return symbol[0] == token.text[0] && symbol == token.text;
+         });
 }
 
 }  // namespace

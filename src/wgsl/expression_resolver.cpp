@@ -75,8 +75,7 @@ Symbol* ExpressionResolver::use(Expr& name) {
 void ExpressionResolver::qualify(Symbol& variable, const Expr& space, const Expr* access) const {
   constexpr std::array spaces{Space::function, Space::private_, Space::workgroup, Space::uniform,
                               Space::storage};
-  const auto* const found =
-      std::ranges::find(spaces, space.text, [](Space s) { return name_of(s); });
+  const auto found = std::ranges::find(spaces, space.text, [](Space s) { return name_of(s); });
   if (found == spaces.end()) {
     source_.fail(space.span, "'{}' is not an address space of WGSL", print(space));
   }

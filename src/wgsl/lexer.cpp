@@ -155,7 +155,8 @@ bool is_keyword(std::string_view word) {
       "enable"sv,   "false"sv,      "fn"sv,       "for"sv,        "if"sv,      "let"sv,
       "loop"sv,     "override"sv,   "requires"sv, "return"sv,     "struct"sv,  "switch"sv,
       "true"sv,     "var"sv,        "while"sv};
-  return std::ranges::find(keywords, word) != keywords.end();
+  return std::ranges::any_of(
+      keywords, [&](std::string_view keyword) { return keyword[0] == word[0] && keyword == word; });
 }
 
 }  // namespace quire::wgsl

@@ -42,7 +42,7 @@ Capabilities capabilities_of(const WGPULimits& limits, bool is_cpu) {
   device.immediates = limits.maxDynamicUniformBuffersPerPipelineLayout;
   device.storage_bytes = std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize);
   device.uniform_bytes = limits.maxUniformBufferBindingSize;
-  if (is_cpu) device.resident_threads = 1024;
+  if (is_cpu) device.resident_threads = cpu_resident_threads;
   return device;
 }
 

@@ -75,9 +75,9 @@ std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const std::str
 // notes after '='. The excerpt shows generated code, so only the words around it are kept.
 Diagnostic read_report(std::string_view report) {
   static const std::regex location(R"(wgsl:(\d{1,9}):(\d{1,9}))");
-  static const std::regex label(R"(^ *│.*\^ (.+))");
+  static const std::regex label(R"(^ *│.*\^ ?(.*))");
   static const std::regex preamble(
-      R"(^ *(= |Validation Error|Caused by:|In wgpu.*|Shader( 'wgsl')? (parsing|validation) error:)? *)");
+      R"(^ *(= note: allowed type.*|= note: .*accepts the following.*|= |Validation Error|Caused by:|In wgpu.*|Shader( 'wgsl')? (parsing|validation) error:)? *)");
   static const std::regex internal(R"( ?\[\d+\]|^(naga::|Expression \[\d+\] is invalid).*)");
   constexpr std::size_t longest_line = 400;
 

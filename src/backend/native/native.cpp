@@ -249,9 +249,10 @@ class NativeBackend final : public Backend {
   void poll() override {
     if (!healthy()) return;
     wgpuInstanceProcessEvents(adapter_.instance.get());
-    // A callback may poll again, so the search starts afresh after each.
+    // A callback may poll again, so the search starts afresh after each. It may also submit, so the
+    // rounds are counted, or a fast device would keep this going for the whole of a long job.
     std::list<Pending>& pending = inbox_->pending;
-    while (healthy()) {
+    for (std::size_t rounds = pending.size(); rounds > 0 && healthy(); --rounds) {
       const auto next =
           std::ranges::find_if(pending, [](const Pending& p) { return p.succeeded.has_value(); });
       if (next == pending.end()) break;

@@ -1,4 +1,4 @@
-"""The CUDA side of the benchmark, in the format of quire_bench. Usage: cuda.py SHRINK"""
+"""The CUDA side of the benchmark. It takes SHRINK, and prints, as quire_bench does."""
 
 import statistics
 import sys

@@ -1,0 +1,38 @@
+"""Runs ordinary WGSL compute kernels over arrays of any size."""
+
+from ._array import Array, Mirror
+from ._core import Adapter, EntryPoint, Limits, Override, Stats, Type, adapters
+from ._device import Device
+from ._future import Error, Future
+from ._kernel import Kernel, Sequence, out
+from ._layout import Reflection, Resource, reflect
+from ._primitives import compact, exclusive_scan, inclusive_scan, max, min, sort, sort_by_key, sum
+
+__all__ = [
+    "Adapter",
+    "Array",
+    "Device",
+    "EntryPoint",
+    "Error",
+    "Future",
+    "Kernel",
+    "Limits",
+    "Mirror",
+    "Override",
+    "Reflection",
+    "Resource",
+    "Sequence",
+    "Stats",
+    "Type",
+    "adapters",
+    "compact",
+    "exclusive_scan",
+    "inclusive_scan",
+    "max",
+    "min",
+    "out",
+    "reflect",
+    "sort",
+    "sort_by_key",
+    "sum",
+]

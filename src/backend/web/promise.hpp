@@ -1,0 +1,23 @@
+// JavaScript promises, seen from C++.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <emscripten/val.h>
+
+namespace quire::backend::web {
+
+using emscripten::val;
+
+/// What gpu.js adds to the module.
+val glue();
+
+/// Calls `done` from the event loop, with the value, or else with undefined and the reason.
+void when_settled(const val& promise, const void* owner,
+                  std::function<void(val, std::string)> done);
+
+/// Drops the callbacks that `owner` still waits for.
+void forget(const void* owner);
+
+}  // namespace quire::backend::web

@@ -1,0 +1,216 @@
+// The backend on navigator.gpu. Sizes cross as doubles, which hold any that a buffer can have.
+
+#include "backend/backend.hpp"
+#include "backend/web/promise.hpp"
+
+namespace quire::backend {
+
+namespace {
+
+using web::val;
+
+template <class Base>
+struct Wrapped : Base {
+  using Base::Base;
+  val object;
+};
+
+struct WebBuffer : Wrapped<Buffer> {
+  using Wrapped::Wrapped;
+  ~WebBuffer() override { object.call<void>("destroy"); }
+
+  u64 mapped_bytes = 0;
+};
+
+WebBuffer& wrapped(Buffer& buffer) { return static_cast<WebBuffer&>(buffer); }
+
+val to_js(const val& value) { return value; }
+val to_js(const char* text) { return val(text); }
+val to_js(u64 number) { return val(static_cast<double>(number)); }
+val to_js(Buffer* buffer) { return buffer != nullptr ? wrapped(*buffer).object : val::null(); }
+
+val list(const auto&... items) {
+  val array = val::array();
+  (array.call<void>("push", to_js(items)), ...);
+  return array;
+}
+
+val encode(const Copy& copy) {
+  return list("copyBufferToBuffer", copy.from.buffer, copy.from.offset, copy.to, copy.to_offset,
+              copy.from.bytes);
+}
+val encode(const Clear& clear) {
+  return list("clearBuffer", clear.slice.buffer, clear.slice.offset, clear.slice.bytes);
+}
+val encode(const Timestamp& timestamp) { return list("timestamp", timestamp.result); }
+val encode(const Dispatch& dispatch) {
+  const val& group = static_cast<const Wrapped<BindGroup>&>(*dispatch.group).object;
+  const val offsets = val::array(dispatch.immediate_offsets.begin(),
+                                 dispatch.immediate_offsets.begin() + dispatch.immediate_count);
+  if (dispatch.indirect.buffer != nullptr) {
+    return list("dispatch", group, offsets, "dispatchWorkgroupsIndirect", dispatch.indirect.buffer,
+                dispatch.indirect.offset);
+  }
+  const auto [x, y, z] = dispatch.blocks;
+  return list("dispatch", group, offsets, "dispatchWorkgroups", x, y, z);
+}
+
+Description describe_device(const val& glue) {
+  const val info = glue["adapter"]["info"];
+  const auto text = [&](const char* key) { return info[key].as<std::string>(); };
+  const auto limit = [&](const char* key) {
+    return static_cast<u64>(glue["device"]["limits"][key].as<double>());
+  };
+  const auto count = [&](const char* key) {
+    return static_cast<u32>(std::min(limit(key), u32_max));
+  };
+  const bool is_cpu = info["isFallbackAdapter"].isTrue();
+
+  Description description;
+  description.adapter = {text("vendor") + " " + text("architecture"),
+                         text("description"),
+                         is_cpu ? Adapter::Kind::cpu : Adapter::Kind::other,
+                         {}};
+  for (const auto& [feature, name] : {std::pair("shader-f16", "f16"),
+                                      {"subgroups", "subgroups"},
+                                      {"timestamp-query", "timestamps"}}) {
+    if (glue["device"]["features"].call<bool>("has", val(feature)))
+      description.adapter.features.emplace_back(name);
+  }
+  description.capabilities = {
+      .dialect = Dialect::tint,
+      .workgroup_size = {count("maxComputeWorkgroupSizeX"), count("maxComputeWorkgroupSizeY"),
+                         count("maxComputeWorkgroupSizeZ")},
+      .workgroup_invocations = count("maxComputeInvocationsPerWorkgroup"),
+      .workgroup_bytes = count("maxComputeWorkgroupStorageSize"),
+      .workgroups = count("maxComputeWorkgroupsPerDimension"),
+      .bindings = count("maxBindingsPerBindGroup"),
+      .storage_buffers = count("maxStorageBuffersPerShaderStage"),
+      .uniform_buffers = count("maxUniformBuffersPerShaderStage"),
+      .immediates = count("maxDynamicUniformBuffersPerPipelineLayout"),
+      // Chromium cannot allocate a buffer of exactly its largest size.
+      .storage_bytes = std::min(limit("maxStorageBufferBindingSize"), limit("maxBufferSize") - 1),
+      .uniform_bytes = limit("maxUniformBufferBindingSize")};
+  if (is_cpu) description.capabilities.resident_threads = cpu_resident_threads;
+  return description;
+}
+
+class WebBackend final : public Backend {
+ public:
+  explicit WebBackend(val glue) : glue_(std::move(glue)), description_(describe_device(glue_)) {
+    then(glue_["failure"], [this](const val& reason) { report(reason.as<std::string>()); });
+  }
+  ~WebBackend() override {
+    web::forget(this);
+    glue_["device"].call<void>("destroy");
+  }
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+  void on_failure(Callback<std::string> handler) override { on_failure_ = std::move(handler); }
+  void abandon() override { failed_ = true; }
+
+  void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
+    then(call("allocate", bytes, static_cast<u64>(usage)), [bytes, done](const val& object) {
+      if (object.isNull()) return done(nullptr);
+      const auto buffer = std::make_shared<WebBuffer>(bytes);
+      buffer->object = object;
+      done(buffer);
+    });
+  }
+
+  void compile(const std::string& source, std::span<const SlotKind> slots,
+               Callback<Compiled> done) override {
+    const val kinds = val::array();
+    for (const SlotKind kind : slots) kinds.call<void>("push", static_cast<int>(kind));
+    then(call("compile", val(source), kinds), [done](const val& result) {
+      if (result["message"].isString()) {
+        return done({nullptr, Diagnostic{result["message"].as<std::string>(),
+                                         {result["line"].as<u32>(), result["column"].as<u32>()}}});
+      }
+      const auto pipeline = std::make_shared<Wrapped<Pipeline>>();
+      pipeline->object = result;
+      done({pipeline});
+    });
+  }
+
+  std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
+                                  std::span<const Slice> slices) override {
+    const val entries = val::array();
+    for (const Slice& slice : slices)
+      entries.call<void>("push", list(slice.buffer, slice.offset, slice.bytes));
+    const auto group = std::make_shared<Wrapped<BindGroup>>();
+    group->object = call("bind", static_cast<Wrapped<Pipeline>&>(*pipeline).object, entries);
+    return group;
+  }
+
+  void write(Buffer& buffer, std::span<const std::byte> bytes) override {
+    fill(buffer, 0, HostArray::of(bytes));
+  }
+
+  void submit(std::span<const Command> commands, Callback<> finished) override {
+    const val encoded = val::array();
+    for (const Command& command : commands) {
+      encoded.call<void>("push", std::visit([](const auto& one) { return encode(one); }, command));
+    }
+    then(call("submit", encoded), [finished](const val&) { finished(); });
+  }
+
+  void map(Buffer& staging, u64 bytes, Callback<> mapped) override {
+    wrapped(staging).mapped_bytes = bytes;
+    then(call("map", &staging, bytes), [mapped](const val&) { mapped(); });
+  }
+
+  void unmap(Buffer& staging) override { call("unmap", &staging); }
+
+  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    call("fill", &mapped, offset, from.space, from.address, from.bytes);
+  }
+
+  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    copy_out(&mapped, wrapped(mapped).mapped_bytes, offset, into);
+  }
+  void zero(const HostArray& memory) override { copy_out(nullptr, 0, 0, memory); }
+  void poll() override {}
+
+ private:
+  val call(const char* method, const auto&... arguments) {
+    return failed_ ? val::undefined() : glue_.call<val>(method, to_js(arguments)...);
+  }
+
+  void copy_out(Buffer* from, u64 mapped_bytes, u64 offset, const HostArray& into) {
+    const val reason =
+        call("drain", from, mapped_bytes, offset, into.space, into.address, into.bytes);
+    if (reason.as<bool>()) report(reason.as<std::string>());
+  }
+
+  void then(const val& promise, std::function<void(const val&)> next) {
+    web::when_settled(promise, this,
+                      [this, next = std::move(next)](const val& value, const std::string& reason) {
+                        if (!reason.empty()) report(reason);
+                        if (!failed_) next(value);
+                      });
+  }
+
+  void report(const std::string& reason) {
+    if (!std::exchange(failed_, true)) on_failure_(reason);
+  }
+
+  val glue_;
+  Description description_;
+  Callback<std::string> on_failure_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+void open(const std::string& /*adapter*/,
+          const Callback<std::shared_ptr<Backend>, std::string>& done) {
+  web::when_settled(web::glue().call<val>("open"), nullptr,
+                    [done](const val& glue, const std::string& reason) {
+                      done(reason.empty() ? std::make_shared<WebBackend>(glue) : nullptr, reason);
+                    });
+}
+
+std::vector<Adapter> list_adapters() { return {}; }
+
+}  // namespace quire::backend

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "api/access.hpp"
+
+namespace quire::test {
+
+/// The real backend, with one allocation, map or submit made to fail.
+class FaultyBackend final : public backend::Backend {
+ public:
+  using Buffer = backend::Buffer;
+  template <class... Args>
+  using Callback = backend::Callback<Args...>;
+
+  FaultyBackend() {
+    backend::open("", [&](std::shared_ptr<Backend> opened, const std::string&) {
+      real_ = std::move(opened);
+    });
+    described = real_->description();
+  }
+
+  backend::Description described;
+  /// The calls that can fail are counted down, and the one that reaches zero does. A refused
+  /// allocation is refused again until `countdown` is set anew.
+  int countdown = -1;
+  u64 largest_buffer = ~u64{0};
+  bool stalled = false;
+  bool lost = false;
+  std::vector<std::weak_ptr<Buffer>> buffers;
+
+  [[nodiscard]] const backend::Description& description() const override { return described; }
+  void on_failure(Callback<std::string> handler) override {
+    real_->on_failure(on_failure_ = std::move(handler));
+  }
+  void abandon() override { lost = true; }
+
+  void allocate(u64 bytes, backend::Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
+    if (countdown > 0) --countdown;
+    if (countdown == 0 || (usage == backend::Usage::page && bytes > largest_buffer))
+      return done(nullptr);
+    real_->allocate(bytes, usage, [&](const std::shared_ptr<Buffer>& buffer) {
+      buffers.push_back(buffer);
+      done(buffer);
+    });
+  }
+  void submit(std::span<const backend::Command> commands, Callback<> finished) override {
+    if (survives()) real_->submit(commands, std::move(finished));
+  }
+  void map(Buffer& staging, u64 bytes, Callback<> mapped) override {
+    if (survives()) real_->map(staging, bytes, std::move(mapped));
+  }
+
+  void compile(const std::string& source, std::span<const SlotKind> slots,
+               Callback<backend::Compiled> done) override {
+    real_->compile(source, slots, std::move(done));
+  }
+  std::shared_ptr<backend::BindGroup> bind(const std::shared_ptr<backend::Pipeline>& pipeline,
+                                           std::span<const backend::Slice> slices) override {
+    return real_->bind(pipeline, slices);
+  }
+  void write(Buffer& buffer, std::span<const std::byte> bytes) override {
+    real_->write(buffer, bytes);
+  }
+  void unmap(Buffer& staging) override { real_->unmap(staging); }
+  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    real_->fill(mapped, offset, from);
+  }
+  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    real_->drain(mapped, offset, into);
+  }
+  void zero(const HostArray& memory) override { real_->zero(memory); }
+  void poll() override {
+    if (!lost && !stalled) real_->poll();
+  }
+
+ private:
+  bool survives() {
+    if (!lost && countdown > 0 && --countdown == 0) {
+      lost = true;
+      on_failure_("a fault was injected");
+    }
+    return !lost;
+  }
+
+  std::shared_ptr<Backend> real_;
+  Callback<std::string> on_failure_;
+};
+
+inline Device open_on(std::shared_ptr<backend::Backend> backend, const DeviceOptions& options) {
+  const auto engine = std::make_shared<detail::Engine>();
+  detail::Access::future(engine, engine->open(std::move(backend), options)).get();
+  return detail::Access::device(engine);
+}
+
+}  // namespace quire::test

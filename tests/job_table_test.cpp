@@ -1,0 +1,63 @@
+// Runs jobs.json, which the browser's tests run too. Arrays are u32. A binding given as a name is
+// the same memory as that one, and one listed in `raw` is passed as bytes.
+
+#include <fstream>
+
+#include <nlohmann/json.hpp>
+
+#include "support.hpp"
+
+namespace quire::test {
+namespace {
+
+using Json = nlohmann::json;
+
+Grid grid_of(const Json& options, const char* key) {
+  if (!options.contains(key)) return {};
+  Words size = options[key];
+  size.resize(3, 1);
+  return {size[0], size[1], size[2]};
+}
+
+void run(const Device& device, const Json& job) {
+  std::string source;
+  for (const std::string line : job["wgsl"]) source += line + "\n";
+  const Kernel kernel =
+      device.compile(source, {.overrides = job.value("overrides", Json::object())});
+  std::map<std::string, Words> arrays;
+  std::vector<Binding> bindings;
+  for (const auto& [name, given] : job["given"].items()) {
+    Words& words = given.is_string() ? arrays.at(given) : arrays[name] = given.get<Words>();
+    HostArray memory = HostArray::of(words);
+    if (job.contains("raw") && job["raw"][0] == name) memory.element = {};
+    const bool written = kernel.resource(name).kind == Resource::Kind::read_write;
+    bindings.emplace_back(name,
+                          Binding(written ? Binding::Kind::inout : Binding::Kind::in, memory));
+  }
+  const Json options = job.value("options", Json::object());
+  const std::array<std::string, 2> swapped = options.value("pingPong", Json{"", ""});
+  kernel.run(bindings, {grid_of(options, "over"),
+                        grid_of(options, "groups"),
+                        options.value("passes", 1U),
+                        {swapped[0], swapped[1]},
+                        options.value("checked", false)});
+  const Json wanted = job.value("want", Json::object());
+  for (const auto& [name, want] : wanted.items()) {
+    const Json& given = job["given"][name];
+    EXPECT_EQ(arrays.at(given.is_string() ? given.get<std::string>() : name), want.get<Words>())
+        << name;
+  }
+}
+
+TEST(JobTable, HoldsWholeAndPaged) {
+  const Json jobs = Json::parse(std::ifstream(QUIRE_TESTS_DIR "/jobs.json"));
+  for (const Device& device : {Device(), Device({.page_bytes = 16, .max_storage_buffers = 8})}) {
+    for (const Json& job : jobs) {
+      SCOPED_TRACE(job["name"].get<std::string>());
+      EXPECT_EQ(error_of([&] { run(device, job); }), job.value("error", "(no error)"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace quire::test

@@ -1,0 +1,121 @@
+"""The README's programs, run outside the checkout against what `./dev package` left in dist/."""
+
+import os
+import re
+import subprocess
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+ENVIRONMENT = Path(sys.prefix)
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*command, **variables):
+    subprocess.run(command, check=True, env={**os.environ, **variables})
+
+
+def packed(pattern):
+    return max((ROOT / "dist").glob(pattern), key=os.path.getmtime)
+
+
+def readme(language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+
+
+def with_source(language, quote):
+    wgsl = re.search(r'R"\((.*?)\)"', readme("cpp"), re.S)[1]
+    return f"{'const ' * (language == 'js')}source = {quote}{wgsl}{quote}\n{readme(language)}"
+
+
+def build_first(find_quire, *options):
+    Path("first.cpp").write_text(readme("cpp"))
+    Path("CMakeLists.txt").write_text(f"""
+cmake_minimum_required(VERSION 3.25)
+project(first CXX)
+{find_quire}
+add_executable(first first.cpp)
+target_link_libraries(first PRIVATE quire::quire)
+""")
+    run("cmake", "-GNinja", "-Bbuild", *options)
+    run("cmake", "--build", "build")
+
+
+def test_find_package_in_the_unpacked_archive(monkeypatch):
+    with tarfile.open(packed("*.tar.gz")) as archive:
+        archive.extractall(filter="tar")
+    prefix = next(Path.cwd().glob("quire-*"))
+    monkeypatch.delenv("VK_ADD_DRIVER_FILES")
+    build_first("find_package(quire 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("build/first")
+    run(prefix / "bin/quire", "devices")
+
+
+def test_fetch_content_with_a_release_archive_of_wgpu():
+    with zipfile.ZipFile("wgpu.zip", "w") as archive:
+        archive.write(ENVIRONMENT / "lib/libwgpu_native.so", "lib/libwgpu_native.so")
+        for header in ("wgpu.h", "webgpu.h"):
+            archive.write(ENVIRONMENT / "include" / header, f"include/webgpu/{header}")
+    commit = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True).strip()
+    build_first(
+        f"""include(FetchContent)
+FetchContent_Declare(quire GIT_REPOSITORY file://{ROOT} GIT_TAG {commit})
+FetchContent_MakeAvailable(quire)""",
+        "-DCMAKE_UNITY_BUILD=ON",
+        "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0",
+        "-DQUIRE_WGPU_LIBRARY=OFF",
+        f"-DQUIRE_WGPU_URL=file://{Path.cwd()}/wgpu.zip",
+    )
+    run("build/first")
+    assert Path("build/_deps/wgpu_native-src").exists()
+    assert not list(Path("build").glob("**/bin/quire*"))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip(source):
+    wanted = packed("*.whl") if source == "wheel" else f"git+file://{ROOT}"
+    unoptimised = "-Ccmake.build-type=Debug"
+    run(
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--no-build-isolation",
+        unoptimised,
+        "-t",
+        "site",
+        wanted,
+    )
+    assert Path("site/quire/libwgpu_native.so").exists()
+    loader = str(ENVIRONMENT / "lib")
+    run(
+        sys.executable,
+        "-c",
+        with_source("python", '"""'),
+        PYTHONPATH="site",
+        LD_LIBRARY_PATH=loader,
+    )
+
+
+def test_npm_in_node_and_under_vite():
+    modules = ROOT / "web/node_modules"
+    Path("package.json").write_text('{"type": "module"}')
+    run("npm", "install", "--offline", "--silent", packed("*.tgz"))
+    Path("page.js").write_text(with_source("js", "`"))
+    Path("index.html").write_text('<script type="module" src="page.js"></script>')
+    run(modules / ".bin/vite", "build", "--logLevel", "error")
+    Path("node.js").write_text(f"""
+import {{ create }} from "{modules}/webgpu/index.js";
+const dawn = create([]);
+{with_source("js", "`").replace("open()", "open({ gpu: dawn })")}
+process.exit(z[2] === 9 ? 0 : 1);
+""")
+    run("node", "node.js", LD_LIBRARY_PATH=str(ENVIRONMENT / "lib"))

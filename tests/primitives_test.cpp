@@ -1,0 +1,102 @@
+#include <cmath>
+#include <random>
+
+#include "faulty_backend.hpp"
+#include "support.hpp"
+
+namespace quire::test {
+namespace {
+
+/// Pages of two large tiles, or four small ones.
+const DeviceOptions browser_like{.page_bytes = 32 << 10, .max_storage_buffers = 8};
+
+template <class T>
+void check_against_the_standard_library(const Device& device,
+                                        std::initializer_list<std::size_t> lengths) {
+  std::mt19937 random(5);
+  for (const std::size_t length : lengths) {
+    SCOPED_TRACE(length);
+    // Small whole floats add exactly in any order.
+    std::vector<T> values(length);
+    for (T& value : values)
+      value = std::is_same_v<T, u32> ? static_cast<T>(random())
+                                     : static_cast<T>(static_cast<int>(random() % 201) - 100);
+    // A slice that starts inside a page.
+    const Array<T> array = device.array<T>(length + length % 2).slice(length % 2, length);
+    array.write(0, values);
+    EXPECT_EQ(sum(array), std::accumulate(values.begin(), values.end(), T{}));
+    if (length > 0) {
+      EXPECT_EQ(std::pair(min(array), max(array)),
+                std::pair(std::ranges::min(values), std::ranges::max(values)));
+    }
+    std::vector<T> expected(length);
+    std::inclusive_scan(values.begin(), values.end(), expected.begin());
+    EXPECT_TRUE(inclusive_scan(array).read() == expected);
+    std::exclusive_scan(values.begin(), values.end(), expected.begin(), T{});
+    EXPECT_TRUE(exclusive_scan(array).read() == expected);
+
+    const Words flags = tabulate(length, [&](u32) { return static_cast<u32>(random() % 3); });
+    expected.clear();
+    for (std::size_t i = 0; i < length; ++i)
+      expected.insert(expected.end(), flags[i] != 0 ? 1 : 0, values[i]);
+    EXPECT_TRUE(compact(array, device.upload(flags)).read() == expected);
+
+    Words order = counting(length);
+    const Array<u32> moved = device.upload(order);
+    const Array<T> keys = device.upload(values);
+    sort_by_key(keys, moved);
+    sort(array);
+    std::ranges::stable_sort(order, {}, [&](u32 i) { return values[i]; });
+    std::ranges::sort(values);
+    EXPECT_TRUE(moved.read() == order && keys.read() == values && array.read() == values);
+  }
+}
+
+TEST(Primitives, MatchTheStandardLibrary) {
+  const Device device(browser_like);
+  check_against_the_standard_library<u32>(
+      device, {0, 1, 255, 257, 4095, 4096, 4097, 8191, 8192, 8193, 60'001});
+  check_against_the_standard_library<float>(device, {5000});
+}
+
+TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
+  const auto backend = std::make_shared<FaultyBackend>();
+  backend->described.adapter.features.clear();
+  backend->described.capabilities.workgroup_bytes = 16384;
+  check_against_the_standard_library<std::int32_t>(open_on(backend, browser_like),
+                                                   {2047, 2048, 2049, 8194});
+}
+
+TEST(Primitives, OrderSpecialFloatsAsDocumented) {
+  const Device device;
+  const Array<float> array =
+      device.upload(std::vector{-NAN, 0.0F, INFINITY, -0.0F, NAN, -INFINITY, 1.0F});
+  EXPECT_TRUE(std::isnan(min(array)) && std::isnan(max(array)));
+  EXPECT_TRUE(std::signbit(min(array.slice(1, 3))));
+  sort(array);
+  EXPECT_EQ(array.view<u32>().read(),
+            (Words{0xff800000, 0x80000000, 0, 0x3f800000, 0x7f800000, 0xffc00000, 0x7fc00000}));
+}
+
+TEST(Primitives, SumAndScanThroughThreeLevels) {
+  const Device device({.page_bytes = 16 << 20});
+  const Array<float> tenths = device.array<float>((1 << 24) + 5);
+  tenths.fill(0.1F);
+  const double exact = static_cast<double>(tenths.size()) * 0.1F;
+  EXPECT_NEAR(sum(tenths), exact, 1e-6 * exact);
+  EXPECT_NEAR(inclusive_scan(tenths).slice(tenths.size() - 1, 1).read()[0], exact, 1e-6 * exact);
+}
+
+TEST(Primitives, RefuseAndChangeNothing) {
+  const Device device({.memory_limit = 1 << 20});
+  const Words values = tabulate(150'000, [](u32 i) { return ~i; });
+  const Array<u32> array = device.upload(values);
+  EXPECT_REFUSED(sort(array), "memory limit");
+  EXPECT_REFUSED(sort(array.view<Half>()), "takes u32, i32 or f32");
+  EXPECT_REFUSED(sort_by_key(array, array), "share memory");
+  EXPECT_REFUSED(min(array.slice(0, 0)), "empty");
+  EXPECT_TRUE(array.read() == values);
+}
+
+}  // namespace
+}  // namespace quire::test

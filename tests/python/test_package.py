@@ -1,0 +1,141 @@
+import asyncio
+import pickle
+import signal
+import threading
+
+import dask.array as da
+import numpy as np
+import pytest
+import quire
+from distributed import Client, LocalCluster
+from numpy.testing import assert_array_equal
+from quire.dask import map_kernel
+
+X = np.arange(3000, dtype=np.float32)
+
+
+@pytest.fixture(scope="module")
+def gpu():
+    return quire.Device(page_bytes=4096)
+
+
+def a_to_b(body, element="f32", more=""):
+    return f"""{more}
+@group(0) @binding(0) var<storage, read> a: array<{element}>;
+@group(0) @binding(1) var<storage, read_write> b: array<{element}>;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{
+  let i = id.x; {body}
+}}"""
+
+
+def test_arrays_are_updated_in_place_however_they_lie(gpu, tmp_path):
+    uniform = "struct P { gain: f32, by: vec2f } @group(1) @binding(0) var<uniform> p: P;"
+    kernel = gpu.compile(a_to_b("b[i] += p.gain * a[i] + p.by.y;", more=uniform))
+    mapped = np.memmap(tmp_path / "b", np.float32, "w+", shape=3000)
+    for b in [mapped, np.zeros((3000, 2), np.float32)[::-1, 1]]:
+        kernel.run({"a": X[::-1], "b": b, "p": {"gain": 2, "by": [0, 1]}})
+        assert_array_equal(b, 2 * X[::-1] + 1)
+    kernel.run({"a": X, "b": quire.out(mapped), "p": {"gain": 1, "by": np.zeros(2)}})
+    assert_array_equal(mapped, X)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_overlapping_views_follow_the_aliasing_rule(gpu, step):
+    kernel = gpu.compile(a_to_b("b[i] = a[i - 1] + 1;"))
+    values = X.copy()[::step]
+    kernel.run({"a": values, "b": values}, passes=2)
+    assert_array_equal(values[2:], X[::step][:-2] + 2)
+    values = X.copy()[::step]
+    kernel.run({"a": values[:-1], "b": values[1:]})
+    assert_array_equal(values[2:], X[::step][:-2] + 1)
+
+
+def test_records_and_rows_take_the_wgsl_layout(gpu):
+    kernel = gpu.compile(
+        a_to_b("b[i].at = a[i].at * a[i].m;", "B", "struct B { m: f32, at: vec3f }")
+    )
+    resource = kernel.resource("a")
+    assert resource.dtype == np.dtype([("m", "f4"), ("at", "f4", 3)])
+    bodies = np.zeros(1000, [("at", "f4", 3), ("m", "f4")])
+    bodies["at"], bodies["m"] = X.reshape(-1, 3), 2
+    on_device = gpu.upload(bodies, resource)
+    kernel.run({"a": on_device, "b": on_device})
+    kernel.run({"a": bodies, "b": bodies})
+    assert_array_equal(bodies["at"].ravel(), 2 * X)
+    assert_array_equal(on_device.numpy()["at"], bodies["at"])
+    rows = X.reshape(-1, 3).copy()
+    gpu.compile(a_to_b("b[i] = a[i].zyx;", "vec3f")).run({"a": rows, "b": rows})
+    assert_array_equal(rows, X.reshape(-1, 3)[:, ::-1])
+
+
+def test_device_arrays_and_mirrors(gpu):
+    array, mirror, model = gpu.upload(X), gpu.mirror(), np.r_[X, np.zeros(5, np.float32)]
+    array.resize(3005)
+    for target in (array, model):
+        target[[5, -1, 5]] = [1, 2, 3]
+        target[10:20] = 7
+        target[1020:1030] = X[:10]
+        target[100:2100] = target[101:2101]
+    assert_array_equal(array.numpy(), model)
+    assert (array[5], array[10:20].shape, array.page_count) == (3, (10,), 3)
+    assert array[:3004].view((np.float32, 4)).shape == (751, 4)
+    mirror.append(model)
+    mirror[7] = model[7] = -1
+    mirror.flush()
+    assert_array_equal(mirror.array, model)
+
+
+def test_sequences_futures_and_primitives(gpu):
+    kernel = gpu.compile(
+        a_to_b("b[i] = a[i] - by;", more="@group(1) @binding(0) var<uniform> by: f32;")
+    )
+    array = gpu.upload(X[::-1])
+    sequence = quire.Sequence()
+    sequence.set(sequence.add(kernel, {"a": array, "b": array, "by": 0}), {"by": 1})
+    assert sequence.time() > 0
+    quire.sort(array)
+
+    async def read():
+        return await array.numpy_async()
+
+    assert_array_equal(asyncio.run(read()), X - 1)
+    assert (quire.min(array), quire.sum(array)) == (-1, (X - 1).sum())
+    assert_array_equal(quire.inclusive_scan(array), np.cumsum(X - 1))
+    assert_array_equal(quire.compact(array, gpu.upload(X.astype("u4") % 2)), X[::2])
+
+
+def test_mistakes_raise_errors_that_say_what_to_do(gpu):
+    kernel = gpu.compile(a_to_b("b[i] = a[i];"))
+    with pytest.raises(quire.Error, match=r"'a' was given float64.*\.astype\(np\.float32\)"):
+        kernel.run({"a": np.zeros(3), "b": X.copy()})
+    with pytest.raises(quire.Error, match="read-only"):
+        kernel.run({"a": X, "b": np.broadcast_to(X, 3000)})
+    with pytest.raises(quire.Error, match="index 3000"):
+        gpu.upload(X)[[3000]] = 1
+    with pytest.raises(quire.Error, match="unknown name") as caught:
+        gpu.compile("\nconst a = b;")
+    assert (caught.value.line, caught.value.column) == (2, 11)
+
+
+def test_ctrl_c_stops_a_job_while_other_threads_run(gpu):
+    kernel = gpu.compile(a_to_b("b[i] += 1;"))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        kernel.run({"b": X.copy()}, passes=2**31)
+    signal.signal(signal.SIGINT, previous)
+    assert_array_equal(gpu.upload(X), X)
+
+
+def test_dask_on_two_processes(gpu):
+    stencil = pickle.loads(pickle.dumps(gpu.compile(a_to_b("b[i] = a[i - 2] + a[i + 1];"))))
+    flip = gpu.compile(a_to_b("b[i] += a[i].zyx;", "vec3f"))
+    rows = da.from_array(X.reshape(-1, 3), chunks=(300, 2))
+    with (
+        LocalCluster(n_workers=2, dashboard_address=None, host="127.0.0.1") as cluster,
+        Client(cluster),
+    ):
+        spread = map_kernel(stencil, {"a": da.from_array(X, chunks=599)}, "b", depth=2).compute()
+        flipped = map_kernel(flip, {"a": rows, "b": rows.rechunk(70)}, "b").compute()
+    assert_array_equal(spread, np.r_[0, 0, X[:-2]] + np.r_[X[1:], 0])
+    assert_array_equal(flipped, X.reshape(-1, 3) + X.reshape(-1, 3)[:, ::-1])

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <quire/quire.hpp>
+
+#include "support/numbers.hpp"
+
+namespace quire::test {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using Words = std::vector<u32>;
+
+/// The message of the Error that `action` throws.
+std::string error_of(auto&& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "(no error)";
+}
+#define EXPECT_REFUSED(statement, text) EXPECT_THAT(error_of([&] { statement; }), HasSubstr(text))
+
+template <class T = u32>
+std::vector<T> counting(std::size_t count, T first = {}) {
+  std::vector<T> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+inline Words tabulate(std::size_t count, const std::function<u32(u32)>& value) {
+  Words values = counting(count);
+  for (u32& each : values) each = value(each);
+  return values;
+}
+
+/// A kernel in which `a` is read-only, `b` is read-write and `i` is global_invocation_id.x.
+inline std::string a_to_b(std::string_view body, std::string_view element = "u32", u32 width = 64) {
+  return fmt::format(R"(@group(0) @binding(0) var<storage, read> a: array<{1}>;
+@group(0) @binding(1) var<storage, read_write> b: array<{1}>;
+@compute @workgroup_size({2}) fn main(@builtin(global_invocation_id) id: vec3u) {{ let i = id.x;
+{0}
+}})",
+                     body, element, width);
+}
+
+/// Pages of 256 words.
+inline const Device& paged_device() {
+  static const Device device({.page_bytes = 1024});
+  return device;
+}
+
+}  // namespace quire::test

@@ -1,0 +1,66 @@
+"""Runs clang-tidy on every C++ source, a target at a time so that headers are parsed once."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SCRATCH = ROOT / "build/tidy"
+
+
+def flags_of(command):
+    words = shlex.split(command)[1:]
+    kept = [w for w in words if w.startswith(("-I", "-D", "-std="))]
+    return kept + [f"-isystem{words[i + 1]}" for i, w in enumerate(words) if w == "-isystem"]
+
+
+def native_jobs():
+    compiler = os.environ["CXX"]
+    ask = lambda flag: subprocess.check_output([compiler, flag], text=True).strip()  # noqa: E731
+    gcc = Path(ask("-print-libgcc-file-name")).parent
+    toolchain = [f"--sysroot={ask('-print-sysroot')}", f"-isystem{gcc}/include/c++"]
+    toolchain += [f"-isystem{gcc}/include/c++/{ask('-dumpmachine')}", f"-idirafter{gcc}/include"]
+    groups = defaultdict(list)
+    for entry in json.loads((ROOT / "build/dev/compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        if ".env" not in file.parts:
+            alone = file.parent.name == "examples"
+            groups[file if alone else file.parent].append((file, flags_of(entry["command"])))
+    for members in groups.values():
+        flags = dict.fromkeys(flag for _, own in members for flag in own)
+        yield [file for file, _ in members], [*flags, *toolchain]
+
+
+def web_jobs():
+    sysroot = Path(subprocess.check_output(["em-config", "CACHE"], text=True).strip()) / "sysroot"
+    flags = ["--target=wasm32-unknown-emscripten", f"--sysroot={sysroot}", "-std=c++20"]
+    flags += [f"-isystem{sysroot}/include/compat", f"-I{ROOT}/include", f"-I{ROOT}/src"]
+    flags += [f"-idirafter{sys.prefix}/include", "-fwasm-exceptions"]
+    yield [*ROOT.glob("src/**/*_web.cpp"), *ROOT.glob("src/backend/web/*.cpp")], flags
+    yield [ROOT / "web/src/bindings.cpp"], flags
+
+
+def resource_flags():
+    return [f"-resource-dir={next((ROOT / '.env/emscripten/lib/clang').iterdir())}"]
+
+
+def tidy(number, job):
+    files, flags = job
+    unit = SCRATCH / f"{number}.cpp"
+    unit.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
+    command = ["clang-tidy", "--quiet", unit, "--", *flags, *resource_flags(), "-w"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    print(done.stdout, end="", flush=True)
+    return done.returncode
+
+
+if __name__ == "__main__":
+    SCRATCH.mkdir(exist_ok=True)
+    jobs = [*native_jobs(), *web_jobs()]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sys.exit(max(pool.map(tidy, range(len(jobs)), jobs)))

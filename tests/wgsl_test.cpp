@@ -1,0 +1,174 @@
+#include <pthread.h>
+
+#include "rewrite/program.hpp"
+#include "support.hpp"
+#include "wgsl/parser.hpp"
+#include "wgsl/semantics.hpp"
+
+namespace quire::test {
+namespace {
+
+std::string reprint(std::string_view expression) {
+  return wgsl::print(wgsl::parse_expression(expression));
+}
+
+std::string value_of(const std::string& expression) {
+  wgsl::Module module = wgsl::parse(std::make_shared<wgsl::Source>(
+      "const v = " + expression + "; const later = vec3u(8, 4, 2); struct S { a: u32, b: vec2f }",
+      "k"));
+  wgsl::resolve(module);
+  const auto& value = module.decls[0].symbol->value;
+  return value ? spell(*value) : "unknown";
+}
+
+std::string complaint(const std::string& source) {
+  return error_of([&] {
+    std::ignore =
+        rewrite::Program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, {}).portable();
+  });
+}
+
+std::string repeat(std::string_view text, std::size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+TEST(Parser, TellsTemplatesFromComparisons) {
+  EXPECT_EQ(reprint("array<vec2<f32>,(1<2)>()"), "array<vec2<f32>, (1 < 2)>()");
+  EXPECT_EQ(reprint("a<b||c>d"), "(a < b) || (c > d)");
+  EXPECT_EQ(reprint("f((a<b),(c>d))"), "f((a < b), (c > d))");
+  EXPECT_EQ(reprint("a[b<c]>>d"), "a[b < c] >> d");
+}
+
+TEST(Parser, KeepsTheMeaningOfParentheses) {
+  EXPECT_EQ(reprint("(a-b)-(c-d)*(e/f)"), "a - b - (c - d) * (e / f)");
+  EXPECT_EQ(reprint("-(-(*p).x)"), "-(-(*p).x)");
+  EXPECT_EQ(reprint("größe/* a /* nested */ comment */+0x1p-2f"), "größe + 0x1p-2f");
+}
+
+TEST(Constants, AreEvaluated) {
+  EXPECT_EQ(value_of("later.x * later[1] + (1u << later.z)"), "36u");
+  EXPECT_EQ(value_of("u32(ceil(log2(100.0)))"), "7u");
+  EXPECT_EQ(value_of("select(1, 2, all(later > vec3(1)))"), "2");
+  EXPECT_EQ(value_of("S(1, vec2(2, 3)).b.yx"), "vec2(3.f, 2.f)");
+  EXPECT_EQ(value_of("bitcast<u32>(1.0f)"), "1065353216u");
+  EXPECT_EQ(value_of("mat2x2(1, 2, 3, 4) * vec2(5, 6)"), "vec2(23., 34.)");
+  EXPECT_EQ(value_of("vec2(5, 6) * mat2x2(1, 2, 3, 4)"), "vec2(17., 39.)");
+  EXPECT_EQ(value_of("0u - 1u"), "4294967295u");
+  EXPECT_EQ(value_of("1 / 0"), "unknown");
+}
+
+TEST(Reflection, GivesTheLayout) {
+  const Reflection reflection = reflect(R"(
+    struct E { a: f32, v: vec3f, @size(16) n: atomic<u32>, m: mat3x2f, @align(32) t: array<vec3u, 2> }
+    struct B { count: u32, e: array<E> }
+    @id(7) override w = 4u;
+    @group(1) @binding(0) var<storage, read_write> late: B;
+    @group(0) @binding(3) var<uniform> early: vec2f;
+    var<workgroup> shared_words: array<u32, w * 3>;
+    @compute @workgroup_size(w, 2) fn main() { late.count = shared_words[0]; })");
+  const Resource& late = reflection.resources.at(1);
+  EXPECT_EQ(late.header_bytes, 32U);
+  EXPECT_EQ(describe(*late.array), R"(array<E>: stride 128
+  offset  bytes  member
+       0      4  a: f32
+      16     12  v: vec3<f32>
+      28      4  n: atomic<u32>
+      48     24  m: mat3x2<f32>
+      96     32  t: array<vec3<u32>, 2>)");
+  const EntryPoint& entry = reflection.entry_points.at(0);
+  EXPECT_EQ(entry.workgroup_size, (std::array{4U, 2U, 1U}));
+  EXPECT_EQ(entry.workgroup_bytes, 48U);
+  EXPECT_EQ(entry.resources, std::vector<std::string>{"late"});
+  EXPECT_EQ(reflection.overrides.at(0).id, 7U);
+}
+
+TEST(Diagnostics, PointAtCharactersOfTheAuthorsLine) {
+  EXPECT_EQ(
+      complaint("\xef\xbb\xbf// é\r\nfn f() {\r\n\tlet é = 1u + 2.0f;\r\n}"),
+      "k.wgsl:3:10: '+' cannot combine u32 and f32\n  \tlet é = 1u + 2.0f;\n  \t        ^^^^^^^^^");
+  EXPECT_EQ(complaint("fn f() {"),
+            "k.wgsl:1:9: expected '}', but the source ends here\n  fn f() {\n          ^");
+}
+
+TEST(Diagnostics, NameTheMistake) {
+  for (const auto& [source, words] : std::vector<std::pair<std::string, std::string>>{
+           {"// \xf6\n", "not UTF-8"},
+           {std::string("f\0n\0", 4), "not UTF-8"},
+           {"/* /* */", "never closed"},
+           {"const a = b; const b = a;", "depends on itself"},
+           {"fn f() { f(); }", "depends on itself"},
+           {a_to_b("b[i] = 1 & 2 | 3;"), "parentheses to mix '&' with '|'"},
+           {a_to_b("a[i] = 1;"), "'a' is read-only"},
+           {a_to_b("b[-1] = 1;"), "index -1 is out of range"},
+           {a_to_b("b[1.0] = 1;"), "must be an integer"},
+           {a_to_b("b[i] = 4294967296u;"), "too large"},
+           {a_to_b("b[i] = nope;"), "unknown name 'nope'"},
+           {a_to_b("b[i] = f(&b[i]);") +
+                "fn f(p: ptr<storage, i32, read_write>) -> u32 { return 0; }",
+            "expected ptr<storage, i32"},
+           {a_to_b("b[i] = f();") + "fn f() -> u32 { loop { break; } }", "without returning"},
+           {a_to_b("b[i] = n;") + "override n: u32;", "'n' has no default"},
+           {a_to_b("b[i] = w[0];") + "var<workgroup> w: array<u32, 5000>;",
+            "20000 bytes of workgroup memory"},
+           {a_to_b("", "u32", 300), "300 x 1 x 1"},
+           {a_to_b("b[i] = textureDimensions(t).x;") +
+                "@group(1) @binding(0) var t: texture_2d<f32>;",
+            "'t', a texture_2d<f32>"},
+           {a_to_b("b[i] = u32(countLeadingZeros(u64(i)));"), "no 64-bit form"},
+           {a_to_b("b[i] = u32(exp(f64(i)));"), "no 64-bit form"},
+           {a_to_b("") + "@compute @workgroup_size(1) fn other() {}", "'main' and 'other'"}}) {
+    EXPECT_THAT(complaint(source), HasSubstr(words)) << source;
+  }
+}
+
+void check_limits() {
+  const auto with_size = [](std::size_t nesting, std::size_t chain) {
+    std::string constants = "const c0 = 1;";
+    for (std::size_t i = 1; i < chain; ++i) constants += fmt::format("const c{} = c{};", i, i - 1);
+    return std::vector{
+        a_to_b("b[i] = " + repeat("abs(", nesting) + "i" + repeat(")", nesting) + ";"),
+        a_to_b(repeat("{", nesting) + repeat("}", nesting)),
+        a_to_b("var t: " + repeat("array<", nesting) + "u32" + repeat(", 1>", nesting) + ";"),
+        a_to_b("b[i] = a[i]" + repeat(" + a[i]", chain) + ";"),
+        a_to_b("if i == 0 {}" + repeat(" else if i > 0 && a[i] == 1 {}", nesting / 2) +
+               repeat(" else if i == 1 {}", chain - nesting / 2)),
+        a_to_b("") + constants};
+  };
+  for (const std::string& source : with_size(90, 500)) EXPECT_EQ(complaint(source), "(no error)");
+  for (const std::string& source : with_size(50'000, 50'000))
+    EXPECT_THAT(complaint(source), HasSubstr("limit"));
+  EXPECT_THAT(complaint(std::string(5 << 20, ' ')), HasSubstr("limit of 4194304"));
+  EXPECT_THAT(complaint(a_to_b("var t: array<array<u32, 2000000000>, 2000000000>;")),
+              HasSubstr("limit of 65536"));
+}
+
+TEST(Limits, HoldOnASmallStack) {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr std::size_t stack_bytes = 16 * mebibyte;
+#else
+  constexpr std::size_t stack_bytes = 1 * mebibyte;
+#endif
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_t thread{};
+  ASSERT_EQ(
+      pthread_create(
+          &thread, &attributes, [](void* nothing) { return check_limits(), nothing; }, nullptr),
+      0);
+  pthread_join(thread, nullptr);
+}
+
+TEST(Half, RoundsToNearestEven) {
+  for (u32 bits = 0; bits <= 0x7c00; ++bits) {
+    const auto half = std::bit_cast<Half>(static_cast<std::uint16_t>(bits));
+    ASSERT_EQ(Half(static_cast<float>(half)), half);
+  }
+  EXPECT_EQ(static_cast<float>(Half(2049)), 2048);
+  EXPECT_EQ(static_cast<float>(Half(-2051)), -2052);
+}
+
+}  // namespace
+}  // namespace quire::test

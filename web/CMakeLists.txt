@@ -1,0 +1,13 @@
+# With the wasm inside it, the module needs no file beside it, which suits every bundler and Node.
+set(module_options -Wno-version-check -sEXPORT_ES6 -sSINGLE_FILE -sENVIRONMENT=web,worker
+  -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0)
+
+add_executable(quire_core src/bindings.cpp)
+target_link_libraries(quire_core PRIVATE quire::quire)
+target_link_options(quire_core PRIVATE ${module_options})
+set_target_properties(quire_core PROPERTIES OUTPUT_NAME core)
+
+add_executable(quire_example_portable ../examples/portable.cpp)
+target_link_libraries(quire_example_portable PRIVATE quire::quire)
+target_link_options(quire_example_portable PRIVATE ${module_options})
+set_target_properties(quire_example_portable PROPERTIES OUTPUT_NAME portable)

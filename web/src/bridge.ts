@@ -1,0 +1,125 @@
+// Errors, handles and memory between JavaScript and the wasm module.
+import load, {
+  type Core,
+  type Done,
+  type Element,
+  type Handle,
+  type Memory,
+  type Result,
+} from "./core.js";
+
+/** A bad kernel, binding or argument, or a device that is full or lost. */
+export class QuireError extends Error {
+  override name = "QuireError";
+
+  /** `line` and `column` count from 1, and are 0 for an error that has no place in the source. */
+  constructor(
+    message: string,
+    readonly line = 0,
+    readonly column = 0,
+  ) {
+    super(message);
+  }
+}
+
+let loading: Promise<Core> | undefined;
+let core: Core;
+
+/** @internal */
+export async function loadCore(): Promise<Core> {
+  return (core = await (loading ??= load()));
+}
+
+/** @internal */
+export function unwrap<T>({ value, error }: Result<T>): T {
+  if (error) throw new QuireError(error.message, error.line, error.column);
+  return value;
+}
+
+const scalars: Record<string, string> = {
+  Float16Array: "f16",
+  Float32Array: "f32",
+  Float64Array: "f64",
+  Int8Array: "i8",
+  Int16Array: "i16",
+  Int32Array: "i32",
+  Uint16Array: "u16",
+  Uint32Array: "u32",
+  BigInt64Array: "i64",
+  BigUint64Array: "u64",
+};
+
+/** @internal A `Uint8Array` or a `DataView` is raw bytes. */
+export function elementOf(
+  type: { name: string; BYTES_PER_ELEMENT?: number },
+  components = 1,
+): Element {
+  return {
+    bytes: (type.BYTES_PER_ELEMENT ?? 1) * components,
+    scalar: scalars[type.name] ?? "none",
+  };
+}
+
+/** @internal For the little that C++ has to look at. */
+export function copyOf(view: ArrayBufferView, components = 1): Memory {
+  const copy = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+  return { element: elementOf(view.constructor, components), copy };
+}
+
+/** @internal */
+export type Lend = (view: ArrayBufferView, components?: number) => Memory;
+
+// Views of one buffer are in one space, which is how the runtime sees that they overlap.
+const loans = new WeakMap<ArrayBufferLike, { space: number; count: number }>();
+let lastSpace = 0;
+
+/** @internal Starts a call at once. Memory that it borrows stays reachable until it settles. */
+export async function call<T>(start: (done: Done<T>, lend: Lend) => void): Promise<T> {
+  const { spaces } = core.quireGlue;
+  const lent: { space: number; count: number }[] = [];
+  const lend: Lend = (view, components) => {
+    if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");
+    const loan = loans.get(view.buffer) ?? { space: ++lastSpace, count: 0 };
+    loans.set(view.buffer, loan);
+    spaces.set(loan.space, view.buffer);
+    loan.count++;
+    lent.push(loan);
+    const element = elementOf(view.constructor, components);
+    return { element, space: loan.space, address: view.byteOffset, bytes: view.byteLength };
+  };
+  try {
+    return unwrap(await new Promise<Result<T>>((done) => start(done, lend)));
+  } finally {
+    for (const loan of lent) if (--loan.count === 0) spaces.delete(loan.space);
+  }
+}
+
+const collector = new FinalizationRegistry<Handle>((handle) => handle.delete());
+
+/** Holds device memory until it is disposed, or else until it is collected. */
+export class Owner implements Disposable {
+  #handle: Handle | undefined;
+
+  /** @internal */
+  constructor(handle: Handle) {
+    this.#handle = handle;
+    collector.register(this, handle, this);
+  }
+
+  /** @internal */
+  protected live<T extends Handle>(): T {
+    if (!this.#handle) throw new QuireError("this object has been disposed");
+    return this.#handle as T;
+  }
+
+  /** Calls that are under way still finish. */
+  dispose(): void {
+    collector.unregister(this);
+    this.#handle?.delete();
+    this.#handle = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

@@ -1,0 +1,72 @@
+// The wasm module, as bindings.cpp defines it.
+import type { Adapter, EntryPoint, Limits, Reflection, Stats } from "./types.js";
+
+export interface Result<T> {
+  value: T;
+  error?: { message: string; line: number; column: number };
+}
+export type Done<T = void> = (result: Result<T>) => void;
+
+export interface Element {
+  bytes: number;
+  scalar: string;
+}
+export type Memory =
+  | { element: Element; space: number; address: number; bytes: number }
+  | { element: Element; copy: Uint8Array };
+
+export interface Handle {
+  delete(): void;
+}
+
+export interface CoreArray extends Handle {
+  size(): number;
+  capacity(): number;
+  pageCount(): number;
+  view(element: Element): Result<CoreArray>;
+  slice(first: number, count: number): Result<CoreArray>;
+  resize(count: number, done: Done): void;
+  reserve(count: number, done: Done): void;
+  shrinkToFit(done: Done): void;
+  copyFrom(source: CoreArray, done: Done): void;
+  read(first: number, into: Memory, done: Done): void;
+  write(first: number, values: Memory, done: Done): void;
+  append(values: Memory, done: Done): void;
+  fill(value: Memory, done: Done): void;
+  scatter(indices: Memory, values: Memory, done: Done): void;
+  reduce(reduction: number, done: Done<number>): void;
+  scan(scan: number, done: Done<CoreArray>): void;
+  compact(flags: CoreArray, done: Done<CoreArray>): void;
+  sort(done: Done): void;
+  sortByKey(values: CoreArray, done: Done): void;
+}
+
+export interface CoreKernel extends Handle {
+  reflection(): Reflection;
+  entryPoint(): EntryPoint;
+  run(bindings: object[], options: object, done: Done): void;
+  time(bindings: object[], options: object, done: Done<number>): void;
+  explain(bindings: object[], options: object, done: Done<string>): void;
+}
+
+export interface CoreDevice extends Handle {
+  adapter(): Adapter;
+  limits(): Limits;
+  stats(): Stats;
+  compile(
+    source: string,
+    entry: string,
+    overrides: [string, number][],
+    file: string,
+    done: Done<CoreKernel>,
+  ): void;
+  array(element: Element): Result<CoreArray>;
+  wait(done: Done): void;
+}
+
+export interface Core {
+  Device: { open(options: object, done: Done<CoreDevice>): void };
+  quireGlue: { gpu?: object; spaces: Map<number, ArrayBufferLike> };
+}
+
+export default function load(): Promise<Core>;

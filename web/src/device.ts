@@ -1,0 +1,88 @@
+import { DeviceArray } from "./array.js";
+import { call, elementOf, loadCore, Owner, unwrap } from "./bridge.js";
+import type { CoreDevice, CoreKernel } from "./core.js";
+import { Kernel } from "./kernel.js";
+import type {
+  Adapter,
+  CompileOptions,
+  DeviceOptions,
+  ElementOptions,
+  Limits,
+  Stats,
+  TypedArrayType,
+} from "./types.js";
+
+/** A GPU. It stays open while any of its arrays or kernels is not disposed. */
+export class Device extends Owner {
+  static async open(options: DeviceOptions = {}): Promise<Device> {
+    const core = await loadCore();
+    core.quireGlue.gpu = options.gpu;
+    const timeout = Number(options.timeout ?? 0);
+    return new Device(
+      await call<CoreDevice>((done) => core.Device.open({ ...options, timeout }, done)),
+    );
+  }
+
+  get adapter(): Adapter {
+    return this.live<CoreDevice>().adapter();
+  }
+
+  get limits(): Limits {
+    return this.live<CoreDevice>().limits();
+  }
+
+  get stats(): Stats {
+    return this.live<CoreDevice>().stats();
+  }
+
+  async compile(
+    source: string,
+    { entry = "", overrides = {}, file = "kernel.wgsl" }: CompileOptions = {},
+  ): Promise<Kernel> {
+    const values = Object.entries(overrides).map(([name, value]): [string, number] => [
+      name,
+      Number(value),
+    ]);
+    return new Kernel(
+      await call<CoreKernel>((done) =>
+        this.live<CoreDevice>().compile(source, entry, values, file, done),
+      ),
+    );
+  }
+
+  /** An array of zeros. */
+  async array<T extends ArrayBufferView>(
+    type: TypedArrayType<T>,
+    count = 0,
+    options: ElementOptions = {},
+  ): Promise<DeviceArray<T>> {
+    const array = this.empty(type, options);
+    await array.resize(count);
+    return array;
+  }
+
+  async upload<T extends ArrayBufferView>(
+    values: T,
+    options: ElementOptions = {},
+  ): Promise<DeviceArray<T>> {
+    const array = this.empty(values.constructor as unknown as TypedArrayType<T>, options);
+    await array.append(values);
+    return array;
+  }
+
+  /** Settles when all the work called for so far is done. */
+  wait(): Promise<void> {
+    return call((done) => this.live<CoreDevice>().wait(done));
+  }
+
+  private empty<T extends ArrayBufferView>(
+    type: TypedArrayType<T>,
+    { components = 1 }: ElementOptions,
+  ): DeviceArray<T> {
+    return new DeviceArray(
+      unwrap(this.live<CoreDevice>().array(elementOf(type, components))),
+      type,
+      components,
+    );
+  }
+}

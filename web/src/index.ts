@@ -1,0 +1,14 @@
+export { DeviceArray } from "./array.js";
+export { QuireError } from "./bridge.js";
+export { Device } from "./device.js";
+export {
+  type Bindings,
+  type Grid,
+  Kernel,
+  out,
+  type Output,
+  type RunOptions,
+  type Uniform,
+} from "./kernel.js";
+export * from "./primitives.js";
+export type * from "./types.js";
