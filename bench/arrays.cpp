@@ -41,7 +41,7 @@ void sparse_updates() {
   };
   for (const double percent : {0.1, 1.0, 3.0, 5.0, 10.0, 30.0, 100.0}) {
     const std::string work = fmt::format("flush {}%", percent);
-    report(work, "quire", median_of(5, [&] {
+    report(work, "quire", median_of(9, [&] {
              each_change(
                  percent / 100, [](u64 count, auto&& each) { in_parallel(count, each); },
                  [&](u64 i, const Item& item) { mirror.set(i, item); });
@@ -53,7 +53,7 @@ void sparse_updates() {
     check(work, mirror.array(), [&](u64 i) { return mirror.get(i); });
   }
   const Array<std::byte> bytes = mirror.array().view<std::byte>();
-  report("full upload", "quire", median_seconds(5, [&] {
+  report("full upload", "quire", median_seconds(9, [&] {
            bytes.write(0, mirror.peek(0, n));
            gpu.wait();
          }));

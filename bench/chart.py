@@ -19,9 +19,7 @@ for name, label, shift, colour in [
 axes.axvline(1, color="black", linewidth=0.8)
 axes.set_yticks(range(len(rows)), list(rows))
 axes.invert_yaxis()
-axes.set(
-    xscale="log", xlabel="speed against CUDA (right of the line is faster)", title=saved["adapter"]
-)
+axes.set(xlabel="speed against CUDA (right of the line is faster)", title=saved["adapter"])
 axes.spines[["top", "right"]].set_visible(False)
 axes.legend(frameon=False)
 plt.rcParams["svg.fonttype"] = "none"

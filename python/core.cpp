@@ -275,14 +275,24 @@ void bind_kernels(nb::module_& m) {
           nb::arg("checked"), nb::arg("watch"));
 
   nb::class_<Kernel>(m, "Kernel")
-      .def("run", started(&Kernel::run_async), Unlocked())
+      .def(
+          "run",
+          [](const Kernel& self, const std::vector<Binding>& bindings, const RunOptions& options) {
+            return Pending(self.run_async(bindings, options));
+          },
+          Unlocked())
       .def(
           "time",
           [](const Kernel& self, const std::vector<Binding>& bindings, const RunOptions& options) {
             return in_seconds(self.time_async(bindings, options));
           },
           Unlocked())
-      .def("explain", started(&Kernel::explain_async), Unlocked())
+      .def(
+          "explain",
+          [](const Kernel& self, const std::vector<Binding>& bindings, const RunOptions& options) {
+            return Pending(self.explain_async(bindings, options));
+          },
+          Unlocked())
       .def("check", started(&Kernel::check_async), Unlocked())
       .def("reflection", &Kernel::reflection, nb::rv_policy::copy)
       .def("entry_point", &Kernel::entry_point, nb::rv_policy::copy)

@@ -55,7 +55,7 @@ void check_against_the_standard_library(const Device& device,
 TEST(Primitives, MatchTheStandardLibrary) {
   const Device device(browser_like);
   check_against_the_standard_library<u32>(
-      device, {0, 1, 255, 257, 4095, 4096, 4097, 8191, 8192, 8193, 60'001});
+      device, {0, 1, 257, 2048, 2049, 4095, 4096, 4097, 8191, 8192, 8193, 60'001});
   check_against_the_standard_library<float>(device, {5000});
 }
 

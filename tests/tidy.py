@@ -5,7 +5,6 @@ import os
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,15 +24,9 @@ def native_jobs():
     gcc = Path(ask("-print-libgcc-file-name")).parent
     toolchain = [f"--sysroot={ask('-print-sysroot')}", f"-isystem{gcc}/include/c++"]
     toolchain += [f"-isystem{gcc}/include/c++/{ask('-dumpmachine')}", f"-idirafter{gcc}/include"]
-    groups = defaultdict(list)
     for entry in json.loads((ROOT / "build/dev/compile_commands.json").read_text()):
-        file = Path(entry["file"])
-        if ".env" not in file.parts:
-            alone = file.parent.name == "examples"
-            groups[file if alone else file.parent].append((file, flags_of(entry["command"])))
-    for members in groups.values():
-        flags = dict.fromkeys(flag for _, own in members for flag in own)
-        yield [file for file, _ in members], [*flags, *toolchain]
+        if "nanobind-static" not in entry["output"]:
+            yield [entry["file"]], [*flags_of(entry["command"]), *toolchain]
 
 
 def web_jobs():
@@ -52,7 +45,7 @@ def resource_flags():
 def tidy(number, job):
     files, flags = job
     unit = SCRATCH / f"{number}.cpp"
-    unit.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
+    unit.write_text("".join(f'#include "{file}"\n' for file in files))
     command = ["clang-tidy", "--quiet", unit, "--", *flags, *resource_flags(), "-w"]
     done = subprocess.run(command, capture_output=True, text=True)
     print(done.stdout, end="", flush=True)

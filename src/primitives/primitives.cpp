@@ -17,6 +17,10 @@ namespace {
 
 using Words = Array<u32>;
 
+/// A reduction gains from fewer levels, and a scan from more tiles resident at once.
+constexpr u32 reduce_items = 32;
+constexpr u32 scan_items = 8;
+
 /// Numbered as in common.wgsl.
 enum class Operation : std::uint8_t { sum, min, max, count_flags };
 
@@ -30,9 +34,11 @@ Scalar scalar_of(const AnyArray& array, std::string_view primitive) {
 
 class Recipe {
  public:
-  explicit Recipe(Device device) : device_(std::move(device)), limits_(device_.limits()) {}
+  /// `items` is the words that a thread takes.
+  Recipe(Device device, u32 items)
+      : device_(std::move(device)), limits_(device_.limits()), items_(items) {}
 
-  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items()); }
+  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items_); }
 
   /// A new array, which some step must overwrite.
   Words allocate(u64 count) {
@@ -51,7 +57,7 @@ class Recipe {
         scalar == Scalar::f32 && operation == Operation::sum && file == embedded::scan;
     const std::string settings = fmt::format(
         "alias T = {}; const scalar = as_{}; const operation = {}; const items = {}u;\n",
-        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), items());
+        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), items_);
     const auto source = [&] {
       const bool subgroups = std::ranges::count(device_.adapter().features, "subgroups") > 0;
       return fmt::format("{}{}{}{}{}", subgroups ? "enable subgroups;" : "", settings,
@@ -104,11 +110,9 @@ class Recipe {
   }
 
  private:
-  /// Words a thread, so that a tile fits in workgroup memory.
-  [[nodiscard]] u32 items() const { return limits_.max_workgroup_bytes >= 32 * kibibyte ? 16 : 8; }
-
   Device device_;
   Limits limits_;
+  u32 items_;
   Sequence sequence_;
   std::vector<Future<>> earlier_;
 };
@@ -120,7 +124,8 @@ Future<> radix_sort(const AnyArray& keys, const AnyArray* values) {
   const Scalar scalar = scalar_of(keys, "sort");
   const u64 size = keys.size();
   if (size == 0) return nothing(keys);
-  Recipe recipe(keys.device());
+  Recipe recipe(keys.device(),
+                keys.device().limits().max_workgroup_bytes >= 32 * kibibyte ? 16 : 8);
   std::vector<Words> from{Words(keys)};
   std::vector<Words> to{recipe.scratch(size)};
   if (values != nullptr) {
@@ -156,7 +161,7 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
     if (reduction != Reduction::sum) fail("an empty array has no min or max");
     return nothing(values).transform([] { return 0U; });
   }
-  Recipe recipe(values.device());
+  Recipe recipe(values.device(), reduce_items);
   Words level(values);
   do {
     level = recipe.reduce(level, scalar, static_cast<Operation>(reduction));
@@ -166,7 +171,7 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
 
 Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
   const Scalar scalar = scalar_of(values, "a scan");
-  Recipe recipe(values.device());
+  Recipe recipe(values.device(), scan_items);
   const Words sums = recipe.allocate(values.size());
   if (values.size() > 0)
     recipe.scan(Words(values), sums.slice(0, values.size()), scalar, Operation::sum, scan);
@@ -179,7 +184,7 @@ Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
   if (scalar_of(flags, "compact") == Scalar::f32) fail("flags must be u32 or i32, not f32");
   const u64 size = values.size();
   if (flags.size() != size) fail("there are {} flags for {} values", flags.size(), size);
-  Recipe recipe(values.device());
+  Recipe recipe(values.device(), scan_items);
   const Words kept = recipe.allocate(size);
   const AnyArray result = kept.AnyArray::view(values.element());
   if (size == 0) return nothing(values).transform([result] { return AnyArray(result); });

@@ -57,6 +57,10 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts);
 /// Which elements a workgroup can touch. It also puts `quire_interior` into the length tests.
 void analyze_indices(Module& module, const Entry& entry, Facts& facts);
 
+/// Declares overrides as constants. naga validates a module that has overrides a second time, and
+/// then refuses some valid functions.
+void freeze_overrides(Module& module);
+
 /// Writes out short loops that have a known number of turns. It must come last, since it leaves
 /// several declarations for one symbol.
 void unroll_loops(Module& module);

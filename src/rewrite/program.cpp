@@ -173,7 +173,10 @@ wgsl::Printed Program::shader(const Shape& shape) const {
   wrap_entry(module, *entry_, facts_, shape,
              dialect_ == Dialect::naga ? zero_workgroup_memory(module, x * y * z) : "");
   page_arrays(module, *entry_, shape, slots(shape));
-  if (dialect_ == Dialect::naga) unroll_loops(module);
+  if (dialect_ == Dialect::naga) {
+    freeze_overrides(module);
+    unroll_loops(module);
+  }
   return wgsl::print(module);
 }
 

@@ -57,7 +57,10 @@ void Queue::around_submit(std::function<void()> before, std::function<void()> af
 void Queue::submit(std::function<void()> finished) {
   if (commands_.empty() && !finished) return;
   for (const auto& [before, after] : around_) before();
-  if (!immediates_.empty()) context_.backend->write(*arena_, immediates_);
+  if (!immediates_.empty() && immediates_ != written_) {
+    context_.backend->write(*arena_, immediates_);
+    std::swap(immediates_, written_);
+  }
   ++in_flight_;
   context_.backend->submit(commands_,
                            context_.scheduler.callback<>([this, finished = std::move(finished)] {

@@ -61,6 +61,8 @@ class Queue {
   /// the bind groups that mention it serve every batch.
   std::vector<std::byte> immediates_;
   std::shared_ptr<backend::Buffer> arena_;
+  /// What the arena holds. A repeated job finds its immediates there already.
+  std::vector<std::byte> written_;
   std::vector<std::pair<std::function<void()>, std::function<void()>>> around_;
   u32 in_flight_ = 0;
   Clock::time_point last_submit_;

@@ -208,7 +208,8 @@ class Parser : public ExpressionParser {
       Stmt clause{.kind = Stmt::Kind::clause};
       if (first.text != "default" && !accept("case")) expected("'case' or 'default'");
       do {
-        clause.exprs.push_back(accept("default") ? Expr{.text = "default"} : expression());
+        clause.exprs.push_back(accept("default") ? Expr{.text = "default", .stage = Stage::constant}
+                                                 : expression());
       } while (first.text == "case" && accept(",") && peek().text != ":" && peek().text != "{");
       clause.span = span_from(first);
       accept(":");
