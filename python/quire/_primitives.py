@@ -8,7 +8,7 @@ from ._future import Future
 
 
 def _reduce(values: Array, reduction: int) -> int | float:
-    bits = Future(_core.reduce(values._core, reduction)).result()
+    bits: int = Future(_core.reduce(values._core, reduction)).result()
     result: int | float = np.array(bits, np.uint32).view(values.dtype).item()
     return result
 

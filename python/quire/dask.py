@@ -25,7 +25,7 @@ def _run_block(
         else np.empty(len(blocks[0]), kernel.resource(output).dtype)
     )
     kernel.run({**bindings, output: result if in_place else out(result)}, over=len(result))
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def map_kernel(
