@@ -20,6 +20,9 @@ if(QUIRE_BUNDLE_DRIVER)
   install(FILES ${PROJECT_BINARY_DIR}/install/lavapipe.json DESTINATION ${quire_private_dir})
   # The C and C++ runtimes are the system's, which a GPU's driver must share.
   install(CODE "
+    if(POLICY CMP0207)
+      cmake_policy(SET CMP0207 NEW)
+    endif()
     file(GET_RUNTIME_DEPENDENCIES MODULES ${QUIRE_LAVAPIPE} RESOLVED_DEPENDENCIES_VAR needed
       PRE_EXCLUDE_REGEXES [[^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so]])
     file(INSTALL \${needed} ${QUIRE_LAVAPIPE} ${QUIRE_VULKAN_LOADER} FOLLOW_SYMLINK_CHAIN

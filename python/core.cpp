@@ -68,8 +68,8 @@ struct Watch {
 };
 
 std::byte* pointer(u64 address) {
-  return reinterpret_cast<std::byte*>(address);
-}  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 using GridArgument = std::optional<std::variant<std::array<std::int64_t, 3>, AnyArray>>;
 
@@ -240,7 +240,7 @@ void bind_arrays(nb::module_& m) {
 }
 
 void bind_kernels(nb::module_& m) {
-  nb::class_<Binding>(m, "Binding");
+  const nb::class_<Binding> opaque(m, "Binding");
   m.def("bind_array",
         [](std::string name, const AnyArray& array) { return Binding(std::move(name), array); });
   m.def("bind_host", [](std::string name, int kind, HostArray host) {

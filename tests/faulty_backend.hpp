@@ -74,7 +74,8 @@ class FaultyBackend final : public backend::Backend {
 
  private:
   bool survives() {
-    if (!lost && countdown > 0 && --countdown == 0) {
+    if (lost || countdown <= 0) return !lost;
+    if (--countdown == 0) {
       lost = true;
       on_failure_("a fault was injected");
     }

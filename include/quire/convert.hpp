@@ -22,7 +22,7 @@ struct DType {
   Scalar scalar = Scalar::none;
   bool big_endian = false;
   std::uint64_t bytes = 0;
-  std::vector<Field> fields{};
+  std::vector<Field> fields;
 };
 
 struct DType::Field {

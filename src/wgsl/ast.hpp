@@ -92,7 +92,7 @@ struct Decl {
   std::vector<Decl> members{};
   std::vector<Attribute> result_attributes{};
   /// A function's one block.
-  std::vector<Stmt> body{};
+  std::vector<Stmt> body;
 
   // Resolved.
   Symbol* symbol = nullptr;

@@ -106,6 +106,12 @@ std::vector<Candidate> enumerate(bool with_own_cpu_driver) {
   all.reserve(raw.size());
   for (WGPUAdapter adapter : raw) all.push_back(inspect(instance, adapter));
   std::ranges::stable_sort(all, {}, [](const Candidate& c) { return c.description.adapter.kind; });
+  // The loader may have found the same CPU driver by itself.
+  const auto repeats = std::ranges::unique(all, [](const Candidate& a, const Candidate& b) {
+    return a.description.adapter.kind == Adapter::Kind::cpu &&
+           a.description.adapter.driver == b.description.adapter.driver;
+  });
+  all.erase(repeats.begin(), repeats.end());
   return all;
 }
 

@@ -45,8 +45,8 @@ val encode(const Clear& clear) {
 val encode(const Timestamp& timestamp) { return list("timestamp", timestamp.result); }
 val encode(const Dispatch& dispatch) {
   const val& group = static_cast<const Wrapped<BindGroup>&>(*dispatch.group).object;
-  const val offsets = val::array(dispatch.immediate_offsets.begin(),
-                                 dispatch.immediate_offsets.begin() + dispatch.immediate_count);
+  const std::span used = std::span(dispatch.immediate_offsets).first(dispatch.immediate_count);
+  const val offsets = val::array(used.begin(), used.end());
   if (dispatch.indirect.buffer != nullptr) {
     return list("dispatch", group, offsets, "dispatchWorkgroupsIndirect", dispatch.indirect.buffer,
                 dispatch.indirect.offset);
