@@ -17,8 +17,9 @@ target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json qu
 
 # Tint validates the shaders that the golden tests write.
 find_program(QUIRE_NODE node)
-if(QUIRE_NODE AND EXISTS ${PROJECT_SOURCE_DIR}/web/node_modules/webgpu)
+if(QUIRE_NODE)
   add_test(NAME tint COMMAND ${QUIRE_NODE} ${PROJECT_SOURCE_DIR}/web/test/tint.js ${CMAKE_CURRENT_BINARY_DIR}/shaders)
   set_tests_properties(pure_tests PROPERTIES FIXTURES_SETUP shaders)
-  set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders)
+  set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders
+    SKIP_REGULAR_EXPRESSION "Cannot find package")
 endif()

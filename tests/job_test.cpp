@@ -134,6 +134,14 @@ TEST(Jobs, UseTheTypesThatTheDeviceHas) {
                       "f16"))
       .run({in(halves), out(halves)});
   EXPECT_EQ(halves, std::vector(1025, Half(1025)));
+  const Array<Half> from = paged_device().array<Half>(3);
+  const Array<Half> to = paged_device().array<Half>(3);
+  const Kernel copy = paged_device().compile("enable f16;" + a_to_b("b[i] = a[i];", "f16"));
+  for (int round = 0; round < 2; ++round) {
+    copy.run({from, to.slice(0, 3)}, {.passes = 2, .ping_pong = {"a", "b"}});
+    to.append(std::vector{Half(7)});
+  }
+  EXPECT_EQ(to.read()[3], Half(7)) << "the neighbour of an odd slice";
   std::vector<i64> wide = counting<i64>(300, i64{1} << 40);
   paged_device()
       .compile(a_to_b("b[i] = a[i64(i) - 1] + a[a[i]];", "i64"))

@@ -13,6 +13,8 @@ Location in_place(const Resource& resource, const plan::Job::Bound& bound, const
   Location location{.pages = view.storage->pages(bound.address, paging.pages),
                     .paging = paging,
                     .bytes = view.region()};
+  // The job may be run again after the array has grown past this end.
+  for (Slice& slice : location.bytes) slice.open_end = false;
   const Slice& page = location.pages[0];
   const u64 offset = bound.address % bound.page_bytes;
   location.whole = {page.buffer, offset,
