@@ -61,10 +61,12 @@ else()
   target_link_libraries(quire_backend PRIVATE quire::wgpu ${CMAKE_DL_LIBS})
   target_compile_definitions(quire_backend PRIVATE
     QUIRE_CPU_DRIVER_MANIFEST="../${quire_driver_manifest}")
-  # A linker with a sysroot, as conda's has, does not follow the library's own path to wgpu-native.
+  # A linker with a sysroot, as conda's has, does not follow the library's own path to what it needs.
   cmake_path(GET QUIRE_WGPU_LIBRARY PARENT_PATH wgpu_folder)
+  get_target_property(fmt_library fmt::fmt LOCATION)
+  cmake_path(GET fmt_library PARENT_PATH fmt_folder)
   target_link_options(quire INTERFACE
-    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${wgpu_folder}>>)
+    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${wgpu_folder}:${fmt_folder}>>)
 endif()
 add_library(quire::quire ALIAS quire)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/quire/*.hpp)

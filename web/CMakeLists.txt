@@ -1,5 +1,6 @@
-# With the wasm inside it, the module needs no file beside it, which suits every bundler and Node.
-set(module_options -Wno-version-check -sEXPORT_ES6 -sSINGLE_FILE -sENVIRONMENT=web,worker
+# Without code for Node, which bundlers would stumble on. There, bridge.ts reads the wasm.
+
+set(module_options -Wno-version-check -sEXPORT_ES6  -sENVIRONMENT=web,worker
   -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0)
 
 add_executable(quire_core src/bindings.cpp)

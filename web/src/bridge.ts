@@ -22,12 +22,24 @@ export class QuireError extends Error {
   }
 }
 
+interface NodeGlobals {
+  process?: { getBuiltinModule?(name: "fs"): { readFileSync(file: object): Uint8Array } };
+  URL: new (name: string, base: string) => object;
+}
+
+/** Anywhere else, the module fetches its wasm itself. */
+function readInNode(): Uint8Array | undefined {
+  const node = globalThis as unknown as NodeGlobals;
+  const here = (import.meta as { url: string }).url;
+  return node.process?.getBuiltinModule?.("fs").readFileSync(new node.URL("core.wasm", here));
+}
+
 let loading: Promise<Core> | undefined;
 let core: Core;
 
 /** @internal */
 export async function loadCore(): Promise<Core> {
-  return (core = await (loading ??= load()));
+  return (core = await (loading ??= load({ wasmBinary: readInNode() })));
 }
 
 /** @internal */

@@ -69,4 +69,4 @@ export interface Core {
   quireGlue: { gpu?: object; spaces: Map<number, ArrayBufferLike> };
 }
 
-export default function load(): Promise<Core>;
+export default function load(options: { wasmBinary?: Uint8Array }): Promise<Core>;
