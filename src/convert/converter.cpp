@@ -179,6 +179,7 @@ struct Converter::Route {
 
   void match_fields(Step& step, const Type& structure, const DType& record) {
     std::vector<std::string> names;
+    names.reserve(record.fields.size());
     for (const DType::Field& field : record.fields) names.push_back(field.name);
     for (const Type::Member& member : structure.members) {
       const auto field = std::ranges::find(record.fields, member.name, &DType::Field::name);
