@@ -101,6 +101,12 @@ Expr make_name(std::string name, const wgsl::Type* type) {
   return {.kind = Expr::Kind::name, .text = std::move(name), .type = type};
 }
 
+Expr make_constant(const wgsl::Value& value) {
+  Expr expr = wgsl::parse_expression(spell(value));
+  expr.type = value.type;
+  return expr;
+}
+
 Expr make_unary(std::string op, Expr operand) {
   Expr expr{.kind = Expr::Kind::unary, .span = operand.span, .text = std::move(op)};
   expr.operands.push_back(std::move(operand));

@@ -19,6 +19,8 @@ using wgsl::Stmt;
 using wgsl::Symbol;
 
 Expr make_name(std::string name, const wgsl::Type* type = nullptr);
+/// A scalar, a vector or a matrix.
+Expr make_constant(const wgsl::Value& value);
 Expr make_unary(std::string op, Expr operand);
 Expr make_binary(std::string op, Expr left, Expr right);
 Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span span);

@@ -10,6 +10,8 @@ namespace quire::rewrite {
 
 namespace {
 
+constexpr std::array compute_builtins{"global_invocation_id", "local_invocation_id", "local_invocation_index", "num_subgroups", "num_workgroups", "subgroup_id", "subgroup_invocation_id", "subgroup_size", "workgroup_id"};
+
 /// Statements that set `quire_start`, the block's first workgroup, and `quire_left`, the number
 /// that remain along x from there, or return if the block is one too many.
 std::string locate_block(const Shape& shape) {
@@ -132,9 +134,7 @@ class Wrapper {
       if (shape_.merge == 1) return "quire_thread_index";
       return fmt::format("quire_local.x + {}u * (quire_local.y + {}u * quire_local.z)", x, y);
     }
-    if (!is_per_subgroup(input)) {
-      module_.source->fail(input.declaration->span, "the builtin '{}' is not supported", name);
-    }
+    
     return fmt::format("quire_{}", name);
   }
 
@@ -165,7 +165,14 @@ std::vector<Input> inputs_of(const Module& module, const Entry& entry) {
       if (builtin == nullptr || builtin->arguments.size() != 1) {
         module.source->fail(declaration.span, "an input of a compute entry point needs @builtin");
       }
-      inputs.push_back({&parameter, &declaration, builtin->arguments[0].text});
+      const std::string_view name = builtin->arguments[0].text;
+      if (std::ranges::find(compute_builtins, name) == compute_builtins.end()) {
+        module.source->fail(builtin->span, "a compute entry point has no builtin '{}'", name);
+      }
+      if (std::ranges::find(inputs, name, &Input::builtin) != inputs.end()) {
+        module.source->fail(builtin->span, "the builtin '{}' is taken twice", name);
+      }
+      inputs.push_back({&parameter, &declaration, name});
     }
   }
   return inputs;

@@ -84,27 +84,66 @@ class Adapter {
     if (builtin == "subgroupElect" && expr.operands.size() == 1) {
       return call_helper(expr, "elect", "() -> bool { return subgroupExclusiveAdd(1u) == 0u; }");
     }
-    if (expr.operands.size() < 2 || !wgsl::is_builtin_function(builtin) || expr.type == nullptr)
-      return;
+    if (expr.kind != Expr::Kind::call || expr.type == nullptr || wgsl::callee(expr) != nullptr) return;
+    if (!wgsl::is_builtin_function(builtin)) return constructor(expr);
+    if (expr.operands.size() < 2) return;
     const wgsl::Type& argument = *expr.operands[1].type;
+    if (builtin == "saturate" && argument.scalar == Scalar::f16) {
+      expr.operands[0].text = "clamp";
+      for (const char* bound : {"(0)", "(1)"}) expr.operands.push_back(wgsl::parse_expression(argument.name + bound));
+      changed_ = true;
+      return;
+    }
     if (builtin == "bitcast" && argument.bytes == expr.type->bytes &&
         (argument.scalar == Scalar::f16) != (expr.type->scalar == Scalar::f16)) {
       return bitcast_halves(expr, argument);
     }
-    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) &&
-        argument.element->is(wgsl::Type::Kind::atomic)) {
+    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) && argument.element->is(wgsl::Type::Kind::atomic)) {
       expr.operands[0].text = "atomicLoad";
       return fence_around(expr);
     }
     refuse_miscompiled(expr, argument);
   }
 
-  /// Replaces the outermost expressions that naga cannot evaluate with their values.
+  void constructor(Expr& call) {
+    const wgsl::Type* type = call.type;
+    const std::span arguments = std::span(call.operands).subspan(1);
+    if (arguments.size() == 1 && type->is_numeric()) conversion(call, arguments[0]);
+    if (!type->is(wgsl::Type::Kind::vector)) return;
+    // naga's evaluator takes a constant vector for a flat list of scalars. It aborts on one that
+    // holds other vectors, and gives the driver invalid code for one that holds a zero value.
+    if (arguments.empty()) {
+      call.operands.push_back({.text = type->scalar == Scalar::boolean ? "false" : "0"});
+      changed_ = true;
+    } else if (call.stage != wgsl::Stage::runtime && arguments.size() > 1 && arguments.size() < type->count) {
+      Expr flat{Expr::Kind::member, call.span, std::string("xyzw", type->count), {}, type};
+      flat.stage = call.stage;
+      flat.operands.push_back(std::move(call));
+      call = std::move(flat);
+      changed_ = true;
+    }
+  }
+
+  void conversion(const Expr& call, Expr& argument) {
+    const Scalar from = argument.type->scalar;
+    const Scalar to = call.type->scalar;
+    if (std::min(from, to) == Scalar::boolean && std::max(from, to) == Scalar::f16) {
+      const u32 count = argument.type->count;
+      argument = make_call(count == 1 ? "f32" : fmt::format("vec{}f", count), {std::move(argument)}, call.span);
+      changed_ = true;
+    }
+    // naga lets a constant f16 overflow, and then aborts on the infinity.
+    if (from == Scalar::f16 && is_integer(to) && call.stage != wgsl::Stage::runtime && !evaluate(argument)) {
+      module_.source->fail(argument.span, "this f16 constant is out of range, or could not be worked out; use f32");
+    }
+  }
+
+  /// Replaces the outermost expressions that naga cannot evaluate with their values. For the sign of
+  /// 0.0 it gives 1.
   void fold(Expr& expr) {
-    const bool beyond_naga = expr.builtin() == "bitcast" || wgsl::is_matrix_product(expr);
+    const bool beyond_naga = expr.builtin() == "bitcast" || expr.builtin() == "sign" || wgsl::is_matrix_product(expr);
     if (const auto value = beyond_naga ? evaluate(expr) : std::nullopt) {
-      expr = wgsl::parse_expression(spell(*value));
-      expr.type = value->type;
+      expr = make_constant(*value);
       changed_ = true;
       return;
     }
@@ -159,9 +198,8 @@ class Adapter {
       return std::ranges::find(names, call.builtin()) != names.end();
     };
     const bool wide_integer = argument.scalar == Scalar::i64 || argument.scalar == Scalar::u64;
-    if (call.stage == wgsl::Stage::runtime &&
-        (wide_integer ? is_in(bit_counts)
-                      : call.type->scalar == Scalar::f64 && is_in(transcendental))) {
+    const bool wide_float = call.type->scalar == Scalar::f64 && call.stage == wgsl::Stage::runtime;
+    if (wide_integer ? is_in(bit_counts) : wide_float && is_in(transcendental)) {
       module_.source->fail(call.span, "'{}' has no 64-bit form on Vulkan; convert to 32 bits first",
                            call.builtin());
     }

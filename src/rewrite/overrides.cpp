@@ -51,11 +51,11 @@ bool set_overrides(Module& module, const std::map<std::string, double>& values) 
 
 void freeze_overrides(Module& module) {
   for (Decl& decl : module.decls) {
-    if (decl.kind != Decl::Kind::override || !decl.symbol->value) continue;
+    if (decl.kind != Decl::Kind::override ) continue;
     decl.kind = Decl::Kind::constant;
     decl.attributes.clear();
     decl.type = make_name(decl.symbol->type->name);
-    decl.value = wgsl::parse_expression(spell(*decl.symbol->value));
+    if (decl.symbol->value) decl.value = wgsl::parse_expression(spell(*decl.symbol->value));
   }
 }
 

@@ -17,6 +17,11 @@ namespace quire::rewrite {
 /// Makes each value, given by name or id, the initializer of its override.
 bool set_overrides(Module& module, const std::map<std::string, double>& values);
 
+/// Refuses a source or an entry point that would grow past the limits once it is compiled.
+void check_cost(const Module& module, std::size_t entry);
+/// An array or a struct counts for each of its scalars. Calls are not followed.
+u64 operations_in(const Stmt& stmt);
+
 /// Renames what shadows another name or starts with `quire_`, so that code can move between scopes
 /// and generated code can use any predeclared name.
 bool unshadow(Module& module);

@@ -16,7 +16,7 @@ namespace quire::rewrite {
 
 namespace {
 
-constexpr std::size_t max_variants = 4096;
+
 
 bool is_pointer(const wgsl::Type* type) {
   return type != nullptr && type->is(wgsl::Type::Kind::pointer);
@@ -72,6 +72,13 @@ class PointerRemover {
            std::ranges::any_of(decl.symbol->parameters, wanted, &Symbol::type);
   }
 
+  void count_copy(wgsl::Span cause) {
+    if (++copies_ > wgsl::limit::copied_operations) {
+      module_.source->fail(cause, "writing out each pointer's path copies more operations than the limit of {}",
+                           wgsl::limit::copied_operations);
+    }
+  }
+
   void rewrite(Decl& function, Pointers pointers) {
     expand_statements(function, [&](Stmt& stmt, std::vector<Stmt>& before) {
       const std::span own = own_expressions(stmt);
@@ -88,6 +95,7 @@ class PointerRemover {
   void simplify(Expr& expr, const Pointers& pointers) {
     if (expr.kind == Expr::Kind::name && is_pointer(expr.type)) {
       if (const auto found = pointers.find(expr.symbol); found != pointers.end()) {
+        wgsl::each_expr(found->second, [&](const Expr&) { count_copy(expr.span); });
         expr = found->second;
       }
     } else if (expr.kind == Expr::Kind::index || expr.kind == Expr::Kind::member) {
@@ -132,11 +140,9 @@ class PointerRemover {
       for (const Decl& parameter : parameters) key += " " + wgsl::print(*parameter.type);
       const auto [place, added] = variants_.try_emplace(key, variants_.size());
       name = fmt::format("quire_variant{}_{}", place->second, original.name);
-      if (variants_.size() > max_variants) {
-        module_.source->fail(call.span, "pointers are passed in more ways than the limit of {}",
-                             max_variants);
-      }
       if (added) {
+        wgsl::each_stmt(original.body[0], [&](const Stmt&) { count_copy(call.span); });
+        wgsl::each_expr(original, [&](const Expr&) { count_copy(call.span); });
         pending_.push_back({original, std::move(pointers)});
         pending_.back().function.name = name;
         pending_.back().function.members = std::move(parameters);
@@ -176,7 +182,8 @@ class PointerRemover {
   std::map<std::string, std::size_t> variants_;
   std::deque<Variant> pending_;
   Pins pins_{"index"};
-  bool changed_ = false;
+  u64 copies_ = 0;
+ bool changed_ = false;
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
   choose_entry(entry);
   check_entry(device);
   const wgsl::Span function = named(module_, entry_point_.name).span;
+  check_cost(module_, place_of(module_, function));
   std::vector<wgsl::Span> resources;
   resources.reserve(resources_.size());
   for (const Resource& resource : resources_)

@@ -2,25 +2,18 @@
 // then do not unroll it: its loads no longer overlap, and arrays that it indexes leave registers.
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+
 
 namespace quire::rewrite {
 
 namespace {
 
 constexpr i64 most_turns = 32;
-/// Expressions, in one loop written out and in all of them, to bound the time to compile.
+/// Operations, in one loop written out and in all of them, to bound the time to compile.
 constexpr u64 most_loop_nodes = 1024;
 constexpr u64 most_module_nodes = 5120;
 
-u64 node_count(Stmt& body) {
-  u64 count = 1;
-  wgsl::each_stmt(body, [&](Stmt& stmt) {
-    for (const Expr& root : own_expressions(stmt))
-      wgsl::each_expr(root, [&](const Expr&) { ++count; });
-  });
-  return count;
-}
+
 
 void unroll(Stmt& stmt, u64& budget) {
   for (Stmt& child : stmt.children) unroll(child, budget);
@@ -28,7 +21,7 @@ void unroll(Stmt& stmt, u64& budget) {
   if (!counter) return;
   Stmt& body = stmt.children.back();
   const i64 turns = (counter->last - counter->first) / counter->step + 1;
-  const u64 nodes = static_cast<u64>(turns) * node_count(body);
+  const u64 nodes = static_cast<u64>(turns) * operations_in(body);
   if (turns > most_turns || nodes > std::min(budget, most_loop_nodes) || jumps_out(body, "break") ||
       jumps_out(body, "continue"))
     return;

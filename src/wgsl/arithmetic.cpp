@@ -31,11 +31,15 @@ std::optional<double> real_function(std::string_view name, double a) {
       {"-", [](double x) { return -x; }},
       {"abs", [](double x) { return std::abs(x); }},
       {"acos", [](double x) { return std::acos(x); }},
-      {"asin", [](double x) { return std::asin(x); }},
-      {"atan", [](double x) { return std::atan(x); }},
-      {"ceil", [](double x) { return std::ceil(x); }},
+      {"acosh", [](double x) { return std::acosh(x); }},
+{"asin", [](double x) { return std::asin(x); }},
+      {"asinh", [](double x) { return std::asinh(x); }},
+{"atan", [](double x) { return std::atan(x); }},
+      {"atanh", [](double x) { return std::atanh(x); }},
+{"ceil", [](double x) { return std::ceil(x); }},
       {"cos", [](double x) { return std::cos(x); }},
-      {"degrees", [](double x) { return x * 180 / pi; }},
+      {"cosh", [](double x) { return std::cosh(x); }},
+{"degrees", [](double x) { return x * 180 / pi; }},
       {"exp", [](double x) { return std::exp(x); }},
       {"exp2", [](double x) { return std::exp2(x); }},
       {"floor", [](double x) { return std::floor(x); }},
@@ -48,9 +52,11 @@ std::optional<double> real_function(std::string_view name, double a) {
       {"saturate", [](double x) { return std::clamp(x, 0.0, 1.0); }},
       {"sign", [](double x) { return x == 0 ? 0 : std::copysign(1.0, x); }},
       {"sin", [](double x) { return std::sin(x); }},
-      {"sqrt", [](double x) { return std::sqrt(x); }},
+      {"sinh", [](double x) { return std::sinh(x); }},
+{"sqrt", [](double x) { return std::sqrt(x); }},
       {"tan", [](double x) { return std::tan(x); }},
-      {"trunc", [](double x) { return std::trunc(x); }},
+      {"tanh", [](double x) { return std::tanh(x); }},
+{"trunc", [](double x) { return std::trunc(x); }},
   };
   const auto found = functions.find(name);
   return found == functions.end() ? std::nullopt : std::optional(found->second(a));
@@ -64,7 +70,8 @@ std::optional<double> real_function(std::string_view name, double a, double b) {
   if (name == "%") return std::fmod(a, b);
   if (name == "min") return std::min(a, b);
   if (name == "max") return std::max(a, b);
-  if (name == "pow") return std::pow(a, b);
+  if (name == "atan2") return std::atan2(a, b);
+ if (name == "pow") return std::pow(a, b);
   if (name == "step") return a <= b ? 1 : 0;
   return std::nullopt;
 }
@@ -123,6 +130,9 @@ std::optional<Number> apply(std::string_view name, Scalar scalar,
   if (arguments.size() == 3 && name == "clamp") {
     const std::optional raised = apply("max", scalar, arguments.first(2));
     return raised ? apply("min", scalar, std::array{*raised, arguments[2]}) : std::nullopt;
+  }
+  if (arguments.size() == 3 && name == "fma") {
+    return fit({.real = arguments[0].real * arguments[1].real + arguments[2].real}, scalar);
   }
   if (arguments.empty() || arguments.size() > 2 || scalar == Scalar::u64) return std::nullopt;
 

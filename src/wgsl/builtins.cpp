@@ -7,76 +7,97 @@ namespace quire::wgsl {
 
 namespace {
 
-enum class Result : std::uint8_t {
-  none,
-  unknown,
-  /// The shape of the first argument, in the scalar that all of them convert to.
-  like_arguments,
-  like_float_arguments,
-  like_first,
-  component,
-  float_component,
-  selected,
-  transposed,
-  pointee,
-  exchange,
-  frexp,
-  modf,
-  boolean,
-  u32,
-  i32,
-  vec2f,
-  vec4f,
-  vec4i,
-  vec4u,
-};
+constexpr u32 set_of(std::initializer_list<Scalar> scalars) {
+  u32 set = 0;
+  for (const Scalar scalar : scalars) set |= 1U << static_cast<u32>(scalar);
+  return set;
+}
 
-const std::unordered_map<std::string_view, Result>& functions() {
+const std::unordered_map<std::string_view, Signature>& functions() {
+  using enum Scalar;
+  using enum Signature::Shape;
+  using Result = Signature::Result;
+  constexpr auto floats = set_of({abstract_float, f16, f32, f64});
+  constexpr auto integers = set_of({i32, u32, i64, u64});
+  constexpr auto concrete_numbers = integers | set_of({f16, f32, f64});
+  constexpr auto numbers = floats | integers | set_of({abstract_int});
+  constexpr auto truths = set_of({boolean});
+
   static const auto table = [] {
-    std::unordered_map<std::string_view, Result> all;
-    const auto add = [&](Result result, std::string_view names) {
+    std::unordered_map<std::string_view, Signature> all;
+    const auto add = [&](Signature signature, std::string_view names) {
       for (std::size_t at = 0; at < names.size();) {
         const std::size_t end = std::min(names.find(' ', at), names.size());
-        all[names.substr(at, end - at)] = result;
+        all[names.substr(at, end - at)] = signature;
         at = end + 1;
       }
     };
-    add(Result::none, "atomicStore storageBarrier subgroupBarrier textureBarrier workgroupBarrier");
-    add(Result::unknown, "bitcast");
-    add(Result::like_arguments, "abs clamp max min sign");
-    add(Result::like_float_arguments,
-        "acos acosh asin asinh atan atan2 atanh ceil cos cosh cross degrees exp exp2 faceForward "
-        "floor fma fract inverseSqrt ldexp log log2 mix normalize pow radians reflect refract "
-        "round saturate sin sinh smoothstep sqrt step tan tanh trunc");
-    add(Result::like_first,
-        "countLeadingZeros countOneBits countTrailingZeros extractBits firstLeadingBit "
-        "firstTrailingBit insertBits quantizeToF16 reverseBits dpdx dpdxCoarse dpdxFine dpdy "
-        "dpdyCoarse dpdyFine fwidth fwidthCoarse fwidthFine quadBroadcast quadSwapDiagonal "
-        "quadSwapX quadSwapY subgroupAdd subgroupAnd subgroupBroadcast subgroupBroadcastFirst "
+    add({"T", numbers}, "abs");
+    add({"T", numbers & ~set_of({u32, u64})}, "sign");
+    add({"TT", numbers}, "max min");
+    add({"TTT", numbers}, "clamp");
+    add({"TT", numbers, vector, Result::component}, "dot");
+    add({"TTB", numbers | truths}, "select");
+    add({"T", truths, plain, Result::boolean}, "all any");
+
+    add({"T", floats},
+        "acos acosh asin asinh atan atanh ceil cos cosh degrees exp exp2 floor fract inverseSqrt "
+        "log log2 radians round saturate sin sinh sqrt tan tanh trunc");
+    add({"TT", floats}, "atan2 pow step");
+    add({"TTT", floats}, "fma smoothstep");
+    add({"TTM", floats}, "mix");
+    add({"TI", floats}, "ldexp");
+    add({"T", floats, plain, Result::frexp}, "frexp");
+    add({"T", floats, plain, Result::modf}, "modf");
+    add({"T", floats, plain, Result::component}, "length");
+    add({"TT", floats, plain, Result::component}, "distance");
+    add({"T", floats, vector}, "normalize");
+    add({"TT", floats, vec3}, "cross");
+    add({"TT", floats, vector}, "reflect");
+    add({"TTS", floats, vector}, "refract");
+    add({"TTT", floats, vector}, "faceForward");
+    add({"T", floats, square, Result::component}, "determinant");
+    add({"T", floats, matrix, Result::transposed}, "transpose");
+    add({"T", set_of({f32})},
+        "quantizeToF16 dpdx dpdxCoarse dpdxFine dpdy dpdyCoarse dpdyFine fwidth fwidthCoarse "
+        "fwidthFine");
+
+    add({"T", integers},
+        "countLeadingZeros countOneBits countTrailingZeros firstLeadingBit firstTrailingBit "
+        "reverseBits subgroupAnd subgroupOr subgroupXor");
+    add({"TUU", integers}, "extractBits");
+    add({"TTUU", integers}, "insertBits");
+    add({"UU", 0, plain, Result::u32}, "dot4U8Packed");
+    add({"UU", 0, plain, Result::i32}, "dot4I8Packed");
+    add({"T", set_of({f32}), vec2, Result::u32}, "pack2x16float pack2x16snorm pack2x16unorm");
+    add({"T", set_of({f32}), vec4, Result::u32}, "pack4x8snorm pack4x8unorm");
+    add({"T", set_of({i32}), vec4, Result::u32}, "pack4xI8 pack4xI8Clamp");
+    add({"T", set_of({u32}), vec4, Result::u32}, "pack4xU8 pack4xU8Clamp");
+    add({"U", 0, plain, Result::vec2f}, "unpack2x16float unpack2x16snorm unpack2x16unorm");
+    add({"U", 0, plain, Result::vec4f}, "unpack4x8snorm unpack4x8unorm");
+    add({"U", 0, plain, Result::vec4i}, "unpack4xI8");
+    add({"U", 0, plain, Result::vec4u}, "unpack4xU8");
+
+    add({"R", 0, plain, Result::u32}, "arrayLength");
+    add({"A"}, "atomicLoad");
+    add({"AT", 0, plain, Result::none}, "atomicStore");
+    add({"AT"}, "atomicAdd atomicAnd atomicExchange atomicMax atomicMin atomicOr atomicSub atomicXor");
+    add({"ATT", 0, plain, Result::exchange}, "atomicCompareExchangeWeak");
+    add({"W"}, "workgroupUniformLoad");
+    add({"", 0, plain, Result::none}, "storageBarrier subgroupBarrier textureBarrier workgroupBarrier");
+
+    add({"", 0, plain, Result::boolean}, "subgroupElect");
+    add({"T", truths, scalar}, "subgroupAll subgroupAny");
+    add({"T", truths, scalar, Result::vec4u}, "subgroupBallot");
+    add({"T", concrete_numbers},
+        "quadSwapDiagonal quadSwapX quadSwapY subgroupAdd subgroupBroadcastFirst "
         "subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd subgroupInclusiveMul "
-        "subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupShuffleDown "
-        "subgroupShuffleUp subgroupShuffleXor subgroupXor");
-    add(Result::component, "dot");
-    add(Result::float_component, "determinant distance length");
-    add(Result::selected, "select");
-    add(Result::transposed, "transpose");
-    add(Result::pointee,
-        "atomicAdd atomicAnd atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicSub "
-        "atomicXor workgroupUniformLoad");
-    add(Result::exchange, "atomicCompareExchangeWeak");
-    add(Result::frexp, "frexp");
-    add(Result::modf, "modf");
-    add(Result::boolean, "all any subgroupAll subgroupAny subgroupElect");
-    add(Result::u32,
-        "arrayLength dot4U8Packed pack2x16float pack2x16snorm pack2x16unorm pack4x8snorm "
-        "pack4x8unorm pack4xI8 pack4xI8Clamp pack4xU8 pack4xU8Clamp");
-    add(Result::i32, "dot4I8Packed");
-    add(Result::vec2f, "unpack2x16float unpack2x16snorm unpack2x16unorm");
-    add(Result::vec4f, "unpack4x8snorm unpack4x8unorm");
-    add(Result::vec4i, "unpack4xI8");
-    add(Result::vec4u, "subgroupBallot unpack4xU8");
-    add(Result::unknown,
-        "textureAtomicAdd textureAtomicAnd textureAtomicMax textureAtomicMin textureAtomicOr "
+        "subgroupMax subgroupMin subgroupMul");
+    add({"TN", concrete_numbers}, "quadBroadcast subgroupBroadcast subgroupShuffle");
+    add({"TU", concrete_numbers}, "subgroupShuffleDown subgroupShuffleUp subgroupShuffleXor");
+
+    add({"", 0, plain, Result::unknown},
+        "bitcast textureAtomicAdd textureAtomicAnd textureAtomicMax textureAtomicMin textureAtomicOr "
         "textureAtomicXor textureDimensions textureGather textureGatherCompare textureLoad "
         "textureNumLayers textureNumLevels textureNumSamples textureSample "
         "textureSampleBaseClampToEdge textureSampleBias textureSampleCompare "
@@ -84,58 +105,6 @@ const std::unordered_map<std::string_view, Result>& functions() {
     return all;
   }();
   return table;
-}
-
-/// The first argument's shape in the common scalar of the first `count` arguments.
-const Type* unified(Types& types, std::span<const Expr> arguments, std::size_t count,
-                    Scalar least) {
-  Scalar scalar = least;
-  bool at_runtime = false;
-  for (const Expr& argument : arguments) at_runtime |= argument.stage != Stage::constant;
-  for (const Expr& argument : arguments.first(std::min(count, arguments.size()))) {
-    const std::optional common = common_scalar(scalar, argument.type->scalar);
-    if (!argument.type->is_numeric()) return argument.type;
-    if (&argument == arguments.data() || common) scalar = common.value_or(argument.type->scalar);
-  }
-  const Type* type = types.with_scalar(arguments[0].type, scalar);
-  return at_runtime ? types.concrete(type) : type;
-}
-
-const Type* from_arguments(Types& types, Result result, std::span<const Expr> arguments) {
-  const Type* first = arguments[0].type;
-  const Type* target = first->is(Type::Kind::pointer) ? first->element : types.unknown();
-  const Type* held = target->is(Type::Kind::atomic) ? target->element : target;
-  const auto numbers = [&] { return unified(types, arguments, 3, Scalar::abstract_int); };
-  const auto floats = [&] { return unified(types, arguments, 3, Scalar::abstract_float); };
-  if (result == Result::pointee) return held;
-  if (result == Result::exchange) {
-    return types.structure("__atomic_compare_exchange_result",
-                           {{"old_value", held}, {"exchanged", types.scalar(Scalar::boolean)}});
-  }
-  if (!first->is_numeric()) return types.unknown();
-  switch (result) {
-    case Result::like_arguments: return numbers();
-    case Result::like_float_arguments: return floats();
-    case Result::like_first: return types.concrete(unified(types, arguments, 2, first->scalar));
-    case Result::selected: return unified(types, arguments, 2, Scalar::abstract_int);
-    case Result::component:
-    case Result::float_component: {
-      const Type* type = result == Result::component ? numbers() : floats();
-      return type->is_numeric() ? types.scalar(type->scalar) : types.unknown();
-    }
-    case Result::transposed:
-      return first->is(Type::Kind::matrix)
-                 ? types.matrix(first->scalar, first->element->count, first->count)
-                 : types.unknown();
-    default: break;
-  }
-  // A constant result's members are abstract, which a struct here cannot be.
-  if (is_abstract(first->scalar)) return types.unknown();
-  if (result == Result::modf) {
-    return types.structure("__modf_result", {{"fract", first}, {"whole", first}});
-  }
-  return types.structure("__frexp_result",
-                         {{"fract", first}, {"exp", types.with_scalar(first, Scalar::i32)}});
 }
 
 std::optional<Scalar> scalar_named(std::string_view name) {
@@ -149,6 +118,14 @@ std::optional<Scalar> scalar_named(std::string_view name) {
 
 bool is_builtin_function(std::string_view name) { return functions().contains(name); }
 
+std::vector<std::string_view> builtin_functions() {
+  std::vector<std::string_view> names;
+  names.reserve(functions().size());
+  for (const auto& [name, signature] : functions()) names.push_back(name);
+  std::ranges::sort(names);
+  return names;
+}
+
 bool is_constant_function(std::string_view name) {
   return !is_collective_function(name) && !name.starts_with("atomic") &&
          !name.starts_with("texture") && !name.starts_with("dpd") && !name.starts_with("fwidth") &&
@@ -160,20 +137,17 @@ bool is_collective_function(std::string_view name) {
          name == "workgroupUniformLoad";
 }
 
-const Type* builtin_result(Types& types, std::string_view name, std::span<const Expr> arguments) {
-  const Result result = functions().at(name);
-  switch (result) {
-    case Result::none: return nullptr;
-    case Result::unknown: return types.unknown();
-    case Result::boolean: return types.scalar(Scalar::boolean);
-    case Result::u32: return types.scalar(Scalar::u32);
-    case Result::i32: return types.scalar(Scalar::i32);
-    case Result::vec2f: return types.vector(Scalar::f32, 2);
-    case Result::vec4f: return types.vector(Scalar::f32, 4);
-    case Result::vec4i: return types.vector(Scalar::i32, 4);
-    case Result::vec4u: return types.vector(Scalar::u32, 4);
-    default: return arguments.empty() ? types.unknown() : from_arguments(types, result, arguments);
+const Signature& signature_of(std::string_view name) { return functions().at(name); }
+
+bool Signature::allows(Scalar scalar) const { return (scalars & set_of({scalar})) != 0; }
+
+bool Signature::allows_shape(const Type& type) const {
+  if (type.is(Type::Kind::scalar)) return shape == Shape::scalar || shape == Shape::plain;
+  if (type.is(Type::Kind::vector)) {
+    return shape == Shape::plain || shape == Shape::vector || shape == static_cast<Shape>(type.count);
   }
+  return type.is(Type::Kind::matrix) &&
+         (shape == Shape::matrix || (shape == Shape::square && type.count == type.element->count));
 }
 
 std::optional<TypeName> predeclared_type(std::string_view name) {

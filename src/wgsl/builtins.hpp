@@ -2,15 +2,17 @@
 #pragma once
 
 #include <optional>
-#include <span>
+
 #include <string_view>
 
-#include "wgsl/ast.hpp"
+
 #include "wgsl/types.hpp"
 
 namespace quire::wgsl {
 
 bool is_builtin_function(std::string_view name);
+/// In alphabetical order.
+std::vector<std::string_view> builtin_functions();
 
 /// Whether a call can be a constant expression.
 bool is_constant_function(std::string_view name);
@@ -18,8 +20,43 @@ bool is_constant_function(std::string_view name);
 /// Whether a call makes the invocations of a workgroup or subgroup act together.
 bool is_collective_function(std::string_view name);
 
-/// The type of a call, without checking its arguments. Null if it has no result.
-const Type* builtin_result(Types& types, std::string_view name, std::span<const Expr> arguments);
+/// All the overloads of a builtin function, in terms of one type T.
+struct Signature {
+  /// `plain` is a scalar or a vector.
+  enum class Shape : std::uint8_t { scalar = 1, vec2, vec3, vec4, vector, plain, matrix, square };
+  enum class Result : std::uint8_t {
+    none,
+    /// And the arguments are not checked.
+    unknown,
+    same,
+    component,
+    transposed,
+    exchange,
+    frexp,
+    modf,
+    boolean,
+    u32,
+    i32,
+    vec2f,
+    vec4f,
+    vec4i,
+    vec4u,
+  };
+
+  /// A letter each. T; S, its scalar; M, either of those; B, a bool or one for each component;
+  /// I, an i32 for each component; U, a u32; N, a u32 or an i32. Pointers: A, to an atomic T; W, to
+  /// a T in workgroup memory; R, to a runtime-sized array.
+  std::string_view parameters;
+  /// What T may be made of, a bit for each Scalar.
+  u32 scalars = 0;
+  Shape shape = Shape::plain;
+  Result result = Result::same;
+
+  [[nodiscard]] bool allows(Scalar scalar) const;
+  [[nodiscard]] bool allows_shape(const Type& type) const;
+};
+
+const Signature& signature_of(std::string_view name);
 
 /// The parts of a predeclared type's name, such as `vec3f`, `mat2x4` or `array`.
 struct TypeName {

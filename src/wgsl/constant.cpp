@@ -21,14 +21,6 @@ using Parts = std::optional<std::vector<Number>>;
 /// Larger values are left to the device's compiler.
 constexpr u64 most_parts = 256;
 
-u64 part_count(const Type* type) {
-  if (type->is(Type::Kind::scalar)) return 1;
-  if (type->element != nullptr) return type->count * std::min(part_count(type->element), u32_max);
-  u64 count = 0;
-  for (const Type::Member& member : type->members) count += part_count(member.type);
-  return count;
-}
-
 Parts slice(const Value& whole, u64 first, u64 count) {
   if (first + count > whole.parts.size()) return std::nullopt;
   const auto begin = whole.parts.begin() + static_cast<std::ptrdiff_t>(first);
@@ -47,8 +39,8 @@ bool convert_parts(std::vector<Number>& parts, Scalar from, Scalar to) {
 Parts member(const Value& base, const std::string& name) {
   u64 first = 0;
   for (const Type::Member& member : base.type->members) {
-    if (member.name == name) return slice(base, first, part_count(member.type));
-    first += part_count(member.type);
+    if (member.name == name) return slice(base, first, member.type->scalar_count);
+    first += member.type->scalar_count;
   }
   if (!base.type->is(Type::Kind::vector)) return std::nullopt;
   std::vector<Number> parts;
@@ -64,7 +56,7 @@ Parts construct(const Type* type, std::vector<Value>& arguments) {
     if (!convert_parts(arguments[i].parts, arguments[i].type->scalar, to)) return std::nullopt;
     parts.insert(parts.end(), arguments[i].parts.begin(), arguments[i].parts.end());
   }
-  if (parts.empty()) parts.resize(part_count(type));
+  if (parts.empty()) parts.resize(narrow<std::size_t>(type->scalar_count));
   if (parts.size() == 1 && type->is(Type::Kind::vector)) parts.resize(type->count, parts[0]);
   return parts;
 }
@@ -121,6 +113,16 @@ Parts matrix_product(const Value& a, const Value& b, Scalar scalar) {
   return parts;
 }
 
+Parts cross(const std::vector<Number>& a, const std::vector<Number>& b, Scalar scalar) {
+  std::vector<Number> parts;
+  for (const auto& [i, j] : {std::pair(1U, 2U), {2U, 0U}, {0U, 1U}}) {
+    const auto part = fit({.real = a[i].real * b[j].real - a[j].real * b[i].real}, scalar);
+    if (!part) return std::nullopt;
+    parts.push_back(*part);
+  }
+  return parts;
+}
+
 /// An operator or a builtin function.
 Parts operate(std::string_view name, const Expr& expr, std::vector<Value>& arguments) {
   if (arguments.empty() || !expr.type->is_numeric()) return std::nullopt;
@@ -141,11 +143,12 @@ Parts operate(std::string_view name, const Expr& expr, std::vector<Value>& argum
   for (Value& argument : alike) {
     if (!convert_parts(argument.parts, argument.type->scalar, scalar)) return std::nullopt;
   }
-  if (arguments.size() == 2 && (name == "dot" || is_matrix_product(expr))) {
+  if (name == "cross") return cross(arguments[0].parts, arguments[1].parts, scalar);
+ if (arguments.size() == 2 && (name == "dot" || is_matrix_product(expr))) {
     return matrix_product(arguments[0], arguments[1], scalar);
   }
 
-  std::vector<Number> parts(part_count(expr.type));
+  std::vector<Number> parts(narrow<std::size_t>(expr.type->scalar_count));
   std::vector<Number> scalars(arguments.size());
   for (std::size_t i = 0; i < parts.size(); ++i) {
     std::ranges::transform(arguments, scalars.begin(),
@@ -175,7 +178,7 @@ Parts parts_of(const Expr& expr) {
   }
   if (expr.kind == Expr::Kind::member) return member(arguments[0], expr.text);
   if (expr.kind == Expr::Kind::index) {
-    const u64 count = part_count(expr.type);
+    const u64 count = expr.type->scalar_count;
     return slice(arguments[0], static_cast<u32>(arguments[1].parts[0].integer) * count, count);
   }
   if (expr.kind != Expr::Kind::call) return operate(expr.text, expr, arguments);
@@ -240,7 +243,7 @@ std::optional<std::pair<Scalar, Number>> read_literal(std::string_view text) {
 
 std::optional<Value> evaluate(const Expr& expr) {
   if (expr.stage == Stage::runtime || expr.type == nullptr) return std::nullopt;
-  const u64 count = part_count(expr.type);
+  const u64 count = expr.type->scalar_count;
   if (count == 0 || count > most_parts) return std::nullopt;
   Parts parts = parts_of(expr);
   if (!parts || parts->size() != count) return std::nullopt;
@@ -271,7 +274,7 @@ std::optional<Number> convert(Number number, Scalar from, Scalar to) {
 
 std::optional<Value> convert(const Value& value, const Type* to) {
   Value converted{to, value.parts};
-  if (converted.parts.size() != part_count(to) ||
+  if (converted.parts.size() != to->scalar_count ||
       !convert_parts(converted.parts, value.type->scalar, to->scalar)) {
     return std::nullopt;
   }

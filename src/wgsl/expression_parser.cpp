@@ -50,6 +50,9 @@ void ExpressionParser::expected(std::string_view what) const {
 
 const Token& ExpressionParser::identifier() {
   if (peek().kind != Token::Kind::word || is_keyword(peek().text)) expected("a name");
+  if (authored_ && peek().text.size() > limit::name_bytes) {
+    source_.fail(peek().span, "this name is over the limit of {} bytes", limit::name_bytes);
+  }
   return advance();
 }
 

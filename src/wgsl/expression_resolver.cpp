@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wgsl/overloads.hpp"
 #include "wgsl/printer.hpp"
 #include "wgsl/walk.hpp"
 
@@ -15,20 +16,19 @@ bool names_type(const Symbol& symbol) {
   return symbol.kind == Decl::Kind::alias || symbol.kind == Decl::Kind::structure;
 }
 
-/// The shape of `a op b` for an arithmetic or bitwise operator, or null if they do not go together.
-const Type* binary_shape(Types& types, std::string_view op, const Type* a, const Type* b) {
-  const bool arithmetic = op == "+" || op == "-" || op == "*" || op == "/" || op == "%";
-  if (a->is(Kind::matrix) || b->is(Kind::matrix)) {
-    if (op != "*") return (op == "+" || op == "-") && a == b ? a : nullptr;
-    if (a->is(Kind::scalar) || b->is(Kind::scalar)) return a->is(Kind::scalar) ? b : a;
-    if (a->count != (b->is(Kind::matrix) ? b->element->count : b->count)) return nullptr;
-    if (b->is(Kind::vector)) return a->element;
-    if (a->is(Kind::vector)) return types.vector(a->scalar, b->count);
-    return types.matrix(a->scalar, b->count, a->element->count);
+bool is_component(const Expr& reference) {
+  if (reference.kind != Expr::Kind::index && reference.kind != Expr::Kind::member) return false;
+  const Type* base = reference.operands[0].type;
+  return (base->is(Kind::pointer) ? base->element : base)->is(Kind::vector);
+}
+
+std::string types_of(std::span<const Expr> arguments) {
+  constexpr std::size_t most_shown = 16;
+  std::string text;
+  for (const Expr& argument : arguments.first(std::min(arguments.size(), most_shown))) {
+    text += (text.empty() ? "" : ", ") + argument.type->name;
   }
-  if (a == b) return a;
-  if (!arithmetic || a->kind == b->kind) return nullptr;
-  return a->is(Kind::scalar) ? b : a;
+  return "(" + text + (arguments.size() > most_shown ? ", ...)" : ")");
 }
 
 }  // namespace
@@ -95,11 +95,20 @@ const Type* ExpressionResolver::type(Expr& expr) {
   }
   const std::optional name = predeclared_type(expr.text);
   if (!name) source_.fail(expr.span, "unknown type '{}'", expr.text);
-  expr.type = generic_type(expr, *name);
-  if (expr.type->depth > limit::nesting) {
-    source_.fail(expr.span, "this type is nested deeper than the limit of {}", limit::nesting);
-  }
-  return expr.type;
+  return expr.type = within_limits(generic_type(expr, *name), expr.span);
+}
+
+const Type* ExpressionResolver::within_limits(const Type* type, Span span) const {
+  const auto check = [&](u64 amount, u64 most, std::string_view unit) {
+    if (amount > most) {
+      source_.fail(span, "this type has {} {}, over the limit of {}", amount, unit, most);
+    }
+  };
+  check(type->depth, limit::nesting, "levels");
+  check(type->parts, limit::type_parts, "members in all");
+  check(type->bytes, limit::type_bytes, "bytes");
+  check(type->name.size(), limit::name_bytes, "bytes in its name");
+  return type;
 }
 
 const Type* ExpressionResolver::generic_type(Expr& expr, const TypeName& name) {
@@ -127,6 +136,9 @@ const Type* ExpressionResolver::generic_type(Expr& expr, const TypeName& name) {
   }
   const Type* element = name.scalar ? types_.scalar(*name.scalar) : type(arguments[0]);
   if (!element->is(Kind::scalar)) source_.fail(arguments[0].span, "expected a scalar type");
+  if (name.kind == Kind::atomic ? !is_integer(element->scalar) : name.kind == Kind::matrix && !is_float(element->scalar)) {
+    source_.fail(arguments[0].span, "'{}' cannot hold {}", expr.text, element->name);
+  }
   if (name.kind == Kind::atomic) return types_.atomic(element);
   if (name.kind == Kind::matrix) return types_.matrix(element->scalar, name.count, name.rows);
   return types_.vector(element->scalar, name.count);
@@ -150,7 +162,20 @@ const Type* ExpressionResolver::array_type(Expr& expr) {
       count.stage == Stage::override ? print(count) : std::to_string(known.value_or(0)));
 }
 
-const Type* ExpressionResolver::value(Expr& expr) {
+const Type* ExpressionResolver::value(Expr& expr) { return whole(place_or_value(expr), expr.span); }
+
+const Type* ExpressionResolver::whole(const Type* type, Span span) const {
+  if (type->bytes != 0 && !type->is_constructible()) {
+    source_.fail(span, "{} cannot be read or written as a whole", type->name);
+  }
+  if (const u64 bytes = types_.concrete(type)->bytes; bytes > limit::local_bytes) {
+    source_.fail(span, "this takes {} bytes, over the limit of {} for a value", bytes,
+                 limit::local_bytes);
+  }
+  return type;
+}
+
+const Type* ExpressionResolver::place_or_value(Expr& expr) {
   expr.is_reference = false;
   const Type* type = infer(expr);
   if (type == nullptr) source_.fail(expr.span, "'{}' gives no value", expr.operands[0].text);
@@ -221,22 +246,21 @@ const Type* ExpressionResolver::target(Expr& expr) {
   if (pointer->is(Kind::pointer) && !pointer->writable) {
     source_.fail(expr.span, "'{}' is read-only, so it cannot be assigned to", print(root_of(expr)));
   }
-  if (type->has_atomic || type->runtime_array() != nullptr) {
-    source_.fail(expr.span, "{} cannot be assigned to", type->name);
-  }
+  
   return type;
 }
 
 const Type* ExpressionResolver::unary(Expr& expr) {
   const Expr& operand = expr.operands[0];
-  const Type* type = value(expr.operands[0]);
+  const Type* type = place_or_value(expr.operands[0]);
   if (expr.text == "&") {
-    const bool component = !operand.operands.empty() && !operand.is_unary("*") &&
-                           operand.operands[0].type->is(Kind::vector);
-    if (!operand.is_reference || component) source_.fail(expr.span, "this has no address");
+    if (!operand.is_reference || is_component(operand)) source_.fail(expr.span, "this has no address");
     return address(operand);
   }
-  if (expr.text != "*") return type;
+  if (expr.text != "*") {
+    if (unary_takes(expr.text, type)) return type;
+    source_.fail(expr.span, "'{}' does not take {}", expr.text, type->name);
+  }
   if (!type->is(Kind::pointer)) source_.fail(expr.span, "{} is not a pointer", type->name);
   expr.is_reference = true;
   return type->element;
@@ -244,60 +268,53 @@ const Type* ExpressionResolver::unary(Expr& expr) {
 
 const Type* ExpressionResolver::binary(std::string_view op, const Expr& left, const Expr& right,
                                        Span span) {
-  const Type* a = left.type;
-  const Type* b = right.type;
-  if (a == types_.unknown() || b == types_.unknown()) return types_.unknown();
-  if (op == "<<" || op == ">>") return a;
-  const std::optional scalar = common_scalar(a->scalar, b->scalar);
-  const Type* shape = nullptr;
-  if (scalar && a->is_numeric() && b->is_numeric()) {
-    shape =
-        binary_shape(types_, op, types_.with_scalar(a, *scalar), types_.with_scalar(b, *scalar));
+  const Type* result = binary_result(types_, op, left.type, right.type);
+  if (result == nullptr) {
+    source_.fail(span, "'{}' cannot combine {} and {}", op, left.type->name, right.type->name);
   }
-  if (shape == nullptr) source_.fail(span, "'{}' cannot combine {} and {}", op, a->name, b->name);
-  const bool compares = op.find_first_of("<>=") != std::string_view::npos;
-  return compares ? types_.with_scalar(shape, Scalar::boolean) : shape;
+  return result;
 }
 
 const Type* ExpressionResolver::base(Expr& expr) {
-  const Type* type = value(expr.operands[0]);
+  const Type* type = place_or_value(expr.operands[0]);
+  if (!expr.operands[0].is_reference) whole(type, expr.operands[0].span);
   expr.is_reference = expr.operands[0].is_reference || type->is(Kind::pointer);
   return type->is(Kind::pointer) ? type->element : type;
 }
 
 const Type* ExpressionResolver::index(Expr& expr) {
-  const Type* whole = base(expr);
+  const Type* outer = base(expr);
   Expr& subscript = expr.operands[1];
   const Type* type = value(subscript);
   if (type != types_.unknown() && !(type->is(Kind::scalar) && is_integer(type->scalar))) {
     source_.fail(subscript.span, "an index must be an integer, not {}", type->name);
   }
-  if (whole->is(Kind::unknown) || whole->is(Kind::handle)) return types_.unknown();
-  if (!whole->is(Kind::vector) && !whole->is(Kind::matrix) && !whole->is(Kind::array)) {
-    source_.fail(expr.span, "{} cannot be indexed", whole->name);
+  if (outer->is(Kind::unknown) || outer->is(Kind::handle)) return types_.unknown();
+  if (!outer->is(Kind::vector) && !outer->is(Kind::matrix) && !outer->is(Kind::array)) {
+    source_.fail(expr.span, "{} cannot be indexed", outer->name);
   }
   if (subscript.stage == Stage::constant) {
     const i64 known = evaluate_integer(subscript).value_or(0);
     if (known < 0 ||
-        std::cmp_greater_equal(known, whole->count != 0 ? whole->count : u32_max + 1)) {
-      source_.fail(subscript.span, "index {} is out of range for {}", known, whole->name);
+        std::cmp_greater_equal(known, outer->count != 0 ? outer->count : u32_max + 1)) {
+      source_.fail(subscript.span, "index {} is out of range for {}", known, outer->name);
     }
   }
-  return whole->element;
+  return outer->element;
 }
 
 const Type* ExpressionResolver::member(Expr& expr) {
-  const Type* whole = base(expr);
-  if (whole == types_.unknown()) return whole;
-  if (const Type::Member* found = whole->member(expr.text)) return found->type;
+  const Type* outer = base(expr);
+  if (outer == types_.unknown()) return outer;
+  if (const Type::Member* found = outer->member(expr.text)) return found->type;
   for (const std::string_view letters : {"xyzw", "rgba"}) {
-    if (whole->is(Kind::vector) && expr.text.size() <= 4 &&
-        expr.text.find_first_not_of(letters.substr(0, whole->count)) == std::string::npos) {
+    if (outer->is(Kind::vector) && expr.text.size() <= 4 &&
+        expr.text.find_first_not_of(letters.substr(0, outer->count)) == std::string::npos) {
       expr.is_reference &= expr.text.size() == 1;
-      return types_.vector(whole->scalar, static_cast<u32>(expr.text.size()));
+      return types_.vector(outer->scalar, static_cast<u32>(expr.text.size()));
     }
   }
-  source_.fail(expr.span, "{} has no member '{}'", whole->name, expr.text);
+  source_.fail(expr.span, "{} has no member '{}'", outer->name, expr.text);
 }
 
 const Type* ExpressionResolver::call(Expr& expr) {
@@ -320,7 +337,11 @@ const Type* ExpressionResolver::call(Expr& expr) {
     value(argument);
     expr.stage = std::max(expr.stage, argument.stage);
   }
-  if (symbol != nullptr || predeclared_type(called.text)) return expr.type = constructor(expr);
+  if (symbol != nullptr || predeclared_type(called.text)) {
+    expr.type = constructor(expr);
+    if (!constructor_takes(types_, expr.type, arguments)) refuse_arguments(expr);
+    return expr.type;
+  }
   if (!is_builtin_function(called.text)) {
     source_.fail(called.span, "unknown function '{}'", called.text);
   }
@@ -331,18 +352,25 @@ const Type* ExpressionResolver::builtin(Expr& expr) {
   Expr& called = expr.operands[0];
   const std::span arguments = std::span(expr.operands).subspan(1);
   if (!is_constant_function(called.text)) expr.stage = Stage::runtime;
-  if (called.text == "bitcast" && called.operands.size() == 1) return type(called.operands[0]);
-
-  const bool measures = called.text == "arrayLength";
-  if (measures || called.text.starts_with("atomic")) {
-    const bool points = !arguments.empty() && arguments[0].type->is(Kind::pointer);
-    const Type* target = points ? arguments[0].type->element : types_.unknown();
-    if (measures ? !target->runtime_sized || arguments.size() > 1 : !target->is(Kind::atomic)) {
-      source_.fail(expr.span, "'{}' takes a pointer to {}", called.text,
-                   measures ? "a runtime-sized array" : "an atomic");
-    }
+  if (called.text == "bitcast") {
+    if (called.operands.size() != 1) source_.fail(called.span, "'bitcast' needs a type");
+    const Type* made = type(called.operands[0]);
+    if (!bitcast_takes(types_, made, arguments)) refuse_arguments(expr);
+    return made;
   }
-  return builtin_result(types_, called.text, arguments);
+  if (!called.operands.empty()) {
+    source_.fail(called.span, "'{}' takes no template list", called.text);
+  }
+  // naga's own short form of subgroupBallot(true).
+  if (called.text == "subgroupBallot" && arguments.empty()) return types_.vector(Scalar::u32, 4);
+  const std::optional result = builtin_result(types_, called.text, arguments);
+  if (!result) refuse_arguments(expr);
+  return *result;
+}
+
+void ExpressionResolver::refuse_arguments(const Expr& call) const {
+  source_.fail(call.span, "'{}' does not take {}", print(call.operands[0]),
+               types_of(std::span(call.operands).subspan(1)));
 }
 
 const Type* ExpressionResolver::constructor(Expr& expr) {
@@ -360,15 +388,12 @@ const Type* ExpressionResolver::constructor(Expr& expr) {
     scalar = common_scalar(scalar, argument.type->scalar).value_or(argument.type->scalar);
   }
   if (name->kind == Kind::vector) return called.type = types_.vector(scalar, name->count);
+  if (arguments.empty() || (name->kind == Kind::matrix && !is_float(scalar))) refuse_arguments(expr);
   if (name->kind == Kind::matrix)
     return called.type = types_.matrix(scalar, name->count, name->rows);
-  if (arguments.empty() || arguments[0].type->depth >= limit::nesting) {
-    source_.fail(expr.span, "this array needs a type, nested within the limit of {}",
-                 limit::nesting);
-  }
   const auto count = static_cast<u32>(arguments.size());
-  return called.type = types_.array(types_.with_scalar(arguments[0].type, scalar), count,
-                                    std::to_string(count));
+  const Type* element = types_.with_scalar(arguments[0].type, scalar);
+  return called.type = within_limits(types_.array(element, count, std::to_string(count)), expr.span);
 }
 
 }  // namespace quire::wgsl

@@ -34,8 +34,11 @@ class ExpressionResolver {
   void resolve_for(Symbol& user) { user_ = &user; }
 
   const Type* type(Expr& expr);
-  const Type* value(Expr& expr);
-  /// A value that must convert to `wanted`.
+  const Type* within_limits(const Type* type, Span span) const;  // NOLINT(*-nodiscard)
+ const Type* value(Expr& expr);
+  /// Checks that there can be a value of this type.
+ const Type* whole(const Type* type, Span span) const;  // NOLINT(*-nodiscard)
+/// A value that must convert to `wanted`.
   void value(Expr& expr, const Type* wanted);
   /// A call, whose result is null if it has none.
   const Type* call(Expr& expr);
@@ -58,6 +61,10 @@ class ExpressionResolver {
   Symbol* use(Expr& name);
   const Type* generic_type(Expr& expr, const TypeName& name);
   const Type* array_type(Expr& expr);
+  /// As `value`, but a reference need not be one that can be loaded.
+  const Type* place_or_value(Expr& expr);
+  
+  [[noreturn]] void refuse_arguments(const Expr& call) const;
   const Type* infer(Expr& expr);
   const Type* name(Expr& expr);
   const Type* unary(Expr& expr);

@@ -68,7 +68,7 @@ class Parser : public ExpressionParser {
     } else if (accept("struct")) {
       decl = named(Decl::Kind::structure);
       expect("{");
-      list("}", [&] { decl.members.push_back(field(Decl::Kind::member)); });
+      fields(decl, "}", limit::list);
     } else if (accept("alias")) {
       decl = named(Decl::Kind::alias);
       expect("=");
@@ -93,10 +93,21 @@ class Parser : public ExpressionParser {
     return decl;
   }
 
+  void fields(Decl& owner, std::string_view close, u64 most) {
+    const bool are_members = owner.kind == Decl::Kind::structure;
+    list(close, [&] {
+      if (owner.members.size() == most) {
+        source().fail(owner.span, "'{}' has more {} than the limit of {}", owner.name,
+                      are_members ? "members" : "parameters", most);
+      }
+      owner.members.push_back(field(are_members ? Decl::Kind::member : Decl::Kind::parameter));
+    });
+  }
+
   Decl function() {
     Decl decl = named(Decl::Kind::function);
     expect("(");
-    list(")", [&] { decl.members.push_back(field(Decl::Kind::parameter)); });
+    fields(decl, ")", limit::short_list);
     if (accept("->")) {
       decl.result_attributes = attributes();
       decl.type = name();

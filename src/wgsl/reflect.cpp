@@ -105,7 +105,7 @@ EntryPoint entry_point(const Module& module, std::size_t place,
     const Symbol& symbol = *module.decls[i].symbol;
     if (used[i] && symbol.kind == Decl::Kind::override) entry.overrides.push_back(symbol.name);
     if (used[i] && symbol.space == Space::workgroup) {
-      entry.workgroup_bytes += std::min(round_up(symbol.type->bytes, 16), u64{1} << 40);
+      entry.workgroup_bytes += round_up(symbol.type->bytes, 16);
     }
   }
   return entry;

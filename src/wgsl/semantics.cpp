@@ -80,9 +80,19 @@ class Resolver : ExpressionResolver {
       }
     }
     module_.semantics->order = Ordering(module_).take();
+    check_count("resources", limit::list, [](const Decl& d) { return d.symbol->space >= Space::uniform; });
+    check_count("overrides", limit::list, [](const Decl& d) { return d.kind == Decl::Kind::override; });
+    check_count("compute entry points", limit::short_list, [](const Decl& d) { return d.attribute("compute") != nullptr; });
   }
 
  private:
+  void check_count(std::string_view what, u64 most, bool (*counts)(const Decl&)) const {
+    const auto count = std::ranges::count_if(module_.decls, counts);
+    if (std::cmp_greater(count, most)) {
+      source().fail({}, "the source has {} {}, over the limit of {}", count, what, most);
+    }
+  }
+
   Symbol& make_symbol(Decl& decl) {
     decl.symbol = &module_.semantics->symbols.emplace_back(
         Symbol{.kind = decl.kind, .name = decl.name, .span = decl.span});
@@ -127,13 +137,8 @@ class Resolver : ExpressionResolver {
       }
       fields.push_back(field);
     }
-    const Type* result = types().structure(decl.name, fields);
     if (fields.empty()) source().fail(decl.span, "a struct needs a member");
-    if (result->depth > limit::nesting || result->parts > limit::type_parts) {
-      source().fail(decl.span, "'{}' is over the limit of {} levels or {} members in all",
-                    decl.name, limit::nesting, limit::type_parts);
-    }
-    return result;
+    return within_limits(types().structure(decl.name, fields), decl.span);
   }
 
   void declaration(Decl& decl) {
@@ -149,6 +154,11 @@ class Resolver : ExpressionResolver {
       if (decl.kind != Decl::Kind::constant) symbol.type = types().concrete(symbol.type);
     }
     if (decl.kind == Decl::Kind::var) variable(decl);
+    const Stage latest = decl.kind == Decl::Kind::constant || decl.kind == Decl::Kind::assertion ? Stage::constant
+                         : symbol.global ? Stage::override : Stage::runtime;
+    if (decl.value && decl.value->stage > latest) {
+      source().fail(decl.value->span, "this must be a constant{}", latest == Stage::override ? " or an override" : "");
+    }
     if (decl.value && (decl.kind == Decl::Kind::constant || decl.kind == Decl::Kind::override)) {
       if (const std::optional known = evaluate(*decl.value)) {
         symbol.value = convert(*known, symbol.type);
@@ -179,10 +189,7 @@ class Resolver : ExpressionResolver {
         (decl.attribute("group") == nullptr || decl.attribute("binding") == nullptr)) {
       source().fail(decl.span, "'{}' needs @group and @binding", decl.name);
     }
-    if (symbol.space <= Space::private_ && type.bytes > limit::local_bytes) {
-      source().fail(decl.span, "'{}' takes {} bytes, over the limit of {} for a {} variable",
-                    decl.name, type.bytes, limit::local_bytes, name_of(symbol.space));
-    }
+    if (symbol.space <= Space::private_) whole(&type, decl.span);
   }
 
   void signature(Decl& function) {

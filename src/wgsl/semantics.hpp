@@ -1,7 +1,7 @@
 // What the names in a module stand for, and the types of its expressions.
 //
-// Resolution checks what rewriting relies on, and the commonest mistakes, for which it has plainer
-// words than a shader compiler. The device's compiler then validates the rest.
+// Resolution checks names, types and limits, which rewriting relies on. The device's compiler then
+// validates the rest.
 #pragma once
 
 #include <deque>

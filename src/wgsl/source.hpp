@@ -14,10 +14,23 @@ inline constexpr u64 source_bytes = 4 * mebibyte;
 inline constexpr u32 nesting = 100;
 /// Operators in a chain, `else if` clauses, and declarations that each use the next.
 inline constexpr u32 chain = 512;
-/// One variable in the function or private address space.
-inline constexpr u64 local_bytes = 64 * kibibyte;
-/// Scalars in one element of a buffer, not counting repeats in arrays.
+/// A name, or a type as it is spelled without aliases.
+inline constexpr u64 name_bytes = 1024;
+/// Members of a struct, resources, and overrides.
+inline constexpr u64 list = 1024;
+/// Parameters of a function, and compute entry points.
+inline constexpr u64 short_list = 255;
+/// Any type. No device binds more.
+inline constexpr u64 type_bytes = 2 * gibibyte - 1;
+/// Members of a struct and of all the structs in it.
 inline constexpr u64 type_parts = 65536;
+/// One value, or one variable in the function or private address space.
+inline constexpr u64 local_bytes = 64 * kibibyte;
+/// An entry point with every call written out: its operations, and its larger variables together.
+inline constexpr u64 operations = u64{1} << 22;
+inline constexpr u64 invocation_bytes = 512 * kibibyte;
+/// Operations that are copied to be rid of pointers.
+inline constexpr u64 copied_operations = u64{1} << 19;
 }  // namespace limit
 
 /// Byte offsets in the author's source. Generated code has the empty span.

@@ -6,8 +6,7 @@ namespace quire::wgsl {
 
 namespace {
 
-/// Sizes stop growing here, far past any buffer, so that they cannot overflow.
-constexpr u64 largest_bytes = u64{1} << 56;
+
 
 bool made_of_scalar(const Type* type) {
   while (type->is(Type::Kind::array)) type = type->element;
@@ -24,15 +23,15 @@ Type holding(Type::Kind kind, const Type* element, std::string name) {
           .alignment = element->alignment,
           .has_atomic = element->has_atomic,
           .depth = element->depth + 1,
-          .parts = element->parts};
+          .parts = element->parts, .scalar_count = element->scalar_count};
 }
 
 Type repeating(Type::Kind kind, const Type* element, u32 count, std::string name) {
   Type type = holding(kind, element, std::move(name));
   type.count = count;
   type.stride = round_up(element->bytes, element->alignment);
-  const u64 repeats = std::max(count, 1U);
-  type.bytes = type.stride > largest_bytes / repeats ? largest_bytes : type.stride * repeats;
+  type.bytes = checked_product(type.stride, std::max(count, 1U));
+  type.scalar_count *= count;
   return type;
 }
 
@@ -59,7 +58,7 @@ Types::Types() {
                                                  .scalar = static_cast<Scalar>(s),
                                                  .count = 1,
                                                  .bytes = sizes[s],
-                                                 .alignment = sizes[s]});
+                                                 .alignment = sizes[s], .scalar_count = 1});
     vectors_[s][0] = scalar;
     for (u32 n = 2; n <= 4; ++n) {
       Type vector = repeating(Type::Kind::vector, scalar, n, fmt::format("vec{}<{}>", n, names[s]));
@@ -119,11 +118,12 @@ const Type* Types::structure(const std::string& name, const std::vector<Field>& 
     const u64 alignment = field.alignment != 0 ? field.alignment : field.type->alignment;
     const u64 offset = round_up(type.bytes, alignment);
     type.members.push_back({field.name, field.type, offset});
-    type.bytes = std::min(offset + std::max(field.bytes, field.type->bytes), largest_bytes);
+    type.bytes = offset + std::max(field.bytes, field.type->bytes);
     type.alignment = std::max(type.alignment, alignment);
     type.has_atomic |= field.type->has_atomic;
     type.depth = std::max(type.depth, field.type->depth + 1);
     type.parts += field.type->parts;
+ type.scalar_count += field.type->scalar_count;
   }
   type.bytes = round_up(type.bytes, type.alignment);
   return &all_.emplace_back(std::move(type));

@@ -74,10 +74,16 @@ struct Type {
   bool has_atomic = false;
   u32 depth = 0;
   u64 parts = 1;
+  /// 0 if it is not known, or is not made of scalars.
+  u64 scalar_count = 0;
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   /// A scalar, a vector or a matrix.
   [[nodiscard]] bool is_numeric() const { return kind >= Kind::scalar && kind <= Kind::matrix; }
+  /// Whether there are values of it, which can be made, loaded and stored whole.
+  [[nodiscard]] bool is_constructible() const {
+    return scalar_count != 0 && !has_atomic && runtime_array() == nullptr;
+  }
   [[nodiscard]] const Member* member(std::string_view wanted) const;
   /// The runtime-sized array that this is or ends in, or null.
   [[nodiscard]] const Type* runtime_array() const;
