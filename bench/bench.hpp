@@ -98,6 +98,7 @@ void check(std::string_view work, const Array<T>& array, auto&& expected) {
 }
 
 void front_end();
+void limits();
 void large_kernels();
 void one_page_kernels();
 void small_kernels();

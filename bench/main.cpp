@@ -78,15 +78,11 @@ void front_end() {
 int main(int argc, char** argv) {
   namespace bench = quire::bench;
   const std::vector<std::pair<std::string_view, void (*)()>> parts{
-      {"front-end", bench::front_end},
-      {"large", bench::large_kernels},
-      {"one-page", bench::one_page_kernels},
-      {"small", bench::small_kernels},
-      {"transfers", bench::transfers},
-      {"streaming", bench::streaming},
-      {"growth", bench::growth},
-      {"sparse", bench::sparse_updates},
-      {"primitives", bench::primitives},
+      {"front-end", bench::front_end},   {"limits", bench::limits},
+      {"large", bench::large_kernels},   {"one-page", bench::one_page_kernels},
+      {"small", bench::small_kernels},   {"transfers", bench::transfers},
+      {"streaming", bench::streaming},   {"growth", bench::growth},
+      {"sparse", bench::sparse_updates}, {"primitives", bench::primitives},
       {"gather", bench::gathers}};
   const std::vector<std::string_view> wanted(argv + std::min(argc, 2), argv + argc);
   bench::shrink = argc > 1 ? static_cast<unsigned>(std::strtoul(argv[1], nullptr, 10)) : 0;

@@ -12,6 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 NATIVE = [
     "front-end",
+    "limits",
     "large",
     "one-page",
     "small",
@@ -42,6 +43,16 @@ def slowest_flush(figures: Figures) -> float:
     return max(figures[f"flush {p}%"]["quire"] for p in (0.1, 1, 3, 5, 10, 30, 100))
 
 
+def worst_limit(measure: str, scale: float = 1) -> Figure:
+    def worst(figures: Figures) -> float:
+        found = [each[measure] for work, each in figures.items() if work.startswith("limit: ")]
+        if not found:
+            raise KeyError(measure)
+        return max(found) * scale
+
+    return worst
+
+
 TARGETS: list[tuple[str, Figure, str, float]] = [
     speed("add 2^28", "wgpu", 2),
     speed("add 2^28", "cuda", 0.9),
@@ -55,6 +66,8 @@ TARGETS: list[tuple[str, Figure, str, float]] = [
     speed("download 1 GiB", "cuda", 0.6),
     ("staging memory, MiB", value("staging", "bytes", 2**-20), "<=", 256),
     ("rewrite 1000 lines, ms", value("rewrite 1000 lines", scale=1e3), "<=", 5),
+    ("ten times the kernel: worst time against one", worst_limit("growth"), "<=", 20),
+    ("past a limit: slowest refusal, ms", worst_limit("refused", 1e3), "<=", 1000),
     ("ping-pong 64 KiB, us a step", value("ping-pong 64 KiB", scale=1e6), "<=", 3),
     ("small run, us", value("small run", scale=1e6), "<=", 5),
     ("small runs, bytes of growth", value("small run", "growth bytes"), "<=", 0),

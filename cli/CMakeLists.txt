@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(quire_npy OBJECT npy.cpp)
 target_include_directories(quire_npy PUBLIC .)
-target_link_libraries(quire_npy PUBLIC quire::quire fmt::fmt)
+target_link_libraries(quire_npy PUBLIC quire_convert)
 
 add_executable(quire_command arguments.cpp data.cpp files.cpp inspect.cpp main.cpp run.cpp)
 set_target_properties(quire_command PROPERTIES OUTPUT_NAME quire)

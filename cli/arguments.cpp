@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -34,7 +34,7 @@ Number parse_number(std::string_view text, std::string_view name) {
   if (const auto whole = parse<std::int64_t>(text)) return *whole;
   if (const auto large = parse<std::uint64_t>(text)) return *large;
   if (const auto real = parse<double>(text)) return *real;
-  refuse("--set {}: '{}' is not a number", name, text);
+  fail("--set {}: '{}' is not a number", name, text);
 }
 
 /// "4096", "64K", "1GiB".
@@ -47,7 +47,7 @@ std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
   const std::uint64_t count = parse<std::uint64_t>(text.substr(0, digits)).value_or(0);
   if (power == std::string_view::npos || (!rest.empty() && rest != "B" && rest != "iB") ||
       count == 0 || count >> (62 - 10 * power) != 0) {
-    refuse("{}: '{}' is not a size such as 4096, 64K or 1GiB", what, text);
+    fail("{}: '{}' is not a size such as 4096, 64K or 1GiB", what, text);
   }
   return count << (10 * power);
 }
@@ -55,7 +55,7 @@ std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
 Grid parse_grid(std::string_view text, std::string_view flag) {
   if (text.empty()) return {};
   const std::vector<std::string_view> parts = split(text);
-  if (parts.size() > 3) refuse("{} takes one to three sizes, not {}", flag, parts.size());
+  if (parts.size() > 3) fail("{} takes one to three sizes, not {}", flag, parts.size());
   std::array<std::uint64_t, 3> size{1, 1, 1};
   std::ranges::transform(parts, size.begin(),
                          [&](std::string_view part) { return parse_count(part, flag); });
@@ -70,10 +70,10 @@ std::vector<std::pair<std::string, std::string>> assignments(
   for (const std::string& word : words) {
     const std::size_t equals = word.find('=');
     if (equals == std::string::npos || equals == 0 || equals + 1 == word.size())
-      refuse("{} takes NAME=VALUE, not '{}'", flag, word);
+      fail("{} takes NAME=VALUE, not '{}'", flag, word);
     const std::string name = word.substr(0, equals);
     if (std::ranges::any_of(pairs, [&](const auto& pair) { return pair.first == name; }))
-      refuse("{} names '{}' twice", flag, name);
+      fail("{} names '{}' twice", flag, name);
     pairs.emplace_back(name, word.substr(equals + 1));
   }
   return pairs;
@@ -81,7 +81,7 @@ std::vector<std::pair<std::string, std::string>> assignments(
 
 std::uint64_t parse_count(std::string_view text, std::string_view what) {
   const std::optional count = parse<std::int64_t>(text);
-  if (!count || *count < 0) refuse("{}: '{}' is not a whole number from 0 up", what, text);
+  if (!count || *count < 0) fail("{}: '{}' is not a whole number from 0 up", what, text);
   return static_cast<std::uint64_t>(*count);
 }
 
@@ -95,11 +95,11 @@ DeviceOptions device_options(const Arguments& arguments) {
       options.memory_limit = parse_bytes(value, what);
     } else if (name == "workgroups" || name == "storage-buffers") {
       const std::uint64_t count = parse_count(value, what);
-      if (count == 0) refuse("{} must be at least 1", what);
+      if (count == 0) fail("{} must be at least 1", what);
       (name == "workgroups" ? options.max_workgroups : options.max_storage_buffers) =
           static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
     } else {
-      refuse("there is no limit '{}'; there is 'workgroups', 'storage-buffers' and 'memory'", name);
+      fail("there is no limit '{}'; there is 'workgroups', 'storage-buffers' and 'memory'", name);
     }
   }
   return options;
@@ -113,7 +113,7 @@ RunOptions run_options(const Arguments& arguments) {
   if (!arguments.ping_pong.empty()) {
     const std::vector<std::string_view> names = split(arguments.ping_pong);
     if (names.size() != 2 || names[0].empty())
-      refuse("--ping-pong takes IN,OUT, not '{}'", arguments.ping_pong);
+      fail("--ping-pong takes IN,OUT, not '{}'", arguments.ping_pong);
     options.ping_pong = {std::string(names[0]), std::string(names[1])};
   }
   return options;

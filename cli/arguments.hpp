@@ -7,6 +7,8 @@
 
 #include <quire/quire.hpp>
 
+#include "convert/convert.hpp"
+
 namespace quire::cli {
 
 struct Arguments {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "npy.hpp"
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -20,8 +20,8 @@ bool names_npy(const std::string& file) {
                          [](unsigned char c) { return std::tolower(c); });
   for (const char* other : {".npz", ".csv", ".tsv", ".txt", ".json", ".gz", ".pt", ".png"}) {
     if (extension == other)
-      refuse("'{}': {} files are not supported; use .npy, or raw bytes in the WGSL layout", file,
-             other);
+      fail("'{}': {} files are not supported; use .npy, or raw bytes in the WGSL layout", file,
+           other);
   }
   return extension == ".npy";
 }
@@ -72,7 +72,7 @@ void print(const NdLayout& layout, const std::byte* items) {
     fmt::print("{}\n",
                format_items(layout.item, inner, items + i * count_of(inner) * layout.item.bytes));
   }
-  if (std::fflush(stdout) != 0) refuse("cannot write to standard output");
+  flush_standard_output();
 }
 
 u64 packed_bytes(const NdLayout& layout) { return count_of(layout.shape) * layout.item.bytes; }
@@ -92,7 +92,7 @@ Mapping load(const Resource& resource, const std::string& file, bool& rounded) {
     rounded |= converter.to_wgsl(items.data(), converted.bytes);
     return converted;
   } catch (const Error& error) {
-    refuse("{}: {}", file, error.what());
+    fail("{}: {}", file, error.what());
   }
 }
 

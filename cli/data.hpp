@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <quire/convert.hpp>
-
+#include "convert/convert.hpp"
 #include "files.hpp"
 
 namespace quire::cli {

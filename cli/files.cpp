@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -41,8 +41,8 @@ const char* add_temporary(std::string name) {
   return temporaries.load()->name.c_str();
 }
 
-[[noreturn]] void refuse_for(int error, std::string_view action, const fs::path& path) {
-  refuse("cannot {} '{}': {}", action, path.string(), std::generic_category().message(error));
+[[noreturn]] void fail_for(int error, std::string_view action, const fs::path& path) {
+  fail("cannot {} '{}': {}", action, path.string(), std::generic_category().message(error));
 }
 
 class Descriptor {
@@ -62,7 +62,7 @@ Mapping map(std::uint64_t bytes, int flags, int descriptor) {
   if (bytes == 0) return {};
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags | MAP_NORESERVE, descriptor, 0);
   if (start == MAP_FAILED)
-    refuse("cannot map {} bytes of memory: {}", bytes, std::generic_category().message(errno));
+    fail("cannot map {} bytes of memory: {}", bytes, std::generic_category().message(errno));
   return {{static_cast<std::byte*>(start), bytes},
           {start, [bytes](void* mapped) { munmap(mapped, bytes); }}};
 }
@@ -71,9 +71,8 @@ Mapping map(std::uint64_t bytes, int flags, int descriptor) {
 
 Mapping map_input(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK));
-  if (file.number() < 0) refuse_for(errno, "read", path);
-  if (!fs::is_regular_file(path))
-    refuse("cannot read '{}': it is not a regular file", path.string());
+  if (file.number() < 0) fail_for(errno, "read", path);
+  if (!fs::is_regular_file(path)) fail("cannot read '{}': it is not a regular file", path.string());
   return map(fs::file_size(path), MAP_PRIVATE, file.number());
 }
 
@@ -83,10 +82,14 @@ std::string read_kernel(const fs::path& path) {
   // Past any source that the library accepts, so that it states the limit.
   constexpr std::size_t enough = 5 << 20;
   std::ifstream file(path, std::ios::binary);
-  if (!file || fs::is_directory(path)) refuse_for(file ? EISDIR : errno, "read", path);
+  if (!file || fs::is_directory(path)) fail_for(file ? EISDIR : errno, "read", path);
   std::string text(enough, '\0');
   text.resize(static_cast<std::size_t>(file.read(text.data(), enough).gcount()));
   return text;
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) != 0) fail("cannot write to standard output");
 }
 
 OutputFile::OutputFile(const fs::path& path, std::uint64_t bytes)
@@ -95,14 +98,14 @@ OutputFile::OutputFile(const fs::path& path, std::uint64_t bytes)
                                fmt::format(".quire-{}-{}.part", getpid(), fmt::ptr(this)))) {
   const fs::file_status old = fs::status(path_);
   if (fs::exists(old) && !fs::is_regular_file(old))
-    refuse("cannot write '{}': it is not a regular file", path.string());
+    fail("cannot write '{}': it is not a regular file", path.string());
   const Descriptor file(open(temporary_, O_RDWR | O_CREAT | O_EXCL, 0666));
-  if (file.number() < 0) refuse_for(errno, "write", path);
+  if (file.number() < 0) fail_for(errno, "write", path);
   try {
     if (fs::exists(old)) fs::permissions(temporary_, old.permissions());
     // A full disk is an error here, where a write to the mapping would be a crash.
     const int error = bytes == 0 ? 0 : posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
-    if (error != 0) refuse_for(error, "write", path);
+    if (error != 0) fail_for(error, "write", path);
     mapping_ = map(bytes, MAP_SHARED, file.number());
   } catch (...) {
     unlink(temporary_);
@@ -114,11 +117,11 @@ OutputFile::~OutputFile() { unlink(temporary_); }
 
 void OutputFile::flush() const {
   if (!mapping_.bytes.empty() && msync(mapping_.bytes.data(), mapping_.bytes.size(), MS_SYNC) != 0)
-    refuse_for(errno, "write", path_);
+    fail_for(errno, "write", path_);
 }
 
 void OutputFile::commit() const {
-  if (rename(temporary_, path_.c_str()) != 0) refuse_for(errno, "write", path_);
+  if (rename(temporary_, path_.c_str()) != 0) fail_for(errno, "write", path_);
 }
 
 }  // namespace quire::cli

@@ -20,6 +20,9 @@ Mapping map_zeros(std::uint64_t bytes);
 
 std::string read_kernel(const std::filesystem::path& path);
 
+/// Throws if anything that was printed could not be written.
+void flush_standard_output();
+
 /// A file of zeros under a temporary name. It is removed, also on a signal, unless it is committed.
 class OutputFile {
  public:

@@ -5,7 +5,7 @@
 
 #include "arguments.hpp"
 #include "files.hpp"
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -13,30 +13,27 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-const char* name_of(Resource::Kind kind) {
-  return std::array{"uniform", "read", "read_write", "opaque"}[static_cast<std::size_t>(kind)];
-}
-const char* name_of(Adapter::Kind kind) {
-  return std::array{"discrete", "integrated", "other", "cpu"}[static_cast<std::size_t>(kind)];
-}
-
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json json_of(const Type& type) {
-  Json json{{"name", type.name}, {"bytes", type.bytes}, {"alignment", type.alignment}};
-  if (type.kind == Type::Kind::array) {
-    json["count"] = type.count != 0 ? Json(type.count) : Json();
-    json["stride"] = type.stride;
-    json["element"] = json_of(*type.element);
+Json json_of(const std::shared_ptr<const Type>& type) {
+  if (!type) return {};
+  Json members = Json::array();
+  for (const Type::Member& member : type->members) {
+    members.push_back(
+        {{"name", member.name}, {"offset", member.offset}, {"type", json_of(member.type)}});
   }
-  for (const Type::Member& member : type.members) {
-    json["members"].push_back(
-        {{"name", member.name}, {"offset", member.offset}, {"type", json_of(*member.type)}});
-  }
-  return json;
+  return {{"kind", name_of(type->kind)},
+          {"name", type->name},
+          {"scalar", name_of(type->scalar)},
+          {"bytes", type->bytes},
+          {"alignment", type->alignment},
+          {"element", json_of(type->element)},
+          {"count", type->count},
+          {"stride", type->stride},
+          {"members", std::move(members)}};
 }
 
 Json json_of(const Reflection& reflection) {
@@ -54,12 +51,14 @@ Json json_of(const Reflection& reflection) {
                                  {"group", resource.group},
                                  {"binding", resource.binding},
                                  {"kind", name_of(resource.kind)},
-                                 {"type", json_of(*resource.type)}});
+                                 {"type", json_of(resource.type)},
+                                 {"array", json_of(resource.array)},
+                                 {"header_bytes", resource.header_bytes}});
   }
   for (const Override& constant : reflection.overrides) {
     json["overrides"].push_back({{"name", constant.name},
                                  {"id", or_null(constant.id)},
-                                 {"scalar", quire::name_of(constant.scalar)},
+                                 {"scalar", name_of(constant.scalar)},
                                  {"value", or_null(constant.value)}});
   }
   return json;
@@ -95,6 +94,7 @@ bool check(const Arguments& arguments) {
 void inspect(const Arguments& arguments) {
   const Reflection reflection = reflect(read_kernel(arguments.kernel), arguments.kernel);
   if (arguments.json) return fmt::print("{}\n", json_of(reflection).dump(2));
+  if (reflection.entry_points.empty()) fmt::print("no compute entry point\n");
   for (const EntryPoint& entry : reflection.entry_points) {
     fmt::print("entry point {}: workgroups of {}, {} bytes of workgroup memory, uses [{}]\n",
                entry.name, fmt::join(entry.workgroup_size, " x "), entry.workgroup_bytes,
@@ -102,8 +102,7 @@ void inspect(const Arguments& arguments) {
   }
   for (const Override& constant : reflection.overrides) {
     fmt::print("override {}{}: {}, {}\n", constant.name,
-               constant.id ? fmt::format(" (id {})", *constant.id) : "",
-               quire::name_of(constant.scalar),
+               constant.id ? fmt::format(" (id {})", *constant.id) : "", name_of(constant.scalar),
                constant.value ? fmt::format("default {}", *constant.value) : "no default");
   }
   for (const Resource& resource : reflection.resources) {
@@ -128,7 +127,7 @@ void list_devices(const Arguments& arguments) {
                    {"features", adapter.features}});
   }
   if (arguments.json) return fmt::print("{}\n", all.dump(2));
-  if (all.empty()) refuse("no Vulkan driver was found");
+  if (all.empty()) fail("no Vulkan driver was found");
 }
 
 }  // namespace quire::cli

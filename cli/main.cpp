@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "arguments.hpp"
+#include "files.hpp"
 
 namespace {
 
@@ -118,7 +119,9 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    quire::cli::flush_standard_output();
+    return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "quire: %s\n", error.what());
     return 1;

@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -30,7 +30,7 @@ struct Literal {
 };
 
 [[noreturn]] void malformed(std::string_view what) {
-  refuse("its .npy header is malformed: {}", what);
+  fail("its .npy header is malformed: {}", what);
 }
 
 class LiteralParser {
@@ -39,7 +39,7 @@ class LiteralParser {
 
   Literal parse(int depth = 0) {
     if (depth > most_depth)
-      refuse("its .npy header is nested deeper than the limit of {}", most_depth);
+      fail("its .npy header is nested deeper than the limit of {}", most_depth);
     Literal literal{peek(), {}, {}};
     if (const std::size_t bracket = "([{"sv.find(literal.kind); bracket != std::string_view::npos) {
       for (take(); peek() != ")]}"[bracket];) {
@@ -97,7 +97,7 @@ u64 total_bytes(const std::vector<u64>& shape, u64 bytes) {
   u64 bound = std::max<u64>(bytes, 1);
   for (const u64 count : shape) {
     if (__builtin_mul_overflow(bound, std::max<u64>(count, 1), &bound) || bound >> 56 != 0) {
-      refuse("its shape ({}) is over the limit of 2^56 bytes", fmt::join(shape, ", "));
+      fail("its shape ({}) is over the limit of 2^56 bytes", fmt::join(shape, ", "));
     }
     bytes *= count;
   }
@@ -119,7 +119,7 @@ DType dtype_of(const Literal& description) {
   if (description.is_string()) {
     const std::string_view text = description.text;
     if (text.size() >= 2 && text[1] == 'O') {
-      refuse("it holds pickled Python objects; save an array of numbers instead");
+      fail("it holds pickled Python objects; save an array of numbers instead");
     }
     if (text.size() < 3) malformed("expected a type");
     dtype.big_endian = text[0] == '>';
@@ -166,19 +166,18 @@ std::string_view text_of(std::span<const std::byte> bytes) {
 bool has_npy_magic(std::span<const std::byte> file) { return text_of(file).starts_with(magic); }
 
 Npy read_npy(std::span<const std::byte> file) {
-  if (!has_npy_magic(file)) refuse("it does not start as a .npy file does");
+  if (!has_npy_magic(file)) fail("it does not start as a .npy file does");
   const std::string_view text = text_of(file);
-  if (text.size() < 12) refuse("it is cut off in its header");
+  if (text.size() < 12) fail("it is cut off in its header");
   const int version = static_cast<unsigned char>(text[magic.size()]);
-  if (version < 1 || version > 3)
-    refuse("it is .npy version {}, and only 1 to 3 are known", version);
+  if (version < 1 || version > 3) fail("it is .npy version {}, and only 1 to 3 are known", version);
   const std::size_t start = version == 1 ? 10 : 12;
   std::uint32_t header_bytes = 0;
   std::memcpy(&header_bytes, &text[8], start - 8);
   if (header_bytes > most_header_bytes) {
-    refuse("its header of {} bytes is over the limit of {}", header_bytes, most_header_bytes);
+    fail("its header of {} bytes is over the limit of {}", header_bytes, most_header_bytes);
   }
-  if (text.size() - start < header_bytes) refuse("it is cut off in its header");
+  if (text.size() - start < header_bytes) fail("it is cut off in its header");
 
   const Literal header = LiteralParser(text.substr(start, header_bytes), version < 3).parse();
   const auto entry = [&](std::string_view key) -> const Literal& {
@@ -190,12 +189,12 @@ Npy read_npy(std::span<const std::byte> file) {
   Npy npy{{dtype_of(entry("descr")), shape_of(entry("shape"))}, start + header_bytes};
   NdLayout& layout = npy.layout;
   if (layout.item.scalar == Scalar::none && layout.item.fields.empty()) {
-    refuse("its type '{}' is not one of real numbers, or records of them", entry("descr").text);
+    fail("its type '{}' is not one of real numbers, or records of them", entry("descr").text);
   }
   const u64 needed = total_bytes(layout.shape, layout.item.bytes);
   if (text.size() - npy.data_offset < needed) {
-    refuse("it is cut off: the shape {} needs {} bytes of data, and it has {}", tuple(layout.shape),
-           needed, text.size() - npy.data_offset);
+    fail("it is cut off: the shape {} needs {} bytes of data, and it has {}", tuple(layout.shape),
+         needed, text.size() - npy.data_offset);
   }
   if (entry("fortran_order").text == "True") {
     u64 stride = layout.item.bytes;

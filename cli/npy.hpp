@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include <quire/convert.hpp>
+#include "convert/convert.hpp"
 
 namespace quire::cli {
 

@@ -7,7 +7,7 @@
 
 #include "arguments.hpp"
 #include "data.hpp"
-#include "refuse.hpp"
+#include "support/fail.hpp"
 
 namespace quire::cli {
 
@@ -58,7 +58,7 @@ class Job {
       define(name, {{*bytes, bytes}});
     }
     for (const auto& [name, count] : assignments("--len", arguments.len)) {
-      if (!kernel_.resource(name).array) refuse("--len {}: it has a fixed size", name);
+      if (!kernel_.resource(name).array) fail("--len {}: it has a fixed size", name);
       define_zeros(name, parse_count(count, "--len " + name));
     }
     const auto outputs = assignments("--out", arguments.out);
@@ -72,10 +72,10 @@ class Job {
     std::vector<std::filesystem::path> files;
     for (const auto& [name, file] : outputs) {
       if (kernel_.resource(name).kind != Resource::Kind::read_write)
-        refuse("'{}' is read-only, so it cannot be an output", name);
+        fail("'{}' is read-only, so it cannot be an output", name);
       files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(file)));
       if (file != "-" && std::ranges::count(files, files.back()) > 1)
-        refuse("two outputs are both '{}'", file);
+        fail("two outputs are both '{}'", file);
       if (saving) add_output(name, file);
     }
   }
@@ -100,7 +100,7 @@ class Job {
 
   void define(const std::string& name, const std::shared_ptr<Memory>& memory) {
     if (!memories_.emplace(name, memory).second)
-      refuse("'{}' is given by more than one of --in, --set, --len and --alias", name);
+      fail("'{}' is given by more than one of --in, --set, --len and --alias", name);
   }
   void define(const std::string& name, Memory memory) {
     define(name, std::make_shared<Memory>(std::move(memory)));
@@ -109,19 +109,19 @@ class Job {
   void define_zeros(const std::string& name, std::optional<std::uint64_t> length) {
     const Resource& resource = kernel_.resource(name);
     if (!resource.array) return define(name, {map_zeros(resource.type->bytes), true});
-    if (!length) refuse("the length of '{0}' is not known; give --len {0}=N", name);
+    if (!length) fail("the length of '{0}' is not known; give --len {0}=N", name);
     if (*length > UINT32_MAX)
-      refuse("--len {}: {} elements are over WGSL's limit of {}", name, *length, UINT32_MAX);
+      fail("--len {}: {} elements are over WGSL's limit of {}", name, *length, UINT32_MAX);
     std::uint64_t bytes = 0;
     if (__builtin_mul_overflow(*length, resource.array->stride, &bytes))
-      refuse("--len {}: that is more bytes than any memory holds", name);
+      fail("--len {}: that is more bytes than any memory holds", name);
     define(name, {map_zeros(resource.header_bytes + bytes), true});
   }
 
   void alias(const std::string& name, const std::string& other) {
     const auto found = memories_.find(kernel_.resource(other).name);
     if (found == memories_.end())
-      refuse("--alias {0}={1}: give '{1}' with --in or --len", name, other);
+      fail("--alias {0}={1}: give '{1}' with --in or --len", name, other);
     found->second->only_zeros = false;
     define(kernel_.resource(name).name, found->second);
   }

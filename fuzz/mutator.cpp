@@ -22,8 +22,10 @@ using wgsl::Span;
 // statement, #n a name, #t a type, #l a literal, #o an operator and #f a builtin function.
 constexpr std::string_view expressions =
     "#l`#e`#e`#n`#f($)`#f($)`#f($, $)`#f($, #e)`#f($, $, $)`#f($, #e, #l)`#f($, $, #l, #l)`#f(#l)`"
-    "#f(#t(#l))`#f(#t($))`#f(#t($), #t(#l))`#f(#t(#l), #t(#l))`#f(#t(#l), #t(#l), #t(#l))`#f()`#t($)`"
-    "#t($)`#t()`#t($, $)`#t($, #e, #l)`#t(#t(), $)`vec4(vec3(vec2($), $), $)`#t($, $, $, $)`bitcast<#t>($)`($ #o $)`($ #o #l)`(#l #o $)`"
+    "#f(#t(#l))`#f(#t($))`#f(#t($), #t(#l))`#f(#t(#l), #t(#l))`#f(#t(#l), #t(#l), "
+    "#t(#l))`#f()`#t($)`"
+    "#t($)`#t()`#t($, $)`#t($, #e, #l)`#t(#t(), $)`vec4(vec3(vec2($), $), $)`#t($, $, $, "
+    "$)`bitcast<#t>($)`($ #o $)`($ #o #l)`(#l #o $)`"
     "($ #o #e)`(#t(#l) #o #t(#l))`(-$)`(!$)`(~$)`(&$)`(*$)`$[#l]`$[#e]`$.x`$.yx`$.xxx`$.#n`$.fract`"
     "array($, $)[#e]`vec2($)`vec3($).zy`vec4($)[#e]`mat2x2($, $, $, $)`select($, #e, #e)`#n($)";
 constexpr std::string_view statements =
@@ -36,13 +38,16 @@ constexpr std::string_view statements =
     "$ { var v = #t(); v = #f(v, v, v); }`$ { var v = #t(); var w = #t(v) #o v; }`"
     "$ { var v = #t(); var w = bitcast<#t>(v); }`$ { var v = #t(); var w = #f(v, #e); }";
 constexpr std::string_view declarations =
-    "const #n = #e;`const #n: #t = #e;`override #n = #e;`override #n: #t = #e;`var<private> #n = #e;`"
+    "const #n = #e;`const #n: #t = #e;`override #n = #e;`override #n: #t = #e;`var<private> #n = "
+    "#e;`"
     "var<workgroup> #n: #t;`alias #n = #t;`fn #n(p: #t) -> #t { return #e; }`const_assert #e;`"
     "struct #n { @align(#l) x: #t, @size(#l) y: #t }`@group(3) @binding(#l) var<uniform> #n: #t;`"
     "@group(3) @binding(#l) var<storage, read_write> #n: #t;`fn #n(p: ptr<function, #t>) { #s }";
 constexpr std::string_view types =
-    "bool`i32`u32`f32`f16`f64`i64`u64`i32`u32`f32`f16`f64`i64`u64`vec2f`vec3f`vec4f`vec2u`vec3u`vec4i`"
-    "vec2h`vec3h`vec4h`vec2`vec3`vec4`vec2<#t>`vec3<#t>`vec4<#t>`mat2x2f`mat3x3f`mat4x2h`mat2x3<#t>`"
+    "bool`i32`u32`f32`f16`f64`i64`u64`i32`u32`f32`f16`f64`i64`u64`vec2f`vec3f`vec4f`vec2u`vec3u`"
+    "vec4i`"
+    "vec2h`vec3h`vec4h`vec2`vec3`vec4`vec2<#t>`vec3<#t>`vec4<#t>`mat2x2f`mat3x3f`mat4x2h`mat2x3<#t>"
+    "`"
     "array<#t, 2>`array<#t, #e>`array<#t>`array`atomic<#t>`ptr<function, #t>`ptr<private, #t>`"
     "ptr<workgroup, #t>`ptr<storage, #t, read_write>`texture_2d<f32>`sampler`#n";
 constexpr std::string_view literals =
@@ -95,7 +100,6 @@ class Mutator {
     }
   }
 
- 
   void gather(const wgsl::Decl& decl) {
     wgsl::each_expr(decl, [&](const wgsl::Expr& expr) {
       const bool is_name = expr.kind == wgsl::Expr::Kind::name;
@@ -130,7 +134,8 @@ class Mutator {
       case 's': return std::string(source_->text(pick(statements_)));
       case 'n': return std::string(source_->text(pick(names_)));
       case 'f': return std::string(functions[below(functions.size())]);
-      default: return filled(one_of(letter == 't' ? types : letter == 'l' ? literals : operators), "");
+      default:
+        return filled(one_of(letter == 't' ? types : letter == 'l' ? literals : operators), "");
     }
   }
 

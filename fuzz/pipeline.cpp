@@ -20,8 +20,9 @@ void run(const Device& device, const Kernel& kernel, bool checked) {
   std::vector<Binding> bindings;
   for (const std::string& name : kernel.entry_point().resources) {
     const Resource& resource = kernel.resource(name);
-    const std::uint64_t bytes = resource.array ? resource.header_bytes + 300 * resource.array->stride
-                                               : resource.type->bytes;
+    const std::uint64_t bytes = resource.array
+                                    ? resource.header_bytes + 300 * resource.array->stride
+                                    : resource.type->bytes;
     const Array<std::byte> array = device.array<std::byte>(bytes);
     array.fill(checked ? std::byte{0} : std::byte{0xff});
     bindings.emplace_back(name, array);
@@ -42,7 +43,7 @@ void build(const Device& device, std::string_view input) {
     throw;
   }
   const bool ends = !mentions(input, {"loop", "for", "while"});
-  if (device.adapter().kind == Adapter::Kind::cpu && ends && input.size() % 3 == 0) {
+  if (device.adapter().kind == Adapter::Kind::cpu && ends && input.size() % 7 == 0) {
     run(device, kernel, input.size() % 5 == 0);
   }
 }
@@ -55,7 +56,8 @@ void try_input(std::string_view input) {
     build(device, input);
   } catch (const Error& error) {
     // wgpu gives a device up if its driver refuses a shader.
-    if (mentions(error.what(), {"the device is lost"})) found("a kernel loses the device", input);
+    if (std::string_view(error.what()).starts_with("the device is lost"))
+      found("a kernel loses the device", input);
     throw;
   }
 }

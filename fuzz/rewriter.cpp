@@ -32,7 +32,8 @@ void try_input(std::string_view input) {
   const auto source = std::make_shared<wgsl::Source>(input, "fuzz.wgsl");
   // The length chooses, so that the input stays plain WGSL.
   std::map<std::string, double> overrides;
-  if (input.size() % 4 < 2 && input.find("override n") != std::string_view::npos) overrides["n"] = 3;
+  if (input.size() % 4 < 2 && input.find("override n") != std::string_view::npos)
+    overrides["n"] = 3;
   const Dialect dialect = input.size() % 3 == 0 ? Dialect::tint : Dialect::naga;
   make_shaders(rewrite::Program(source, "main", overrides, {.dialect = dialect}));
 }

@@ -18,6 +18,8 @@
 #include <nanobind/typing.h>
 #include <quire/quire.hpp>
 
+#include "convert/convert.hpp"
+
 namespace {
 
 namespace nb = nanobind;
@@ -51,6 +53,12 @@ auto started(Future<T> (Class::*method)(Args...) const) {
 template <class T, class... Args>
 auto started(Future<T> (*function)(Args...)) {
   return [function](Args... arguments) { return Pending(function(arguments...)); };
+}
+
+/// Reads an enumeration as its word.
+template <class Class, class Enumeration>
+auto named(Enumeration Class::* member) {
+  return [member](const Class& self) { return name_of(self.*member); };
 }
 
 Pending in_seconds(const Future<Seconds>& time) {
@@ -92,7 +100,8 @@ void bind_reflection(nb::module_& m) {
       .def_ro("offset", &Type::Member::offset)
       .def_ro("type", &Type::Member::type);
   type.def_ro("name", &Type::name)
-      .def_ro("scalar", &Type::scalar)
+      .def_prop_ro("kind", named(&Type::kind))
+      .def_prop_ro("scalar", named(&Type::scalar))
       .def_ro("bytes", &Type::bytes)
       .def_ro("alignment", &Type::alignment)
       .def_prop_ro("element",
@@ -108,11 +117,7 @@ void bind_reflection(nb::module_& m) {
       .def_ro("name", &Resource::name)
       .def_ro("group", &Resource::group)
       .def_ro("binding", &Resource::binding)
-      .def_prop_ro("kind",
-                   [](const Resource& self) {
-                     return std::array{"uniform", "read", "read_write",
-                                       "opaque"}[static_cast<int>(self.kind)];
-                   })
+      .def_prop_ro("kind", named(&Resource::kind))
       .def_ro("type", &Resource::type)
       .def_prop_ro("array",
                    [](const Resource& self) {
@@ -122,7 +127,7 @@ void bind_reflection(nb::module_& m) {
   nb::class_<Override>(m, "Override")
       .def_ro("name", &Override::name)
       .def_ro("id", &Override::id)
-      .def_ro("scalar", &Override::scalar)
+      .def_prop_ro("scalar", named(&Override::scalar))
       .def_ro("value", &Override::value);
   nb::class_<EntryPoint>(m, "EntryPoint")
       .def_ro("name", &EntryPoint::name)
@@ -184,7 +189,7 @@ void bind_arrays(nb::module_& m) {
       .def("view", &AnyArray::view)
       .def("slice", &AnyArray::slice)
       .def("resize", started(&AnyArray::resize_async), Unlocked())
-      .def("resize_for_overwrite", started(&AnyArray::resize_for_overwrite_async), Unlocked())
+
       .def("reserve", started(&AnyArray::reserve_async), Unlocked())
       .def("shrink_to_fit", started(&AnyArray::shrink_to_fit_async), Unlocked())
       .def("copy_from", started(&AnyArray::copy_from_async), Unlocked())
@@ -310,9 +315,7 @@ void bind_device(nb::module_& m) {
       .def_ro("name", &Adapter::name)
       .def_ro("driver", &Adapter::driver)
       .def_ro("features", &Adapter::features)
-      .def_prop_ro("kind", [](const Adapter& self) {
-        return std::array{"discrete", "integrated", "other", "cpu"}[static_cast<int>(self.kind)];
-      });
+      .def_prop_ro("kind", named(&Adapter::kind));
   m.def("adapters", &adapters, Unlocked(), "The adapters of this machine, the best first.");
   nb::class_<Limits>(m, "Limits")
       .def_ro("page_bytes", &Limits::page_bytes)

@@ -1,14 +1,27 @@
 # One target a layer. A layer's include path holds its own folder and those of the layers that it
 # names here, so it cannot include any other.
+function(quire_include_root name)
+  set(include_root ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${include_root}/${name} SYMBOLIC)
+  target_include_directories(quire_${name} PUBLIC ${include_root})
+endfunction()
+
+# WebGPU's headers may be installed beside those of fmt, so all but the backend find these first.
+set(no_webgpu ${CMAKE_CURRENT_BINARY_DIR}/layers/no_webgpu)
+foreach(header webgpu.h wgpu.h webgpu/webgpu.h webgpu/wgpu.h)
+  file(CONFIGURE OUTPUT ${no_webgpu}/${header} CONTENT "#error only the backend may use WebGPU\n")
+endforeach()
+
 function(quire_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
   list(TRANSFORM layer_SOURCES PREPEND ${name}/)
   list(TRANSFORM layer_USES PREPEND quire_)
-  set(include_root ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${include_root}/${name} SYMBOLIC)
   add_library(quire_${name} OBJECT ${layer_SOURCES})
-  target_include_directories(quire_${name} PUBLIC ${include_root})
+  quire_include_root(${name})
+  if(NOT name STREQUAL backend)
+    target_include_directories(quire_${name} PRIVATE ${no_webgpu})
+  endif()
   target_link_libraries(quire_${name} PUBLIC ${layer_USES})
   set(layers ${layers} quire_${name} PARENT_SCOPE)
 endfunction()
@@ -21,7 +34,7 @@ else()
   set(backend_sources native/adapters.cpp native/compiler.cpp native/native.cpp)
 endif()
 
-quire_layer(support SOURCES element.cpp fail.cpp parallel_${platform}.cpp)
+quire_layer(support SOURCES half.cpp names.cpp parallel_${platform}.cpp)
 quire_layer(wgsl USES support SOURCES
   arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
   overloads.cpp parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
@@ -30,7 +43,7 @@ quire_layer(rewrite USES wgsl SOURCES
   program.cpp sequence.cpp unroll.cpp unshadow.cpp workgroup_memory.cpp)
 quire_layer(plan USES rewrite SOURCES
   dispatches.cpp explain.cpp job.cpp pages.cpp placement.cpp streaming.cpp)
-quire_layer(convert USES support SOURCES converter.cpp pack.cpp scalars.cpp)
+
 quire_layer(backend USES support SOURCES ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   changes.cpp engine_${platform}.cpp execute.cpp pipelines.cpp pool.cpp prepared.cpp queue.cpp
@@ -74,6 +87,12 @@ target_sources(quire PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/inc
 target_compile_features(quire PUBLIC cxx_std_20)
 target_link_libraries(quire PRIVATE ${layers})
 set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# What the front ends link: the public interface, and conversions that are built on it.
+add_library(quire_convert STATIC EXCLUDE_FROM_ALL convert/converter.cpp convert/pack.cpp convert/scalars.cpp)
+quire_include_root(convert)
+target_include_directories(quire_convert PUBLIC ${no_webgpu} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
+target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
 
 # For tests and benchmarks that look inside.
 add_library(quire_internals STATIC EXCLUDE_FROM_ALL)

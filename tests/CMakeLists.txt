@@ -11,9 +11,28 @@ function(quire_test name)
 endfunction()
 
 quire_test(pure_tests golden_test.cpp plan_test.cpp wgsl_test.cpp)
-quire_test(kernel_tests job_table_test.cpp job_test.cpp random_kernel_test.cpp stream_test.cpp)
+quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
 quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp thread_test.cpp)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json quire_raw_wgpu)
+
+find_package(CLI11 REQUIRED)
+add_executable(quire_soak soak/large.cpp soak/main.cpp soak/mixed.cpp)
+target_link_libraries(quire_soak PRIVATE quire_internals CLI11::CLI11)
+add_test(NAME short_soak COMMAND quire_soak --operations 4000)
+
+# With a target's own include path, a header from the wrong layer must not compile.
+function(quire_test_layering target header)
+  add_test(NAME layering_${target} COMMAND ${CMAKE_CXX_COMPILER} -E -x c++ /dev/null -include ${header}
+    "-I$<JOIN:$<TARGET_PROPERTY:quire_${target},INCLUDE_DIRECTORIES>,;-I>" COMMAND_EXPAND_LISTS)
+  set_tests_properties(layering_${target} PROPERTIES
+    PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)|only the backend")
+endfunction()
+quire_test_layering(wgsl rewrite/program.hpp)
+quire_test_layering(rewrite plan/job.hpp)
+quire_test_layering(plan backend/backend.hpp)
+quire_test_layering(backend wgsl/ast.hpp)
+quire_test_layering(runtime webgpu.h)
+quire_test_layering(command api/access.hpp)
 
 # Tint validates the shaders that the golden tests write.
 find_program(QUIRE_NODE node)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <regex>
+
 #include "api/access.hpp"
 
 namespace quire::test {
@@ -23,6 +25,8 @@ class FaultyBackend final : public backend::Backend {
   /// allocation is refused again until `countdown` is set anew.
   int countdown = -1;
   u64 largest_buffer = ~u64{0};
+  /// As Mesa 22.3 does, for the loop with which the runtime asks.
+  bool cuts_loops = false;
   bool stalled = false;
   bool lost = false;
   std::vector<std::weak_ptr<Buffer>> buffers;
@@ -51,7 +55,10 @@ class FaultyBackend final : public backend::Backend {
 
   void compile(const std::string& source, std::span<const SlotKind> slots,
                Callback<backend::Compiled> done) override {
-    real_->compile(source, slots, std::move(done));
+    real_->compile(cuts_loops
+                       ? std::regex_replace(source, std::regex(R"(turns\.x)"), "min($&, 65535)")
+                       : source,
+                   slots, std::move(done));
   }
   std::shared_ptr<backend::BindGroup> bind(const std::shared_ptr<backend::Pipeline>& pipeline,
                                            std::span<const backend::Slice> slices) override {

@@ -215,5 +215,16 @@ TEST(Sequences, FollowTheirArraysAndUniforms) {
   EXPECT_EQ(a.read()[0], 11U);
 }
 
+TEST(Jobs, ConvertAndSaturateHalves) {
+  if (std::ranges::count(paged_device().adapter().features, "f16") == 0) GTEST_SKIP();
+  Words result(3);
+  paged_device()
+      .compile("enable f16;" +
+               a_to_b("let h = f16(a[i]);"
+                      "b[i] = u32(saturate(vec2(h)).y + 10 * vec2h(vec2(bool(h))).x);"))
+      .run({in(Words{0, 1, 5}), out(result)});
+  EXPECT_EQ(result, (Words{0, 11, 11}));
+}
+
 }  // namespace
 }  // namespace quire::test

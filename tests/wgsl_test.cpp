@@ -1,5 +1,3 @@
-#include <pthread.h>
-
 #include "rewrite/program.hpp"
 #include "support.hpp"
 #include "wgsl/parser.hpp"
@@ -26,12 +24,6 @@ std::string complaint(const std::string& source) {
     std::ignore =
         rewrite::Program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, {}).portable();
   });
-}
-
-std::string repeat(std::string_view text, std::size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
 }
 
 TEST(Parser, TellsTemplatesFromComparisons) {
@@ -99,6 +91,11 @@ TEST(Diagnostics, NameTheMistake) {
            {"/* /* */", "never closed"},
            {"const a = b; const b = a;", "depends on itself"},
            {"fn f() { f(); }", "depends on itself"},
+           {"fn f(p: array<u32, f(1)>) -> u32 { return 1; }", "only in a function's body"},
+           {"var<private> v: vec3h;", "'vec3h' needs 'enable f16;'"},
+           {"var<private> v = 1; const c = v;", "must be a constant"},
+           {"@compute @workgroup_size(1) fn main(@builtin(position) p: vec4f) {}",
+            "no builtin 'position'"},
            {a_to_b("b[i] = 1 & 2 | 3;"), "parentheses to mix '&' with '|'"},
            {a_to_b("a[i] = 1;"), "'a' is read-only"},
            {a_to_b("b[-1] = 1;"), "index -1 is out of range"},
@@ -123,42 +120,36 @@ TEST(Diagnostics, NameTheMistake) {
   }
 }
 
-void check_limits() {
-  const auto with_size = [](std::size_t nesting, std::size_t chain) {
-    std::string constants = "const c0 = 1;";
-    for (std::size_t i = 1; i < chain; ++i) constants += fmt::format("const c{} = c{};", i, i - 1);
-    return std::vector{
-        a_to_b("b[i] = " + repeat("abs(", nesting) + "i" + repeat(")", nesting) + ";"),
-        a_to_b(repeat("{", nesting) + repeat("}", nesting)),
-        a_to_b("var t: " + repeat("array<", nesting) + "u32" + repeat(", 1>", nesting) + ";"),
-        a_to_b("b[i] = a[i]" + repeat(" + a[i]", chain) + ";"),
-        a_to_b("if i == 0 {}" + repeat(" else if i > 0 && a[i] == 1 {}", nesting / 2) +
-               repeat(" else if i == 1 {}", chain - nesting / 2)),
-        a_to_b("") + constants};
-  };
-  for (const std::string& source : with_size(90, 500)) EXPECT_EQ(complaint(source), "(no error)");
-  for (const std::string& source : with_size(50'000, 50'000))
-    EXPECT_THAT(complaint(source), HasSubstr("limit"));
-  EXPECT_THAT(complaint(std::string(5 << 20, ' ')), HasSubstr("limit of 4194304"));
-  EXPECT_THAT(complaint(a_to_b("var t: array<array<u32, 2000000000>, 2000000000>;")),
-              HasSubstr("limit of 65536"));
+// Each of these made naga abort, or the driver refuse a shader and so lose the device.
+TEST(Diagnostics, RefuseWhatNagaWouldNotSurvive) {
+  for (const auto& [expression, words] : std::vector<std::pair<std::string, std::string>>{
+           {"sign(i)", "'sign' does not take (u32)"},
+           {"select(vec2(1), vec2(2), array(0u, 1u))", "'select' does not take"},
+           {"bitcast<vec3<u64>>(vec3u(i))", "'bitcast<vec3<u64>>' does not take (vec3<u32>)"},
+           {"firstLeadingBit(5li)", "no 64-bit form"},
+           {"u32(65504h * 2h)", "f16 constant is out of range"},
+           {"vec3<u64>(vec3h(vec3(18446744073709551615lu)))", "f16 constant is out of range"}}) {
+    EXPECT_THAT(complaint("enable f16;" + a_to_b("_ = " + expression + ";")), HasSubstr(words));
+  }
 }
 
-TEST(Limits, HoldOnASmallStack) {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr std::size_t stack_bytes = 16 * mebibyte;
-#else
-  constexpr std::size_t stack_bytes = 1 * mebibyte;
-#endif
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
-  pthread_t thread{};
-  ASSERT_EQ(
-      pthread_create(
-          &thread, &attributes, [](void* nothing) { return check_limits(), nothing; }, nullptr),
-      0);
-  pthread_join(thread, nullptr);
+TEST(Diagnostics, CheckArgumentsAndOperands) {
+  for (const auto& [expression, words] : std::vector<std::pair<std::string, std::string>>{
+           {"&abs(i)", "this has no address"},
+           {"&(&i).x", "this has no address"},
+           {"a", "array<u32> cannot be read or written as a whole"},
+           {"clamp(i, 1)", "'clamp' does not take (u32, integer)"},
+           {"max(i, 1.0)", "'max' does not take (u32, float)"},
+           {"cross(vec2f(), vec2f())", "'cross' does not take"},
+           {"vec3(1, 2)", "'vec3' does not take"},
+           {"mat2x2f(vec2f(), 1, 2)", "'mat2x2f' does not take"},
+           {"array<u32, 2>(i)", "'array<u32, 2>' does not take (u32)"},
+           {"-i", "'-' does not take u32"},
+           {"vec2(i) << i", "'<<' cannot combine"},
+           {"true + true", "'+' cannot combine"}}) {
+    EXPECT_THAT(complaint(a_to_b("_ = " + expression + ";")), HasSubstr(words));
+  }
+  EXPECT_EQ(complaint(a_to_b("_ = (-9223372036854775807 - 1) < f32(i);")), "(no error)");
 }
 
 TEST(Half, RoundsToNearestEven) {

@@ -4,7 +4,7 @@ set(module_options -Wno-version-check -sEXPORT_ES6  -sENVIRONMENT=web,worker
   -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0)
 
 add_executable(quire_core src/bindings.cpp)
-target_link_libraries(quire_core PRIVATE quire::quire)
+target_link_libraries(quire_core PRIVATE quire_convert)
 target_link_options(quire_core PRIVATE ${module_options})
 set_target_properties(quire_core PROPERTIES OUTPUT_NAME core)
 

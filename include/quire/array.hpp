@@ -48,9 +48,7 @@ class QUIRE_API AnyArray {
   /// New elements are zero. Full pages never move, and a failure leaves the array as it was.
   void resize(std::uint64_t count) const { resize_async(count).get(); }
   Future<> resize_async(std::uint64_t count) const;
-  /// Saves the time to zero new elements, which may hold any of this device's earlier data.
-  void resize_for_overwrite(std::uint64_t count) const { resize_for_overwrite_async(count).get(); }
-  Future<> resize_for_overwrite_async(std::uint64_t count) const;
+
   void reserve(std::uint64_t count) const { reserve_async(count).get(); }
   Future<> reserve_async(std::uint64_t count) const;
   void shrink_to_fit() const { shrink_to_fit_async().get(); }

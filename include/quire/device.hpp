@@ -38,6 +38,9 @@ struct Adapter {
   std::vector<std::string> features;
 };
 
+/// As the enumerator is spelled.
+QUIRE_API std::string_view name_of(Adapter::Kind kind);
+
 /// The adapters of this machine, the best first. A browser lists none.
 QUIRE_API std::vector<Adapter> adapters();
 

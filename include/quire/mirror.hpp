@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -66,10 +67,13 @@ class Mirror : public AnyMirror {
     std::memcpy(edit(index, 1).data(), &value, sizeof(T));
   }
 
-  void push_back(const T& value) {
-    resize(size() + 1);
-    set(size() - 1, value);
+  void append(const HostRangeOf<T> auto& values) {
+    const std::span bytes = std::as_bytes(std::span(values));
+    const std::uint64_t first = size();
+    resize(first + std::ranges::size(values));
+    std::ranges::copy(bytes, edit(first, size() - first).begin());
   }
+  void push_back(const T& value) { append(std::span(&value, 1)); }
 
   [[nodiscard]] Array<T> array() const { return Array<T>(AnyMirror::array()); }
 };

@@ -6,7 +6,6 @@
 
 #include <quire/array.hpp>
 #include <quire/binding.hpp>
-#include <quire/convert.hpp>
 #include <quire/device.hpp>
 #include <quire/element.hpp>
 #include <quire/error.hpp>

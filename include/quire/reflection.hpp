@@ -58,6 +58,10 @@ struct Resource {
   std::uint64_t header_bytes = 0;
 };
 
+/// As the enumerator is spelled.
+QUIRE_API std::string_view name_of(Type::Kind kind);
+QUIRE_API std::string_view name_of(Resource::Kind kind);
+
 struct Override {
   std::string name;
   std::optional<std::uint32_t> id;

@@ -161,6 +161,10 @@ class Array:
         raw = self._format.encode(values, len(indices))
         Future(self._core.scatter(host(indices), host(raw)), (indices, raw)).result()
 
+    def scatter(self, indices: ArrayLike, values: ArrayLike) -> None:
+        """As `self[indices] = values`."""
+        self._scatter(np.asarray(indices), values)
+
     def fill(self, value: ArrayLike) -> None:
         self[:] = value
 
@@ -172,9 +176,9 @@ class Array:
         """New elements are zero. Full pages never move, and a failure changes nothing."""
         Future(self._core.resize(natural(count, "a size"))).result()
 
-    def resize_for_overwrite(self, count: int) -> None:
-        """Saves the time to zero new elements, which may hold any of this device's earlier data."""
-        Future(self._core.resize_for_overwrite(natural(count, "a size"))).result()
+    def copy_from(self, source: "Array") -> None:
+        """Copies all of `source`, which has the same size and element type. The two may overlap."""
+        Future(self._core.copy_from(source._core)).result()
 
     def reserve(self, count: int) -> None:
         Future(self._core.reserve(natural(count, "a size"))).result()

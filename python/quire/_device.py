@@ -62,7 +62,7 @@ class Device:
         recipe = Recipe(source, entry, values, file, self._options)
         return Kernel(recipe, recipe.compile(self._core))
 
-    def array(self, count: int, element: DTypeLike | Resource = np.float32) -> Array:
+    def array(self, count: int = 0, element: DTypeLike | Resource = np.float32) -> Array:
         """Zeros, of a dtype such as `(np.float32, 4)`, or laid out for a kernel's resource."""
         format = Format.of(element)
         array = Array(_core.Array(self._core, format.element()), format)

@@ -177,6 +177,10 @@ class Kernel:
     def entry_point(self) -> EntryPoint:
         return self._core.entry_point()
 
+    @property
+    def workgroup_size(self) -> tuple[int, ...]:
+        return tuple(self.entry_point.workgroup_size)
+
     def resource(self, name: str) -> Resource:
         if name not in self._resources:
             self._resources[name] = Resource(self._core.resource(name))

@@ -189,13 +189,12 @@ Future<> AnyArray::resize_async(std::uint64_t count) const {
   });
 }
 
-Future<> AnyArray::resize_for_overwrite_async(std::uint64_t count) const {
-  const u64 bytes = bytes_for(element_, count);
-  return detail::start_resizing(
-      *this, bytes, [bytes](Runtime& runtime, Storage& storage) -> Task<> {
-        co_await storage.reserve(runtime, bytes, Storage::Growth::with_room);
-        storage.set_bytes(bytes);
-      });
+Future<> detail::resize_for_overwrite(const AnyArray& array, u64 count) {
+  const u64 bytes = bytes_for(array.element(), count);
+  return start_resizing(array, bytes, [bytes](Runtime& runtime, Storage& storage) -> Task<> {
+    co_await storage.reserve(runtime, bytes, Storage::Growth::with_room);
+    storage.set_bytes(bytes);
+  });
 }
 
 Future<> AnyArray::append_async(HostArray values) const {

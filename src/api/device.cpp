@@ -15,7 +15,7 @@ Future<Device> Device::open_async(const DeviceOptions& options) {
   });
 }
 
-const Adapter& Device::adapter() const { return engine_->adapter(); }
+const Adapter& Device::adapter() const { return engine_->description().adapter; }
 
 Limits Device::limits() const {
   const Capabilities& device = engine_->capabilities();
@@ -41,11 +41,10 @@ Future<Kernel> Device::compile_async(std::string_view source, const CompileOptio
     kernel = std::make_shared<runtime::Pipelines>(
         rewrite::Program(std::make_shared<wgsl::Source>(source, options.file), options.entry,
                          options.overrides, engine_->capabilities()));
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // Whichever compiler finds the mistake, it comes through the future.
     const auto outcome = std::make_shared<detail::Outcome>();
-    outcome->error = std::current_exception();
-    outcome->ready = true;
+    outcome->refuse(error);
     return Access::future(engine_, outcome).transform([] { return Access::kernel(nullptr); });
   }
   const auto state = std::make_shared<detail::KernelState>(engine_, kernel);

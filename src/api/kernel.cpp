@@ -22,13 +22,11 @@ Future<> start_calls(const Engine& engine, std::vector<Call> calls, HostArray ti
 }
 
 Future<Seconds> start_timed(const Engine& engine, std::vector<Call> calls) {
-  const Adapter& adapter = engine->adapter();
+  const Adapter& adapter = engine->description().adapter;
   if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
     fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
   }
-  double tick = 0;
-  engine->with_runtime(
-      [&](Runtime& runtime) { tick = runtime.context.backend->description().seconds_per_tick; });
+  const double tick = engine->description().seconds_per_tick;
   const auto ticks = std::make_shared<std::array<u64, 2>>();
   return start_calls(engine, std::move(calls), HostArray::of(*ticks, ticks))
       .transform([ticks, tick] {

@@ -183,9 +183,7 @@ struct Converter::Route {
     for (const DType::Field& field : record.fields) names.push_back(field.name);
     for (const Type::Member& member : structure.members) {
       const auto field = std::ranges::find(record.fields, member.name, &DType::Field::name);
-      if (field == record.fields.end() &&
-          (member.name.starts_with('_') || member.name.starts_with("pad")))
-        continue;
+      if (field == record.fields.end() && is_padding(member.name)) continue;
       if (field == record.fields.end()) {
         fail("'{}' needs a field '{}', but its records have {}", step.path, member.name,
              quoted_list(names));

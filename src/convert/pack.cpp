@@ -52,7 +52,7 @@ class Packer {
     if (type.members.empty() &&
         (inside == values_.end() || !inside->first.starts_with(path + "."))) {
       const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
-      if (!name.starts_with('_') && !name.starts_with("pad")) missing_.push_back(path);
+      if (!is_padding(name)) missing_.push_back(path);
       return;
     }
     each_part(type, [&](const std::string& name, const Type& part, u64 at) {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <quire/convert.hpp>
+#include "convert/convert.hpp"
 
 namespace quire::convert {
 

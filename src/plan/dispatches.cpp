@@ -14,6 +14,15 @@ using rewrite::Shape;
 /// Blocks of this many threads fill a GPU's cores, where 64 leave half of them idle.
 constexpr u32 block_threads = 256;
 
+/// How often a thread repeats a brief kernel. More loads in flight help only where they can all be
+/// made early, and the job fills the device many times over.
+constexpr u32 usual_repeats = 4;
+constexpr u32 most_repeats = 8;
+constexpr double fills_for_most_repeats = 2048;
+
+/// In one pass. It bounds the memory of a plan.
+constexpr u64 most_dispatches = u64{1} << 20;
+
 constexpr i64 never = i64{1} << 40;
 
 i64 floor_divide(i64 a, i64 b) { return a / b - (a % b < 0 ? 1 : 0); }
@@ -129,11 +138,12 @@ class Planner {
         std::clamp(std::min(std::min(block_threads, device_.workgroup_invocations) / (x * y * z),
                             device_.workgroup_size[0] / x),
                    1U, std::bit_floor(most));
-    // Eight loads in flight help where they can all be made early, and the job is very large.
+
     const bool all_near = std::ranges::none_of(program_.facts().resources, [](const auto& facts) {
       return facts.free_access.has_value();
     });
-    const u32 repeats = all_near && invocations() >= 2048 ? 8 : 4;
+    const u32 repeats =
+        all_near && invocations() >= fills_for_most_repeats ? most_repeats : usual_repeats;
     if (program_.facts().brief && invocations() >= 2 * repeats && shape.merge * repeats <= most)
       shape.repeats = repeats;
   }
@@ -259,6 +269,10 @@ class Planner {
           tile.parameters[parameter::first + 2] = narrow<u32>(z);
           tile.parameters[parameter::count] = narrow<u32>(groups);
           tile.parameters[parameter::blocks] = narrow<u32>(blocks);
+          if (plan_.dispatches.size() == most_dispatches) {
+            fail("a grid of {} x {} x {} workgroups needs more dispatches than the limit of {}",
+                 total[0], total[1], total[2], most_dispatches);
+          }
           plan_.dispatches.push_back(tile);
         }
       }

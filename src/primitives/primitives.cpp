@@ -43,7 +43,7 @@ class Recipe {
   /// A new array, which some step must overwrite.
   Words allocate(u64 count) {
     const Words array(device_);
-    earlier_.push_back(array.resize_for_overwrite_async(count));
+    earlier_.push_back(detail::resize_for_overwrite(array, count));
     if (earlier_.back().ready()) earlier_.back().get();
     return array;
   }

@@ -198,8 +198,8 @@ std::optional<Counter> counter_of(const Stmt& loop) {
   const auto first = counter.value ? evaluate_integer(*counter.value) : 0;
   const auto end = evaluate_integer(test.operands[1]);
   const auto step = update.text == "++" ? 1 : evaluate_integer(update.exprs[1]);
-  if (!first || !end || !step || *step <= 0 || *first >= *end || *first <= INT32_MIN ||
-      *end >= INT32_MAX - *step)
+  if (!first || !end || !step || *step <= 0 || *step > INT32_MAX || *first >= *end ||
+      *first <= INT32_MIN || *end >= INT32_MAX - *step)
     return std::nullopt;
   const i64 span = *end - *first - (test.text == "<" ? 1 : 0);
   return Counter{counter.symbol, *first, *first + span - span % *step, *step};

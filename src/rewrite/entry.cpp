@@ -10,7 +10,10 @@ namespace quire::rewrite {
 
 namespace {
 
-constexpr std::array compute_builtins{"global_invocation_id", "local_invocation_id", "local_invocation_index", "num_subgroups", "num_workgroups", "subgroup_id", "subgroup_invocation_id", "subgroup_size", "workgroup_id"};
+constexpr std::array compute_builtins{
+    "global_invocation_id",   "local_invocation_id", "local_invocation_index",
+    "num_subgroups",          "num_workgroups",      "subgroup_id",
+    "subgroup_invocation_id", "subgroup_size",       "workgroup_id"};
 
 /// Statements that set `quire_start`, the block's first workgroup, and `quire_left`, the number
 /// that remain along x from there, or return if the block is one too many.
@@ -134,7 +137,7 @@ class Wrapper {
       if (shape_.merge == 1) return "quire_thread_index";
       return fmt::format("quire_local.x + {}u * (quire_local.y + {}u * quire_local.z)", x, y);
     }
-    
+
     return fmt::format("quire_{}", name);
   }
 

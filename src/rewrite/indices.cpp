@@ -38,9 +38,8 @@ using Abstract = std::variant<Unknown, Linear, Length, Ids>;
 constexpr i64 largest_term = i64{1} << 31;
 
 Abstract bounded(const Linear& v) {
-  const i64 largest =
-      std::max({std::abs(v.per_group), std::abs(v.per_thread), std::abs(v.low), std::abs(v.high)});
-  return largest <= largest_term ? Abstract(v) : Unknown{};
+  const auto [least, most] = std::minmax({v.per_group, v.per_thread, v.low, v.high});
+  return least >= -largest_term && most <= largest_term ? Abstract(v) : Unknown{};
 }
 
 Abstract between(i64 low, i64 high) { return bounded({0, 0, low, high}); }

@@ -84,13 +84,15 @@ class Adapter {
     if (builtin == "subgroupElect" && expr.operands.size() == 1) {
       return call_helper(expr, "elect", "() -> bool { return subgroupExclusiveAdd(1u) == 0u; }");
     }
-    if (expr.kind != Expr::Kind::call || expr.type == nullptr || wgsl::callee(expr) != nullptr) return;
+    if (expr.kind != Expr::Kind::call || expr.type == nullptr || wgsl::callee(expr) != nullptr)
+      return;
     if (!wgsl::is_builtin_function(builtin)) return constructor(expr);
     if (expr.operands.size() < 2) return;
     const wgsl::Type& argument = *expr.operands[1].type;
     if (builtin == "saturate" && argument.scalar == Scalar::f16) {
       expr.operands[0].text = "clamp";
-      for (const char* bound : {"(0)", "(1)"}) expr.operands.push_back(wgsl::parse_expression(argument.name + bound));
+      for (const char* bound : {"(0)", "(1)"})
+        expr.operands.push_back(wgsl::parse_expression(argument.name + bound));
       changed_ = true;
       return;
     }
@@ -98,7 +100,8 @@ class Adapter {
         (argument.scalar == Scalar::f16) != (expr.type->scalar == Scalar::f16)) {
       return bitcast_halves(expr, argument);
     }
-    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) && argument.element->is(wgsl::Type::Kind::atomic)) {
+    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) &&
+        argument.element->is(wgsl::Type::Kind::atomic)) {
       expr.operands[0].text = "atomicLoad";
       return fence_around(expr);
     }
@@ -115,7 +118,8 @@ class Adapter {
     if (arguments.empty()) {
       call.operands.push_back({.text = type->scalar == Scalar::boolean ? "false" : "0"});
       changed_ = true;
-    } else if (call.stage != wgsl::Stage::runtime && arguments.size() > 1 && arguments.size() < type->count) {
+    } else if (call.stage != wgsl::Stage::runtime && arguments.size() > 1 &&
+               arguments.size() < type->count) {
       Expr flat{Expr::Kind::member, call.span, std::string("xyzw", type->count), {}, type};
       flat.stage = call.stage;
       flat.operands.push_back(std::move(call));
@@ -129,19 +133,23 @@ class Adapter {
     const Scalar to = call.type->scalar;
     if (std::min(from, to) == Scalar::boolean && std::max(from, to) == Scalar::f16) {
       const u32 count = argument.type->count;
-      argument = make_call(count == 1 ? "f32" : fmt::format("vec{}f", count), {std::move(argument)}, call.span);
+      argument = make_call(count == 1 ? "f32" : fmt::format("vec{}f", count), {std::move(argument)},
+                           call.span);
       changed_ = true;
     }
     // naga lets a constant f16 overflow, and then aborts on the infinity.
-    if (from == Scalar::f16 && is_integer(to) && call.stage != wgsl::Stage::runtime && !evaluate(argument)) {
-      module_.source->fail(argument.span, "this f16 constant is out of range, or could not be worked out; use f32");
+    if (from == Scalar::f16 && is_integer(to) && call.stage != wgsl::Stage::runtime &&
+        !evaluate(argument)) {
+      module_.source->fail(
+          argument.span, "this f16 constant is out of range, or could not be worked out; use f32");
     }
   }
 
-  /// Replaces the outermost expressions that naga cannot evaluate with their values. For the sign of
-  /// 0.0 it gives 1.
+  /// Replaces the outermost expressions that naga cannot evaluate with their values. For the sign
+  /// of 0.0 it gives 1.
   void fold(Expr& expr) {
-    const bool beyond_naga = expr.builtin() == "bitcast" || expr.builtin() == "sign" || wgsl::is_matrix_product(expr);
+    const bool beyond_naga =
+        expr.builtin() == "bitcast" || expr.builtin() == "sign" || wgsl::is_matrix_product(expr);
     if (const auto value = beyond_naga ? evaluate(expr) : std::nullopt) {
       expr = make_constant(*value);
       changed_ = true;

@@ -51,7 +51,7 @@ bool set_overrides(Module& module, const std::map<std::string, double>& values) 
 
 void freeze_overrides(Module& module) {
   for (Decl& decl : module.decls) {
-    if (decl.kind != Decl::Kind::override ) continue;
+    if (decl.kind != Decl::Kind::override) continue;
     decl.kind = Decl::Kind::constant;
     decl.attributes.clear();
     decl.type = make_name(decl.symbol->type->name);

@@ -163,7 +163,9 @@ class Pager {
           fmt::format("quire_{}{}_{}", operation, names_.size(), symbol(access.resource).name);
       accessors_ += accessor(place->second, access, values.size());
       if (accessors_.size() > wgsl::limit::source_bytes / 2) {
-        module_.source->fail(reference.span, "the code that picks pages is over the limit of {} bytes", wgsl::limit::source_bytes / 2);
+        module_.source->fail(reference.span,
+                             "the code that picks pages is over the limit of {} bytes",
+                             wgsl::limit::source_bytes / 2);
       }
     }
     return make_call(place->second, std::move(arguments), reference.span);

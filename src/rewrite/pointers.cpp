@@ -16,8 +16,6 @@ namespace quire::rewrite {
 
 namespace {
 
-
-
 bool is_pointer(const wgsl::Type* type) {
   return type != nullptr && type->is(wgsl::Type::Kind::pointer);
 }
@@ -74,8 +72,9 @@ class PointerRemover {
 
   void count_copy(wgsl::Span cause) {
     if (++copies_ > wgsl::limit::copied_operations) {
-      module_.source->fail(cause, "writing out each pointer's path copies more operations than the limit of {}",
-                           wgsl::limit::copied_operations);
+      module_.source->fail(
+          cause, "writing out each pointer's path copies more operations than the limit of {}",
+          wgsl::limit::copied_operations);
     }
   }
 
@@ -183,7 +182,7 @@ class PointerRemover {
   std::deque<Variant> pending_;
   Pins pins_{"index"};
   u64 copies_ = 0;
- bool changed_ = false;
+  bool changed_ = false;
 };
 
 }  // namespace

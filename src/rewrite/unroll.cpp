@@ -3,7 +3,6 @@
 
 #include "rewrite/passes.hpp"
 
-
 namespace quire::rewrite {
 
 namespace {
@@ -12,8 +11,6 @@ constexpr i64 most_turns = 32;
 /// Operations, in one loop written out and in all of them, to bound the time to compile.
 constexpr u64 most_loop_nodes = 1024;
 constexpr u64 most_module_nodes = 5120;
-
-
 
 void unroll(Stmt& stmt, u64& budget) {
   for (Stmt& child : stmt.children) unroll(child, budget);

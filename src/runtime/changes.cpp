@@ -48,7 +48,11 @@ Changes::Changes(u32 element_bytes, u32 block_elements)
 void Changes::resize(u64 count) {
   if (count > u32_max) fail("{} elements are over WGSL's limit of {}", count, u32_max);
   const u64 blocks = divide_up(count, u64{1} << block_shift_);
-  bytes_.resize(narrow<std::size_t>(count * element_bytes_));
+  if (count * element_bytes_ > bytes_.max_size()) {
+    fail("a mirror of {} is more than host memory can hold",
+         readable_bytes(count * element_bytes_));
+  }
+  bytes_.resize(static_cast<std::size_t>(count * element_bytes_));
   bits_.resize(static_cast<std::size_t>(divide_up(blocks, word_bits)));
   summary_.resize(static_cast<std::size_t>(divide_up(blocks, summary_blocks)));
   if (blocks % word_bits != 0) bits_.back() &= (u64{1} << (blocks % word_bits)) - 1;

@@ -29,11 +29,15 @@ class Engine {
   void with_runtime(const std::function<void(runtime::Runtime&)>& look);
 
   /// These never change once the device is open.
-  [[nodiscard]] const Capabilities& capabilities() const;
-  [[nodiscard]] const Adapter& adapter() const;
+  [[nodiscard]] const Capabilities& capabilities() const { return context().capabilities; }
+  [[nodiscard]] const backend::Description& description() const {
+    return context().backend->description();
+  }
 
  private:
   struct State;
+
+  [[nodiscard]] const runtime::Context& context() const;
 
   std::shared_ptr<State> state_;
 };

@@ -101,8 +101,7 @@ std::shared_ptr<Outcome> Engine::open(const DeviceOptions& options) {
                   if (backend) {
                     outcome = open(std::move(backend), options);
                   } else {
-                    outcome->error = std::make_exception_ptr(Error(reason));
-                    outcome->ready = true;
+                    outcome->refuse(Error(reason));
                   }
                 });
   return outcome;
@@ -156,10 +155,6 @@ void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
   state_->runtime->context.scheduler.enter([&] { look(*state_->runtime); });
 }
 
-const Capabilities& Engine::capabilities() const { return state_->runtime->context.capabilities; }
-
-const Adapter& Engine::adapter() const {
-  return state_->runtime->context.backend->description().adapter;
-}
+const runtime::Context& Engine::context() const { return state_->runtime->context; }
 
 }  // namespace quire::detail

@@ -65,8 +65,7 @@ std::shared_ptr<Outcome> Engine::open(const DeviceOptions& options) {
                 [state = state_, options, outcome](std::shared_ptr<backend::Backend> backend,
                                                    const std::string& reason) {
                   if (backend) return state->begin(std::move(backend), options, outcome);
-                  outcome->error = std::make_exception_ptr(Error(reason));
-                  outcome->ready = true;
+                  outcome->refuse(Error(reason));
                   for (const auto& callback : std::exchange(outcome->callbacks, {})) callback();
                 });
   return outcome;
@@ -102,10 +101,6 @@ void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
   state_->runtime->context.scheduler.enter([&] { look(*state_->runtime); });
 }
 
-const Capabilities& Engine::capabilities() const { return state_->runtime->context.capabilities; }
-
-const Adapter& Engine::adapter() const {
-  return state_->runtime->context.backend->description().adapter;
-}
+const runtime::Context& Engine::context() const { return state_->runtime->context; }
 
 }  // namespace quire::detail

@@ -12,6 +12,12 @@ namespace quire::detail {
 
 /// How a call ended.
 struct Outcome {
+  /// For a call that ends before it reaches the runtime.
+  void refuse(const Error& reason) {
+    error = std::make_exception_ptr(reason);
+    ready = true;
+  }
+
   std::atomic<bool> ready = false;
   std::exception_ptr error;
   std::vector<std::function<void()>> callbacks;

@@ -1,5 +1,8 @@
+// All inline, since the front ends use it too and the library does not export it.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -9,7 +12,10 @@
 
 namespace quire {
 
-[[noreturn]] void throw_error(fmt::string_view format, fmt::format_args arguments);
+[[noreturn, gnu::noinline]] inline void throw_error(fmt::string_view format,
+                                                    fmt::format_args arguments) {
+  throw Error(fmt::vformat(format, arguments));
+}
 
 /// Reports the user's mistake, or a fault of the device.
 template <class... Args>
@@ -18,9 +24,21 @@ template <class... Args>
 }
 
 /// "'a', 'b' and 'c'", or "none".
-std::string quoted_list(const std::vector<std::string>& names);
+inline std::string quoted_list(const std::vector<std::string>& names) {
+  std::string list;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (i > 0) list += i + 1 == names.size() ? " and " : ", ";
+    list += "'" + names[i] + "'";
+  }
+  return list.empty() ? "none" : list;
+}
 
 /// "1.5 GiB", "300 bytes".
-std::string readable_bytes(std::uint64_t bytes);
+inline std::string readable_bytes(std::uint64_t bytes) {
+  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  const auto unit = static_cast<std::size_t>(std::bit_width(bytes | 1) - 1) / 10;
+  const double scaled = static_cast<double>(bytes) / static_cast<double>(1ULL << (10 * unit));
+  return fmt::format("{:.4g} {}", scaled, units[unit]);
+}
 
 }  // namespace quire

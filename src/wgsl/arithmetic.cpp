@@ -32,14 +32,14 @@ std::optional<double> real_function(std::string_view name, double a) {
       {"abs", [](double x) { return std::abs(x); }},
       {"acos", [](double x) { return std::acos(x); }},
       {"acosh", [](double x) { return std::acosh(x); }},
-{"asin", [](double x) { return std::asin(x); }},
+      {"asin", [](double x) { return std::asin(x); }},
       {"asinh", [](double x) { return std::asinh(x); }},
-{"atan", [](double x) { return std::atan(x); }},
+      {"atan", [](double x) { return std::atan(x); }},
       {"atanh", [](double x) { return std::atanh(x); }},
-{"ceil", [](double x) { return std::ceil(x); }},
+      {"ceil", [](double x) { return std::ceil(x); }},
       {"cos", [](double x) { return std::cos(x); }},
       {"cosh", [](double x) { return std::cosh(x); }},
-{"degrees", [](double x) { return x * 180 / pi; }},
+      {"degrees", [](double x) { return x * 180 / pi; }},
       {"exp", [](double x) { return std::exp(x); }},
       {"exp2", [](double x) { return std::exp2(x); }},
       {"floor", [](double x) { return std::floor(x); }},
@@ -53,10 +53,10 @@ std::optional<double> real_function(std::string_view name, double a) {
       {"sign", [](double x) { return x == 0 ? 0 : std::copysign(1.0, x); }},
       {"sin", [](double x) { return std::sin(x); }},
       {"sinh", [](double x) { return std::sinh(x); }},
-{"sqrt", [](double x) { return std::sqrt(x); }},
+      {"sqrt", [](double x) { return std::sqrt(x); }},
       {"tan", [](double x) { return std::tan(x); }},
       {"tanh", [](double x) { return std::tanh(x); }},
-{"trunc", [](double x) { return std::trunc(x); }},
+      {"trunc", [](double x) { return std::trunc(x); }},
   };
   const auto found = functions.find(name);
   return found == functions.end() ? std::nullopt : std::optional(found->second(a));
@@ -71,7 +71,7 @@ std::optional<double> real_function(std::string_view name, double a, double b) {
   if (name == "min") return std::min(a, b);
   if (name == "max") return std::max(a, b);
   if (name == "atan2") return std::atan2(a, b);
- if (name == "pow") return std::pow(a, b);
+  if (name == "pow") return std::pow(a, b);
   if (name == "step") return a <= b ? 1 : 0;
   return std::nullopt;
 }

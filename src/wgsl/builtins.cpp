@@ -81,10 +81,12 @@ const std::unordered_map<std::string_view, Signature>& functions() {
     add({"R", 0, plain, Result::u32}, "arrayLength");
     add({"A"}, "atomicLoad");
     add({"AT", 0, plain, Result::none}, "atomicStore");
-    add({"AT"}, "atomicAdd atomicAnd atomicExchange atomicMax atomicMin atomicOr atomicSub atomicXor");
+    add({"AT"},
+        "atomicAdd atomicAnd atomicExchange atomicMax atomicMin atomicOr atomicSub atomicXor");
     add({"ATT", 0, plain, Result::exchange}, "atomicCompareExchangeWeak");
     add({"W"}, "workgroupUniformLoad");
-    add({"", 0, plain, Result::none}, "storageBarrier subgroupBarrier textureBarrier workgroupBarrier");
+    add({"", 0, plain, Result::none},
+        "storageBarrier subgroupBarrier textureBarrier workgroupBarrier");
 
     add({"", 0, plain, Result::boolean}, "subgroupElect");
     add({"T", truths, scalar}, "subgroupAll subgroupAny");
@@ -97,7 +99,8 @@ const std::unordered_map<std::string_view, Signature>& functions() {
     add({"TU", concrete_numbers}, "subgroupShuffleDown subgroupShuffleUp subgroupShuffleXor");
 
     add({"", 0, plain, Result::unknown},
-        "bitcast textureAtomicAdd textureAtomicAnd textureAtomicMax textureAtomicMin textureAtomicOr "
+        "bitcast textureAtomicAdd textureAtomicAnd textureAtomicMax textureAtomicMin "
+        "textureAtomicOr "
         "textureAtomicXor textureDimensions textureGather textureGatherCompare textureLoad "
         "textureNumLayers textureNumLevels textureNumSamples textureSample "
         "textureSampleBaseClampToEdge textureSampleBias textureSampleCompare "
@@ -144,7 +147,8 @@ bool Signature::allows(Scalar scalar) const { return (scalars & set_of({scalar})
 bool Signature::allows_shape(const Type& type) const {
   if (type.is(Type::Kind::scalar)) return shape == Shape::scalar || shape == Shape::plain;
   if (type.is(Type::Kind::vector)) {
-    return shape == Shape::plain || shape == Shape::vector || shape == static_cast<Shape>(type.count);
+    return shape == Shape::plain || shape == Shape::vector ||
+           shape == static_cast<Shape>(type.count);
   }
   return type.is(Type::Kind::matrix) &&
          (shape == Shape::matrix || (shape == Shape::square && type.count == type.element->count));

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <optional>
-
 #include <string_view>
-
 
 #include "wgsl/types.hpp"
 

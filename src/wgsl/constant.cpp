@@ -144,7 +144,7 @@ Parts operate(std::string_view name, const Expr& expr, std::vector<Value>& argum
     if (!convert_parts(argument.parts, argument.type->scalar, scalar)) return std::nullopt;
   }
   if (name == "cross") return cross(arguments[0].parts, arguments[1].parts, scalar);
- if (arguments.size() == 2 && (name == "dot" || is_matrix_product(expr))) {
+  if (arguments.size() == 2 && (name == "dot" || is_matrix_product(expr))) {
     return matrix_product(arguments[0], arguments[1], scalar);
   }
 

@@ -33,6 +33,14 @@ std::string types_of(std::span<const Expr> arguments) {
 
 }  // namespace
 
+ExpressionResolver::ExpressionResolver(const Module& module)
+    : source_(*module.source), types_(module.semantics->types) {
+  for (const Directive& directive : module.directives) {
+    has_f16_ |= directive.keyword == "enable" &&
+                std::ranges::count(directive.arguments, "f16", &Expr::text) > 0;
+  }
+}
+
 ExpressionResolver::Scope::Scope(ExpressionResolver& resolver)
     : resolver_(resolver),
       outer_start_(std::exchange(resolver.scope_start_, resolver.declared_.size())) {}
@@ -95,6 +103,8 @@ const Type* ExpressionResolver::type(Expr& expr) {
   }
   const std::optional name = predeclared_type(expr.text);
   if (!name) source_.fail(expr.span, "unknown type '{}'", expr.text);
+  if (name->scalar == Scalar::f16 && !has_f16_)
+    source_.fail(expr.span, "'{}' needs 'enable f16;' at the top of the source", expr.text);
   return expr.type = within_limits(generic_type(expr, *name), expr.span);
 }
 
@@ -136,7 +146,8 @@ const Type* ExpressionResolver::generic_type(Expr& expr, const TypeName& name) {
   }
   const Type* element = name.scalar ? types_.scalar(*name.scalar) : type(arguments[0]);
   if (!element->is(Kind::scalar)) source_.fail(arguments[0].span, "expected a scalar type");
-  if (name.kind == Kind::atomic ? !is_integer(element->scalar) : name.kind == Kind::matrix && !is_float(element->scalar)) {
+  if (name.kind == Kind::atomic ? !is_integer(element->scalar)
+                                : name.kind == Kind::matrix && !is_float(element->scalar)) {
     source_.fail(arguments[0].span, "'{}' cannot hold {}", expr.text, element->name);
   }
   if (name.kind == Kind::atomic) return types_.atomic(element);
@@ -246,7 +257,7 @@ const Type* ExpressionResolver::target(Expr& expr) {
   if (pointer->is(Kind::pointer) && !pointer->writable) {
     source_.fail(expr.span, "'{}' is read-only, so it cannot be assigned to", print(root_of(expr)));
   }
-  
+
   return type;
 }
 
@@ -254,7 +265,8 @@ const Type* ExpressionResolver::unary(Expr& expr) {
   const Expr& operand = expr.operands[0];
   const Type* type = place_or_value(expr.operands[0]);
   if (expr.text == "&") {
-    if (!operand.is_reference || is_component(operand)) source_.fail(expr.span, "this has no address");
+    if (!operand.is_reference || is_component(operand))
+      source_.fail(expr.span, "this has no address");
     return address(operand);
   }
   if (expr.text != "*") {
@@ -323,9 +335,11 @@ const Type* ExpressionResolver::call(Expr& expr) {
   const Symbol* symbol = use(called);
   expr.stage = Stage::constant;
   if (symbol != nullptr && symbol->kind == Decl::Kind::function) {
-    if (user_->kind != Decl::Kind::function || symbol->parameters.size() != arguments.size()) {
-      source_.fail(expr.span, "'{}' takes {} arguments, and can be called only from a function",
-                   called.text, symbol->parameters.size());
+    if (!in_body())
+      source_.fail(expr.span, "'{}' can be called only in a function's body", called.text);
+    if (symbol->parameters.size() != arguments.size()) {
+      source_.fail(expr.span, "'{}' takes {} arguments, not {}", called.text,
+                   symbol->parameters.size(), arguments.size());
     }
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       value(arguments[i], symbol->parameters[i]->type);
@@ -388,12 +402,14 @@ const Type* ExpressionResolver::constructor(Expr& expr) {
     scalar = common_scalar(scalar, argument.type->scalar).value_or(argument.type->scalar);
   }
   if (name->kind == Kind::vector) return called.type = types_.vector(scalar, name->count);
-  if (arguments.empty() || (name->kind == Kind::matrix && !is_float(scalar))) refuse_arguments(expr);
+  if (arguments.empty() || (name->kind == Kind::matrix && !is_float(scalar)))
+    refuse_arguments(expr);
   if (name->kind == Kind::matrix)
     return called.type = types_.matrix(scalar, name->count, name->rows);
   const auto count = static_cast<u32>(arguments.size());
   const Type* element = types_.with_scalar(arguments[0].type, scalar);
-  return called.type = within_limits(types_.array(element, count, std::to_string(count)), expr.span);
+  return called.type =
+             within_limits(types_.array(element, count, std::to_string(count)), expr.span);
 }
 
 }  // namespace quire::wgsl

@@ -12,8 +12,7 @@ namespace quire::wgsl {
 /// Scopes, and the part of resolution that gives expressions their types.
 class ExpressionResolver {
  protected:
-  ExpressionResolver(const Source& source, Semantics& semantics)
-      : source_(source), types_(semantics.types) {}
+  explicit ExpressionResolver(const Module& module);
 
   /// Ends the scope of what was declared during its life.
   class Scope {
@@ -35,10 +34,10 @@ class ExpressionResolver {
 
   const Type* type(Expr& expr);
   const Type* within_limits(const Type* type, Span span) const;  // NOLINT(*-nodiscard)
- const Type* value(Expr& expr);
+  const Type* value(Expr& expr);
   /// Checks that there can be a value of this type.
- const Type* whole(const Type* type, Span span) const;  // NOLINT(*-nodiscard)
-/// A value that must convert to `wanted`.
+  const Type* whole(const Type* type, Span span) const;  // NOLINT(*-nodiscard)
+                                                         /// A value that must convert to `wanted`.
   void value(Expr& expr, const Type* wanted);
   /// A call, whose result is null if it has none.
   const Type* call(Expr& expr);
@@ -58,12 +57,13 @@ class ExpressionResolver {
     std::size_t order;
   };
 
+  [[nodiscard]] bool in_body() const { return scope_start_ > 0; }
   Symbol* use(Expr& name);
   const Type* generic_type(Expr& expr, const TypeName& name);
   const Type* array_type(Expr& expr);
   /// As `value`, but a reference need not be one that can be loaded.
   const Type* place_or_value(Expr& expr);
-  
+
   [[noreturn]] void refuse_arguments(const Expr& call) const;
   const Type* infer(Expr& expr);
   const Type* name(Expr& expr);
@@ -78,6 +78,7 @@ class ExpressionResolver {
 
   const Source& source_;
   Types& types_;
+  bool has_f16_ = false;
   Symbol* user_ = nullptr;
   /// For each name, its declarations from the outermost scope in.
   std::unordered_map<std::string_view, std::vector<Visible>> visible_;

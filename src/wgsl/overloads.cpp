@@ -72,8 +72,9 @@ const Type* result_of(Types& types, Signature::Result result, const Type* generi
     case component: return types.scalar(generic->scalar);
     case transposed: return types.matrix(generic->scalar, generic->element->count, generic->count);
     case exchange:
-      return types.structure("__atomic_compare_exchange_result",
-                             {{"old_value", generic}, {"exchanged", types.scalar(Scalar::boolean)}});
+      return types.structure(
+          "__atomic_compare_exchange_result",
+          {{"old_value", generic}, {"exchanged", types.scalar(Scalar::boolean)}});
     case frexp:
       return types.structure("__frexp_result", {{"fract", concrete},
                                                 {"exp", types.with_scalar(generic, Scalar::i32)}});
@@ -138,7 +139,8 @@ const Type* binary_result(Types& types, std::string_view op, const Type* a, cons
   if (a == types.unknown() || b == types.unknown()) return types.unknown();
   if (!a->is_numeric() || !b->is_numeric()) return nullptr;
   if (op == "<<" || op == ">>") {
-    const bool shifts = is_integer(a->scalar) && types.converts(b, types.with_scalar(a, Scalar::u32));
+    const bool shifts =
+        is_integer(a->scalar) && types.converts(b, types.with_scalar(a, Scalar::u32));
     return shifts ? a : nullptr;
   }
   const std::optional scalar = common_scalar(a->scalar, b->scalar);
@@ -165,16 +167,16 @@ bool constructor_takes(Types& types, const Type* made, std::span<const Expr> arg
     });
   }
   const Type* first = arguments[0].type;
-  const bool converts =
-      arguments.size() == 1 && first->kind == made->kind && first->count == made->count &&
-      first->scalar_count == made->scalar_count;
+  const bool converts = arguments.size() == 1 && first->kind == made->kind &&
+                        first->count == made->count && first->scalar_count == made->scalar_count;
   const Type* scalar = types.scalar(made->scalar);
   if (converts || made->is(Kind::scalar)) return converts;
   if (made->is(Kind::matrix)) {
     return are(types, arguments, made->count, made->element) ||
            are(types, arguments, made->scalar_count, scalar);
   }
-  // WGSL wants the scalar of a splat to be of the vector's type, but kernels written for naga differ.
+  // WGSL wants the scalar of a splat to be of the vector's type, but kernels written for naga
+  // differ.
   if (arguments.size() == 1) return first->is(Kind::scalar);
   u64 components = 0;
   for (const Expr& argument : arguments) {
@@ -183,7 +185,7 @@ bool constructor_takes(Types& types, const Type* made, std::span<const Expr> arg
     }
     components += argument.type->count;
   }
-  return components == made->count ;
+  return components == made->count;
 }
 
 bool bitcast_takes(Types& types, const Type* made, std::span<const Expr> arguments) {

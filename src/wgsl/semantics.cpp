@@ -49,8 +49,7 @@ class Ordering {
 
 class Resolver : ExpressionResolver {
  public:
-  explicit Resolver(Module& module)
-      : ExpressionResolver(*module.source, *module.semantics), module_(module) {}
+  explicit Resolver(Module& module) : ExpressionResolver(module), module_(module) {}
 
   void run() {
     for (std::size_t i = 0; i < module_.decls.size(); ++i) {
@@ -80,9 +79,12 @@ class Resolver : ExpressionResolver {
       }
     }
     module_.semantics->order = Ordering(module_).take();
-    check_count("resources", limit::list, [](const Decl& d) { return d.symbol->space >= Space::uniform; });
-    check_count("overrides", limit::list, [](const Decl& d) { return d.kind == Decl::Kind::override; });
-    check_count("compute entry points", limit::short_list, [](const Decl& d) { return d.attribute("compute") != nullptr; });
+    check_count("resources", limit::list,
+                [](const Decl& d) { return d.symbol->space >= Space::uniform; });
+    check_count("overrides", limit::list,
+                [](const Decl& d) { return d.kind == Decl::Kind::override; });
+    check_count("compute entry points", limit::short_list,
+                [](const Decl& d) { return d.attribute("compute") != nullptr; });
   }
 
  private:
@@ -154,10 +156,13 @@ class Resolver : ExpressionResolver {
       if (decl.kind != Decl::Kind::constant) symbol.type = types().concrete(symbol.type);
     }
     if (decl.kind == Decl::Kind::var) variable(decl);
-    const Stage latest = decl.kind == Decl::Kind::constant || decl.kind == Decl::Kind::assertion ? Stage::constant
-                         : symbol.global ? Stage::override : Stage::runtime;
+    const Stage latest = decl.kind == Decl::Kind::constant || decl.kind == Decl::Kind::assertion
+                             ? Stage::constant
+                         : symbol.global ? Stage::override
+                                         : Stage::runtime;
     if (decl.value && decl.value->stage > latest) {
-      source().fail(decl.value->span, "this must be a constant{}", latest == Stage::override ? " or an override" : "");
+      source().fail(decl.value->span, "this must be a constant{}",
+                    latest == Stage::override ? " or an override" : "");
     }
     if (decl.value && (decl.kind == Decl::Kind::constant || decl.kind == Decl::Kind::override)) {
       if (const std::optional known = evaluate(*decl.value)) {

@@ -23,7 +23,7 @@ inline constexpr u64 short_list = 255;
 /// Any type. No device binds more.
 inline constexpr u64 type_bytes = 2 * gibibyte - 1;
 /// Members of a struct and of all the structs in it.
-inline constexpr u64 type_parts = 65536;
+inline constexpr u64 type_parts = 4096;
 /// One value, or one variable in the function or private address space.
 inline constexpr u64 local_bytes = 64 * kibibyte;
 /// An entry point with every call written out: its operations, and its larger variables together.

@@ -6,8 +6,6 @@ namespace quire::wgsl {
 
 namespace {
 
-
-
 bool made_of_scalar(const Type* type) {
   while (type->is(Type::Kind::array)) type = type->element;
   return type->is_numeric();
@@ -23,7 +21,8 @@ Type holding(Type::Kind kind, const Type* element, std::string name) {
           .alignment = element->alignment,
           .has_atomic = element->has_atomic,
           .depth = element->depth + 1,
-          .parts = element->parts, .scalar_count = element->scalar_count};
+          .parts = element->parts,
+          .scalar_count = element->scalar_count};
 }
 
 Type repeating(Type::Kind kind, const Type* element, u32 count, std::string name) {
@@ -58,7 +57,8 @@ Types::Types() {
                                                  .scalar = static_cast<Scalar>(s),
                                                  .count = 1,
                                                  .bytes = sizes[s],
-                                                 .alignment = sizes[s], .scalar_count = 1});
+                                                 .alignment = sizes[s],
+                                                 .scalar_count = 1});
     vectors_[s][0] = scalar;
     for (u32 n = 2; n <= 4; ++n) {
       Type vector = repeating(Type::Kind::vector, scalar, n, fmt::format("vec{}<{}>", n, names[s]));
@@ -123,7 +123,7 @@ const Type* Types::structure(const std::string& name, const std::vector<Field>& 
     type.has_atomic |= field.type->has_atomic;
     type.depth = std::max(type.depth, field.type->depth + 1);
     type.parts += field.type->parts;
- type.scalar_count += field.type->scalar_count;
+    type.scalar_count += field.type->scalar_count;
   }
   type.bytes = round_up(type.bytes, type.alignment);
   return &all_.emplace_back(std::move(type));

@@ -1,6 +1,6 @@
 import { call, copyOf, elementOf, Owner, QuireError, unwrap } from "./bridge.js";
 import type { CoreArray } from "./core.js";
-import type { ElementOptions, TypedArray, TypedArrayType } from "./types.js";
+import type { ElementOptions, Numbers, TypedArray, TypedArrayType } from "./types.js";
 
 /** Up to 2^32 - 1 elements on the device, each of `components` numbers. */
 export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
@@ -79,11 +79,8 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
     return call((done, lend) => this.core.append(lend(this.whole(values), this.components), done));
   }
 
-  fill(value: number | bigint | ArrayLike<number | bigint>): Promise<void> {
-    const numbers = typeof value === "object" ? value : Array(this.components).fill(value);
-    return call((done) =>
-      this.core.fill(copyOf(this.type.from(numbers as never), this.components), done),
-    );
+  fill(value: Numbers): Promise<void> {
+    return call((done) => this.core.fill(copyOf(this.element(value), this.components), done));
   }
 
   /** The last of a repeated index wins. One out of range is refused before anything is written. */
@@ -99,7 +96,14 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
     return new DeviceArray(handle, this.type, this.components);
   }
 
-  private whole(values: T): T {
+  /** @internal One number stands for every component. */
+  element(value: Numbers): T {
+    const numbers = typeof value === "object" ? value : Array(this.components).fill(value);
+    return this.type.from(numbers as never);
+  }
+
+  /** @internal */
+  whole(values: T): T {
     if (values.byteLength % (this.type.BYTES_PER_ELEMENT * this.components) > 0) {
       throw new QuireError(
         `${values.byteLength} bytes are not whole elements of ${this.components} numbers`,

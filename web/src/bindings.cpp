@@ -1,143 +1,12 @@
-// The public C++ interface, as core.d.ts declares it. A call that waits takes a callback for
-// its result. A result, returned or called back, is { error } or { value }.
+// The public C++ interface, as core.d.ts declares it. A call that waits takes a callback for its
+// result.
 
-#include <emscripten/bind.h>
-#include <quire/quire.hpp>
+#include "convert/convert.hpp"
+#include "values.hpp"
+
+namespace quire::js_values {
 
 namespace {
-
-using emscripten::val;
-using namespace quire;  // NOLINT(google-build-using-namespace)
-using u64 = std::uint64_t;
-
-template <class T = u64>
-T number(const val& value, T otherwise = 0) {
-  if (value.isUndefined()) return otherwise;
-  const double given = value.isNumber() ? value.as<double>() : -1;
-  if (!(given >= 0 && given <= std::min<double>(std::numeric_limits<T>::max(), 0x1p53)) ||
-      given != static_cast<double>(static_cast<T>(given))) {
-    throw Error("expected a whole number from 0 up, not " +
-                val::global("String")(value).as<std::string>());
-  }
-  return static_cast<T>(given);
-}
-
-std::vector<val> items(const val& array) { return emscripten::vecFromJSArray<val>(array); }
-
-val js(const val& value) { return value; }
-val js(u64 value) { return val(static_cast<double>(value)); }
-val js(std::string_view text) { return val(std::string(text)); }
-val js(const Type& type);
-val js(const Type::Member& member);
-val js(const Resource& resource);
-val js(const Override& constant);
-val js(const EntryPoint& entry);
-template <class T>
-val js(const std::optional<T>& value) {
-  return value ? val(*value) : val::undefined();
-}
-template <class T>
-val js(const std::shared_ptr<T>& pointer) {
-  return pointer ? js(*pointer) : val::undefined();
-}
-template <class T>
-val js(const std::vector<T>& values) {
-  const val array = val::array();
-  for (const T& value : values) array.call<void>("push", js(value));
-  return array;
-}
-
-val record() { return val::object(); }
-val record(const char* key, const auto& value, const auto&... rest) {
-  val object = record(rest...);
-  object.set(key, js(value));
-  return object;
-}
-
-template <class Kind>
-std::string_view word(Kind kind, std::initializer_list<std::string_view> words) {
-  return words.begin()[static_cast<int>(kind)];
-}
-
-val js(const Type& type) {
-  return record("kind",
-                word(type.kind, {"scalar", "vector", "matrix", "array", "structure", "opaque"}),
-                "name", type.name, "scalar", name_of(type.scalar), "bytes", type.bytes, "alignment",
-                type.alignment, "element", type.element, "count", type.count, "stride", type.stride,
-                "members", type.members);
-}
-val js(const Type::Member& member) {
-  return record("name", member.name, "offset", member.offset, "type", member.type);
-}
-val js(const Resource& resource) {
-  return record("name", resource.name, "group", resource.group, "binding", resource.binding, "kind",
-                word(resource.kind, {"uniform", "read", "read_write", "opaque"}), "type",
-                resource.type, "array", resource.array, "headerBytes", resource.header_bytes);
-}
-val js(const Override& constant) {
-  return record("name", constant.name, "id", constant.id, "scalar", name_of(constant.scalar),
-                "value", constant.value);
-}
-val js(const EntryPoint& entry) {
-  return record("name", entry.name, "workgroupSize",
-                val::array(entry.workgroup_size.begin(), entry.workgroup_size.end()),
-                "workgroupBytes", entry.workgroup_bytes, "resources", entry.resources, "overrides",
-                entry.overrides);
-}
-
-val attempt(const std::function<val()>& action) {
-  try {
-    return record("value", action());
-  } catch (const Error& error) {
-    return record("error", record("message", std::string_view(error.what()), "line",
-                                  error.position().line, "column", error.position().column));
-  } catch (const std::exception& error) {
-    return record("error", record("message", std::string_view(error.what()), "line", u64{0},
-                                  "column", u64{0}));
-  }
-}
-
-/// Starts a call at once, and gives `done` what `attempt` makes of its result.
-void later(const val& done, auto&& start) {
-  const val started = attempt([&] {
-    const auto future = start();
-    future.on_ready([future, done] {
-      done(attempt([&] {
-        if constexpr (std::is_void_v<decltype(future.get())>) {
-          return future.get(), val::undefined();
-        } else {
-          return val(future.get());
-        }
-      }));
-    });
-    return val::undefined();
-  });
-  if (!started["error"].isUndefined()) done(started);
-}
-
-Element element_from(const val& element) {
-  const std::string name = element["scalar"].as<std::string>();
-  auto scalar = Scalar::f64;
-  while (scalar != Scalar::none && name_of(scalar) != name)
-    scalar = static_cast<Scalar>(static_cast<int>(scalar) - 1);
-  return {number<std::uint32_t>(element["bytes"]), scalar};
-}
-
-/// JavaScript's own memory, or for what C++ must look at, a copy.
-HostArray host_from(const val& memory) {
-  if (memory["copy"].isUndefined()) {
-    return {number(memory["address"]),
-            number(memory["bytes"]),
-            element_from(memory["element"]),
-            {},
-            number<std::uint32_t>(memory["space"])};
-  }
-  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(
-      emscripten::convertJSArrayToNumberVector<std::uint8_t>(memory["copy"]));
-  HostArray host = HostArray::of(*bytes, bytes);
-  host.element = element_from(memory["element"]);
-  return host;
-}
 
 Binding packed(const Resource& resource, const val& members) {
   std::map<std::string, std::vector<Number>> values;
@@ -179,11 +48,19 @@ Grid grid_from(const val& grid) {
 }
 
 RunOptions options_from(const val& options) {
+  std::function<void(double)> progress;
+  if (const val told = options["progress"]; !told.isUndefined())
+    progress = [told](double fraction) { told(fraction); };
   return {grid_from(options["over"]),
           grid_from(options["groups"]),
           number<std::uint32_t>(options["passes"], 1),
           {options["from"].as<std::string>(), options["to"].as<std::string>()},
-          options["checked"].isTrue()};
+          options["checked"].isTrue(),
+          std::move(progress)};
+}
+
+Future<double> in_seconds(const Future<Seconds>& time) {
+  return time.transform([](Seconds seconds) { return seconds.count(); });
 }
 
 void bind_device() {
@@ -204,8 +81,7 @@ void bind_device() {
           +[](const Device& device) {
             const Adapter& adapter = device.adapter();
             return record("name", adapter.name, "driver", adapter.driver, "kind",
-                          word(adapter.kind, {"discrete", "integrated", "other", "cpu"}),
-                          "features", adapter.features);
+                          name_of(adapter.kind), "features", adapter.features);
           })
       .function(
           "limits",
@@ -243,6 +119,14 @@ void bind_device() {
             return attempt([&] { return val(AnyArray(device, element_from(element))); });
           })
       .function(
+          "mirror",
+          +[](const Device& device, val element, val count, val block) {
+            return attempt([&] {
+              return val(AnyMirror(device, element_from(element), number(count),
+                                   {number<std::uint32_t>(block)}));
+            });
+          })
+      .function(
           "wait", +[](const Device& device, val done) {
             later(done, [&] { return device.wait_async(); });
           });
@@ -251,11 +135,16 @@ void bind_device() {
 void bind_kernel() {
   emscripten::class_<Kernel>("Kernel")
       .function(
-          "reflection",
-          +[](const Kernel& kernel) {
-            const Reflection& all = kernel.reflection();
-            return record("entryPoints", all.entry_points, "resources", all.resources, "overrides",
-                          all.overrides);
+          "reflection", +[](const Kernel& kernel) { return js(kernel.reflection()); })
+      .function(
+          "resource",
+          +[](const Kernel& kernel, std::string name) {
+            return attempt([&] { return js(kernel.resource(name)); });
+          })
+      .function(
+          "check",
+          +[](const Kernel& kernel, val pages, val done) {
+            later(done, [&] { return kernel.check_async(number<std::uint32_t>(pages)); });
           })
       .function(
           "entryPoint", +[](const Kernel& kernel) { return js(kernel.entry_point()); })
@@ -270,8 +159,8 @@ void bind_kernel() {
           "time",
           +[](const Kernel& kernel, val bindings, val options, val done) {
             later(done, [&] {
-              return kernel.time_async(bindings_from(kernel, bindings), options_from(options))
-                  .transform([](Seconds time) { return time.count(); });
+              return in_seconds(
+                  kernel.time_async(bindings_from(kernel, bindings), options_from(options)));
             });
           })
       .function(
@@ -280,6 +169,67 @@ void bind_kernel() {
               return kernel.explain_async(bindings_from(kernel, bindings), options_from(options));
             });
           });
+}
+
+void bind_sequence() {
+  emscripten::class_<Sequence>("Sequence")
+      .constructor()
+      .function(
+          "add",
+          +[](Sequence& sequence, const Kernel& kernel, val bindings, val options) {
+            return attempt([&] {
+              return js(
+                  sequence.add(kernel, bindings_from(kernel, bindings), options_from(options)));
+            });
+          })
+      .function(
+          "set",
+          +[](Sequence& sequence, std::size_t step, const Kernel& kernel, val bindings) {
+            return attempt([&] {
+              for (Binding& binding : bindings_from(kernel, bindings))
+                sequence.set(step, std::move(binding));
+              return val::undefined();
+            });
+          })
+      .function(
+          "run", +[](const Sequence& sequence,
+                     val done) { later(done, [&] { return sequence.run_async(); }); })
+      .function(
+          "time", +[](const Sequence& sequence, val done) {
+            later(done, [&] { return in_seconds(sequence.time_async()); });
+          });
+}
+
+/// A view of the wasm heap, which lasts until the heap next grows.
+val heap_view(std::span<const std::byte> bytes) {
+  return val(emscripten::typed_memory_view(bytes.size(),
+                                           reinterpret_cast<const std::uint8_t*>(bytes.data())));
+}
+
+void bind_mirror() {
+  emscripten::class_<AnyMirror>("Mirror")
+      .function(
+          "size", +[](const AnyMirror& mirror) { return js(mirror.size()); })
+      .function(
+          "array", +[](const AnyMirror& mirror) { return mirror.array(); })
+      .function(
+          "resize",
+          +[](AnyMirror& mirror, val count) {
+            return attempt([&] { return mirror.resize(number(count)), val::undefined(); });
+          })
+      .function(
+          "peek",
+          +[](const AnyMirror& mirror, val first, val count) {
+            return attempt([&] { return heap_view(mirror.peek(number(first), number(count))); });
+          })
+      .function(
+          "edit",
+          +[](AnyMirror& mirror, val first, val count) {
+            return attempt([&] { return heap_view(mirror.edit(number(first), number(count))); });
+          })
+      .function(
+          "flush",
+          +[](AnyMirror& mirror, val done) { later(done, [&] { return mirror.flush_async(); }); });
 }
 
 void bind_array() {
@@ -368,5 +318,13 @@ void bind_array() {
 EMSCRIPTEN_BINDINGS(quire) {
   bind_device();
   bind_kernel();
+  bind_sequence();
   bind_array();
+  bind_mirror();
+  emscripten::function(
+      "reflect", +[](std::string source, std::string file) {
+        return attempt([&] { return js(reflect(source, file)); });
+      });
 }
+
+}  // namespace quire::js_values

@@ -35,11 +35,17 @@ function readInNode(): Uint8Array | undefined {
 }
 
 let loading: Promise<Core> | undefined;
-let core: Core;
+let core: Core | undefined;
 
 /** @internal */
 export async function loadCore(): Promise<Core> {
   return (core = await (loading ??= load({ wasmBinary: readInNode() })));
+}
+
+/** @internal */
+export function loadedCore(): Core {
+  if (!core) throw new QuireError("open a device first");
+  return core;
 }
 
 /** @internal */
@@ -72,10 +78,14 @@ export function elementOf(
   };
 }
 
+/** @internal */
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
 /** @internal For the little that C++ has to look at. */
 export function copyOf(view: ArrayBufferView, components = 1): Memory {
-  const copy = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  return { element: elementOf(view.constructor, components), copy };
+  return { element: elementOf(view.constructor, components), copy: bytesOf(view) };
 }
 
 /** @internal */
@@ -87,7 +97,7 @@ let lastSpace = 0;
 
 /** @internal Starts a call at once. Memory that it borrows stays reachable until it settles. */
 export async function call<T>(start: (done: Done<T>, lend: Lend) => void): Promise<T> {
-  const { spaces } = core.quireGlue;
+  const { spaces } = loadedCore().quireGlue;
   const lent: { space: number; count: number }[] = [];
   const lend: Lend = (view, components) => {
     if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");

@@ -1,5 +1,5 @@
 // The wasm module, as bindings.cpp defines it.
-import type { Adapter, EntryPoint, Limits, Reflection, Stats } from "./types.js";
+import type { Adapter, EntryPoint, Limits, Reflection, Resource, Stats } from "./types.js";
 
 export interface Result<T> {
   value: T;
@@ -44,9 +44,27 @@ export interface CoreArray extends Handle {
 export interface CoreKernel extends Handle {
   reflection(): Reflection;
   entryPoint(): EntryPoint;
+  resource(name: string): Result<Resource>;
+  check(pages: number, done: Done): void;
   run(bindings: object[], options: object, done: Done): void;
   time(bindings: object[], options: object, done: Done<number>): void;
   explain(bindings: object[], options: object, done: Done<string>): void;
+}
+
+export interface CoreSequence extends Handle {
+  add(kernel: CoreKernel, bindings: object[], options: object): Result<number>;
+  set(step: number, kernel: CoreKernel, bindings: object[]): Result<void>;
+  run(done: Done): void;
+  time(done: Done<number>): void;
+}
+
+export interface CoreMirror extends Handle {
+  size(): number;
+  array(): CoreArray;
+  resize(count: number): Result<void>;
+  peek(first: number, count: number): Result<Uint8Array>;
+  edit(first: number, count: number): Result<Uint8Array>;
+  flush(done: Done): void;
 }
 
 export interface CoreDevice extends Handle {
@@ -61,11 +79,14 @@ export interface CoreDevice extends Handle {
     done: Done<CoreKernel>,
   ): void;
   array(element: Element): Result<CoreArray>;
+  mirror(element: Element, count: number, blockElements: number): Result<CoreMirror>;
   wait(done: Done): void;
 }
 
 export interface Core {
   Device: { open(options: object, done: Done<CoreDevice>): void };
+  Sequence: new () => CoreSequence;
+  reflect(source: string, file: string): Result<Reflection>;
   quireGlue: { gpu?: object; spaces: Map<number, ArrayBufferLike> };
 }
 

@@ -2,12 +2,14 @@ import { DeviceArray } from "./array.js";
 import { call, elementOf, loadCore, Owner, unwrap } from "./bridge.js";
 import type { CoreDevice, CoreKernel } from "./core.js";
 import { Kernel } from "./kernel.js";
+import { Mirror } from "./mirror.js";
 import type {
   Adapter,
   CompileOptions,
   DeviceOptions,
   ElementOptions,
   Limits,
+  MirrorOptions,
   Stats,
   TypedArrayType,
 } from "./types.js";
@@ -68,6 +70,20 @@ export class Device extends Owner {
     const array = this.empty(values.constructor as unknown as TypedArrayType<T>, options);
     await array.append(values);
     return array;
+  }
+
+  /** A host copy of a device array, of zeros. */
+  mirror<T extends ArrayBufferView>(
+    type: TypedArrayType<T>,
+    count = 0,
+    { components = 1, blockElements = 1 }: MirrorOptions = {},
+  ): Mirror<T> {
+    const element = elementOf(type, components);
+    return new Mirror(
+      unwrap(this.live<CoreDevice>().mirror(element, count, blockElements)),
+      type,
+      components,
+    );
   }
 
   /** Settles when all the work called for so far is done. */

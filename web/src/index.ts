@@ -7,8 +7,11 @@ export {
   Kernel,
   out,
   type Output,
+  reflect,
   type RunOptions,
   type Uniform,
 } from "./kernel.js";
+export { Mirror } from "./mirror.js";
 export * from "./primitives.js";
+export { Sequence } from "./sequence.js";
 export type * from "./types.js";

@@ -8,6 +8,9 @@ export type TypedArray =
   | BigInt64Array
   | BigUint64Array;
 
+/** The components of one element, or one number for all of them. */
+export type Numbers = number | bigint | ArrayLike<number | bigint>;
+
 /** `Float32Array` and the like. */
 export interface TypedArrayType<T extends ArrayBufferView = TypedArray> {
   new (length: number): T;
@@ -42,6 +45,11 @@ export interface CompileOptions {
 export interface ElementOptions {
   /** Numbers in one element: 4 for `vec4f`, or with `Uint8Array`, the bytes of a record. */
   components?: number;
+}
+
+export interface MirrorOptions extends ElementOptions {
+  /** Changes are tracked, and sent, in blocks of this many elements: a power of two. */
+  blockElements?: number;
 }
 
 export interface Adapter {
@@ -103,8 +111,15 @@ export interface EntryPoint {
   overrides: string[];
 }
 
+export interface Override {
+  name: string;
+  id?: number;
+  scalar: string;
+  value?: number;
+}
+
 export interface Reflection {
   entryPoints: EntryPoint[];
   resources: Resource[];
-  overrides: { name: string; id?: number; scalar: string; value?: number }[];
+  overrides: Override[];
 }

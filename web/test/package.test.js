@@ -73,6 +73,98 @@ test("arrays grow and take sparse updates, in the order of calls that nobody awa
   assert.deepEqual(values, [[76, 66, 66, 46, 56, 6, 96], "this object has been disposed"]);
 });
 
+test("a sequence runs on what a mirror sends", async () => {
+  const outcome = await page.evaluate(async () => {
+    const gpu = await quire.Device.open({ pageBytes: 16 });
+    const source = aToB("b[i] += a[i] * gain;", "@group(1) @binding(0) var<uniform> gain: u32;");
+    const kernel = await gpu.compile(source);
+    await kernel.check({ pages: 2 });
+    const mirror = gpu.mirror(Uint32Array, 3);
+    mirror.append(Uint32Array.of(4, 5));
+    mirror.set(1, 7);
+    const b = await gpu.array(Uint32Array, 5);
+    const sequence = new quire.Sequence();
+    const seen = [];
+    const step = sequence.add(
+      kernel,
+      { a: mirror.array, b, gain: 1 },
+      { progress: (done) => seen.push(done) },
+    );
+    for (const gain of [1, 10]) {
+      mirror.set(0, gain);
+      await mirror.flush();
+      sequence.set(step, { gain });
+      await sequence.run();
+    }
+    const flushing = mirror.flush();
+    const early = await (async () => mirror.set(0, 0))().catch((error) => error.message);
+    await flushing;
+    const { resources } = await quire.reflect(source);
+    return [
+      [...(await b.read())],
+      [...mirror.get(4)],
+      seen,
+      early,
+      resources[2].kind,
+      kernel.resource("a").array.stride,
+      kernel.workgroupSize,
+    ];
+  });
+  assert.deepEqual(outcome, [
+    [101, 77, 0, 44, 55],
+    [5],
+    [1, 1],
+    "a mirror cannot change until its flush settles",
+    "uniform",
+    4,
+    [64, 1, 1],
+  ]);
+});
+
+test("sizes past 32 bits, and kernels at the limits, are handled in wasm32", async () => {
+  const messages = await page.evaluate(async () => {
+    const gpu = await quire.Device.open({ memoryLimit: 1 << 20 });
+    const array = await gpu.upload(Uint32Array.of(1, 2));
+    const calls = [
+      () => array.resize(2 ** 30 + 1),
+      () => array.resize(2 ** 32 + 1),
+      () => array.read(2 ** 30, new Uint32Array(1)),
+      () => array.slice(2 ** 32, 1),
+      () => gpu.mirror(Uint32Array, 2 ** 30 + 1),
+      () => gpu.mirror(Uint32Array, 2 ** 30 - 1),
+      () => gpu.compile(aToB(`b[i] = i${" + a[i]".repeat(500)};`)),
+      () => gpu.compile(aToB(`b[i] = i${" + a[i]".repeat(50_000)};`)),
+      () => gpu.compile(aToB(`b[i] = ${"a[".repeat(90)}i${"]".repeat(90)};`)),
+      () => gpu.compile(aToB("{".repeat(50_000))),
+      () => gpu.compile(aToB("var t: array<vec4f, 0x10000001>;")),
+    ];
+    const messages = [];
+    for (const call of calls)
+      messages.push(
+        await (async () => call())().then(
+          () => "ok",
+          (error) => error.message,
+        ),
+      );
+    return [...messages, String(await array.read())];
+  });
+  const wanted = [
+    /4 GiB more is needed/,
+    /limit of 4294967295/,
+    /out of range/,
+    /out of range/,
+    /host memory/,
+    /host memory/,
+    /^ok$/,
+    /limit of 512/,
+    /^ok$/,
+    /limit of 100/,
+    /4294967312 bytes/,
+    /^1,2$/,
+  ];
+  wanted.forEach((words, i) => assert.match(messages[i], words));
+});
+
 test("errors have their place in the author's source, also when Tint finds them", async () => {
   const errors = await page.evaluate(async () => {
     const gpu = await quire.Device.open();

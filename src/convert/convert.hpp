@@ -1,5 +1,5 @@
 // Between the WGSL layout and data as other tools hold it. The command and the Python and
-// JavaScript packages are built on this.
+// JavaScript packages share this. It is built on the public interface, and is not part of it.
 #pragma once
 
 #include <cstddef>
@@ -43,11 +43,11 @@ struct NdLayout {
 
 /// How a resource of `bytes` bytes looks as a packed array: `array<vec3f>` is (n, 3) of f32, a
 /// matrix has the shape (columns, rows), and a struct is a record.
-QUIRE_API NdLayout layout_of(const Resource& resource, std::uint64_t bytes);
+NdLayout layout_of(const Resource& resource, std::uint64_t bytes);
 
 /// Moves an array's items to and from a resource's WGSL layout. Records are matched by field name,
 /// and the array may have any shape that ends in the shape of one element.
-class QUIRE_API Converter {
+class Converter {
  public:
   /// Throws if the array does not fit the resource.
   Converter(const Resource& resource, const NdLayout& layout);
@@ -70,12 +70,17 @@ class QUIRE_API Converter {
   std::shared_ptr<const Route> route_;
 };
 
+/// Whether a member may be left out of the values and records that are given for a struct.
+inline bool is_padding(std::string_view name) {
+  return name.starts_with('_') || name.starts_with("pad");
+}
+
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
 
 /// A resource of fixed size, from the numbers of its members. A key is a path such as "p.dt" or
 /// "lights.0.colour", starting with the resource's name. Each member needs its numbers, in order,
-/// unless its name starts with "_" or "pad".
-QUIRE_API std::vector<std::byte> pack(const Resource& resource,
-                                      const std::map<std::string, std::vector<Number>>& values);
+/// unless it is padding.
+std::vector<std::byte> pack(const Resource& resource,
+                            const std::map<std::string, std::vector<Number>>& values);
 
 }  // namespace quire

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -16,17 +15,6 @@ constexpr int half_fraction_bits = 10;
 constexpr int half_min_exponent = -14;
 
 }  // namespace
-
-std::string_view name_of(Scalar scalar) {
-  constexpr std::array<std::string_view, 13> names{
-      "none", "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
-  return names[static_cast<std::size_t>(scalar)];
-}
-
-std::uint32_t bytes_of(Scalar scalar) {
-  constexpr std::array<std::uint32_t, 13> sizes{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
-  return sizes[static_cast<std::size_t>(scalar)];
-}
 
 Half::Half(double value) {
   const double magnitude = std::abs(value);

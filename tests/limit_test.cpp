@@ -1,0 +1,48 @@
+#include <sys/resource.h>
+
+#include "limit_kernels.hpp"
+#include "support.hpp"
+
+namespace quire::test {
+namespace {
+
+/// Exits with the number of kernels that got the wrong answer.
+[[noreturn]] void try_limits_under_caps() {
+  // The caps turn a runaway into a failure. A sanitizer needs most of the address space.
+  const rlimit memory{sanitized ? RLIM_INFINITY : gibibyte, RLIM_INFINITY};
+  const rlimit processor_seconds{300, RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &memory);
+  setrlimit(RLIMIT_CPU, &processor_seconds);
+  int wrong = 0;
+  on_small_stack([&] {
+    for (const GrowingKernel& kernel : growing_kernels()) {
+      const std::string within = error_of([&] { rewrite_whole(kernel.source(kernel.within)); });
+      const std::string past = error_of([&] { rewrite_whole(kernel.source(kernel.past)); });
+      if (within == "(no error)" &&
+          past.find(fmt::format("limit of {}", kernel.limit)) != std::string::npos) {
+        continue;
+      }
+      fmt::print(stderr, "{}:\n{}\n{}\n", kernel.name, within, past);
+      ++wrong;
+    }
+  });
+  std::_Exit(wrong);
+}
+
+TEST(LimitsDeathTest, HoldOnASmallStackAndUnderCaps) {
+  EXPECT_EXIT(try_limits_under_caps(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Limits, TheDeviceTakesTheDeepestKernels) {
+  on_small_stack([] {
+    for (const GrowingKernel& kernel : growing_kernels()) {
+      if (kernel.limit != wgsl::limit::nesting && kernel.limit != wgsl::limit::chain) continue;
+      EXPECT_EQ(error_of([&] { paged_device().compile(kernel.source(kernel.within)).check(); }),
+                "(no error)")
+          << kernel.name;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace quire::test

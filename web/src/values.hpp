@@ -1,0 +1,140 @@
+// Between JavaScript's values and the library's. A result, returned or called back, is { error } or
+// { value }.
+#pragma once
+
+#include <emscripten/bind.h>
+#include <quire/quire.hpp>
+
+namespace quire::js_values {
+
+using emscripten::val;
+using u64 = std::uint64_t;
+
+template <class T = u64>
+T number(const val& value, T otherwise = 0) {
+  if (value.isUndefined()) return otherwise;
+  const double given = value.isNumber() ? value.as<double>() : -1;
+  if (!(given >= 0 && given <= std::min<double>(std::numeric_limits<T>::max(), 0x1p53)) ||
+      given != static_cast<double>(static_cast<T>(given))) {
+    throw Error("expected a whole number from 0 up, not " +
+                val::global("String")(value).as<std::string>());
+  }
+  return static_cast<T>(given);
+}
+
+inline std::vector<val> items(const val& array) { return emscripten::vecFromJSArray<val>(array); }
+
+inline val js(const val& value) { return value; }
+inline val js(u64 value) { return val(static_cast<double>(value)); }
+inline val js(std::string_view text) { return val(std::string(text)); }
+inline val js(const Type& type);
+inline val js(const Type::Member& member);
+inline val js(const Resource& resource);
+inline val js(const Override& constant);
+inline val js(const EntryPoint& entry);
+template <class T>
+val js(const std::optional<T>& value) {
+  return value ? val(*value) : val::undefined();
+}
+template <class T>
+val js(const std::shared_ptr<T>& pointer) {
+  return pointer ? js(*pointer) : val::undefined();
+}
+template <class T>
+val js(const std::vector<T>& values) {
+  const val array = val::array();
+  for (const T& value : values) array.call<void>("push", js(value));
+  return array;
+}
+
+inline val record() { return val::object(); }
+val record(const char* key, const auto& value, const auto&... rest) {
+  val object = record(rest...);
+  object.set(key, js(value));
+  return object;
+}
+
+inline val js(const Type& type) {
+  return record("kind", name_of(type.kind), "name", type.name, "scalar", name_of(type.scalar),
+                "bytes", type.bytes, "alignment", type.alignment, "element", type.element, "count",
+                type.count, "stride", type.stride, "members", type.members);
+}
+inline val js(const Type::Member& member) {
+  return record("name", member.name, "offset", member.offset, "type", member.type);
+}
+inline val js(const Resource& resource) {
+  return record("name", resource.name, "group", resource.group, "binding", resource.binding, "kind",
+                name_of(resource.kind), "type", resource.type, "array", resource.array,
+                "headerBytes", resource.header_bytes);
+}
+inline val js(const Override& constant) {
+  return record("name", constant.name, "id", constant.id, "scalar", name_of(constant.scalar),
+                "value", constant.value);
+}
+inline val js(const EntryPoint& entry) {
+  return record("name", entry.name, "workgroupSize",
+                val::array(entry.workgroup_size.begin(), entry.workgroup_size.end()),
+                "workgroupBytes", entry.workgroup_bytes, "resources", entry.resources, "overrides",
+                entry.overrides);
+}
+
+inline val js(const Reflection& all) {
+  return record("entryPoints", all.entry_points, "resources", all.resources, "overrides",
+                all.overrides);
+}
+
+inline val attempt(const std::function<val()>& action) {
+  try {
+    return record("value", action());
+  } catch (const Error& error) {
+    return record("error", record("message", std::string_view(error.what()), "line",
+                                  error.position().line, "column", error.position().column));
+  } catch (const std::exception& error) {
+    return record("error", record("message", std::string_view(error.what()), "line", u64{0},
+                                  "column", u64{0}));
+  }
+}
+
+/// Starts a call at once, and gives `done` what `attempt` makes of its result.
+void later(const val& done, auto&& start) {
+  const val started = attempt([&] {
+    const auto future = start();
+    future.on_ready([future, done] {
+      done(attempt([&] {
+        if constexpr (std::is_void_v<decltype(future.get())>) {
+          return future.get(), val::undefined();
+        } else {
+          return val(future.get());
+        }
+      }));
+    });
+    return val::undefined();
+  });
+  if (!started["error"].isUndefined()) done(started);
+}
+
+inline Element element_from(const val& element) {
+  const std::string name = element["scalar"].as<std::string>();
+  auto scalar = Scalar::f64;
+  while (scalar != Scalar::none && name_of(scalar) != name)
+    scalar = static_cast<Scalar>(static_cast<int>(scalar) - 1);
+  return {number<std::uint32_t>(element["bytes"]), scalar};
+}
+
+/// JavaScript's own memory, or for what C++ must look at, a copy.
+inline HostArray host_from(const val& memory) {
+  if (memory["copy"].isUndefined()) {
+    return {number(memory["address"]),
+            number(memory["bytes"]),
+            element_from(memory["element"]),
+            {},
+            number<std::uint32_t>(memory["space"])};
+  }
+  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(
+      emscripten::convertJSArrayToNumberVector<std::uint8_t>(memory["copy"]));
+  HostArray host = HostArray::of(*bytes, bytes);
+  host.element = element_from(memory["element"]);
+  return host;
+}
+
+}  // namespace quire::js_values
