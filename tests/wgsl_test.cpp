@@ -92,6 +92,7 @@ TEST(Diagnostics, NameTheMistake) {
            {"const a = b; const b = a;", "depends on itself"},
            {"fn f() { f(); }", "depends on itself"},
            {"fn f(p: array<u32, f(1)>) -> u32 { return 1; }", "only in a function's body"},
+           {"fn f() { sign(0.5); }", "must be used"},
            {"var<private> v: vec3h;", "'vec3h' needs 'enable f16;'"},
            {"var<private> v = 1; const c = v;", "must be a constant"},
            {"@compute @workgroup_size(1) fn main(@builtin(position) p: vec4f) {}",
@@ -126,7 +127,9 @@ TEST(Diagnostics, RefuseWhatNagaWouldNotSurvive) {
            {"sign(i)", "'sign' does not take (u32)"},
            {"select(vec2(1), vec2(2), array(0u, 1u))", "'select' does not take"},
            {"bitcast<vec3<u64>>(vec3u(i))", "'bitcast<vec3<u64>>' does not take (vec3<u32>)"},
+           {"bitcast<f32>(frexp(f64(i)).exp)", "no 64-bit form"},
            {"firstLeadingBit(5li)", "no 64-bit form"},
+           {"clamp(1h, 1h % 0h, 0h)", "f16 constant is out of range"},
            {"u32(65504h * 2h)", "f16 constant is out of range"},
            {"vec3<u64>(vec3h(vec3(18446744073709551615lu)))", "f16 constant is out of range"}}) {
     EXPECT_THAT(complaint("enable f16;" + a_to_b("_ = " + expression + ";")), HasSubstr(words));

@@ -125,6 +125,14 @@ Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span spa
   return {.kind = Expr::Kind::call, .span = span, .operands = std::move(arguments)};
 }
 
+Expr make_conversion(const wgsl::Type& type, Expr value) {
+  Expr call = wgsl::parse_expression(type.name + "()");
+  call.span = value.span;
+  call.type = &type;
+  call.operands.push_back(std::move(value));
+  return call;
+}
+
 Stmt make_block(std::vector<Stmt> statements) {
   return {.kind = Stmt::Kind::block, .children = std::move(statements)};
 }

@@ -24,6 +24,8 @@ Expr make_constant(const wgsl::Value& value);
 Expr make_unary(std::string op, Expr operand);
 Expr make_binary(std::string op, Expr left, Expr right);
 Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span span);
+/// To a scalar or a vector.
+Expr make_conversion(const wgsl::Type& type, Expr value);
 Stmt make_block(std::vector<Stmt> statements);
 Stmt make_if(Expr condition, std::vector<Stmt> statements);
 Stmt make_assignment(Expr target, Expr value);

@@ -1,4 +1,4 @@
-// Where naga 27 departs from WGSL, other than in pointers and the order of evaluation.
+// Where naga 27 departs from WGSL, other than in constants, pointers and the order of evaluation.
 
 #include <algorithm>
 #include <set>
@@ -46,7 +46,6 @@ class Adapter {
     }
     std::erase_if(module_.directives, [](const auto& d) { return d.arguments.empty(); });
     for (Decl& decl : module_.decls) {
-      wgsl::each_root(decl, [&](Expr& root) { fold(root); });
       wgsl::each_expr(decl, [&](Expr& expr) { expression(expr); });
       if (decl.kind == Decl::Kind::function) function(decl);
     }
@@ -86,8 +85,11 @@ class Adapter {
     }
     if (expr.kind != Expr::Kind::call || expr.type == nullptr || wgsl::callee(expr) != nullptr)
       return;
-    if (!wgsl::is_builtin_function(builtin)) return constructor(expr);
     if (expr.operands.size() < 2) return;
+    if (!wgsl::is_builtin_function(builtin)) {
+      if (expr.type->is_plain()) convert_through_f32(expr, expr.operands[1]);
+      return;
+    }
     const wgsl::Type& argument = *expr.operands[1].type;
     if (builtin == "saturate" && argument.scalar == Scalar::f16) {
       expr.operands[0].text = "clamp";
@@ -108,54 +110,13 @@ class Adapter {
     refuse_miscompiled(expr, argument);
   }
 
-  void constructor(Expr& call) {
-    const wgsl::Type* type = call.type;
-    const std::span arguments = std::span(call.operands).subspan(1);
-    if (arguments.size() == 1 && type->is_numeric()) conversion(call, arguments[0]);
-    if (!type->is(wgsl::Type::Kind::vector)) return;
-    // naga's evaluator takes a constant vector for a flat list of scalars. It aborts on one that
-    // holds other vectors, and gives the driver invalid code for one that holds a zero value.
-    if (arguments.empty()) {
-      call.operands.push_back({.text = type->scalar == Scalar::boolean ? "false" : "0"});
-      changed_ = true;
-    } else if (call.stage != wgsl::Stage::runtime && arguments.size() > 1 &&
-               arguments.size() < type->count) {
-      Expr flat{Expr::Kind::member, call.span, std::string("xyzw", type->count), {}, type};
-      flat.stage = call.stage;
-      flat.operands.push_back(std::move(call));
-      call = std::move(flat);
-      changed_ = true;
-    }
-  }
-
-  void conversion(const Expr& call, Expr& argument) {
-    const Scalar from = argument.type->scalar;
-    const Scalar to = call.type->scalar;
-    if (std::min(from, to) == Scalar::boolean && std::max(from, to) == Scalar::f16) {
-      const u32 count = argument.type->count;
-      argument = make_call(count == 1 ? "f32" : fmt::format("vec{}f", count), {std::move(argument)},
-                           call.span);
-      changed_ = true;
-    }
-    // naga lets a constant f16 overflow, and then aborts on the infinity.
-    if (from == Scalar::f16 && is_integer(to) && call.stage != wgsl::Stage::runtime &&
-        !evaluate(argument)) {
-      module_.source->fail(
-          argument.span, "this f16 constant is out of range, or could not be worked out; use f32");
-    }
-  }
-
-  /// Replaces the outermost expressions that naga cannot evaluate with their values. For the sign
-  /// of 0.0 it gives 1.
-  void fold(Expr& expr) {
-    const bool beyond_naga =
-        expr.builtin() == "bitcast" || expr.builtin() == "sign" || wgsl::is_matrix_product(expr);
-    if (const auto value = beyond_naga ? evaluate(expr) : std::nullopt) {
-      expr = make_constant(*value);
-      changed_ = true;
-      return;
-    }
-    for (Expr& operand : expr.operands) fold(operand);
+  /// naga has no conversion between bool and f16.
+  void convert_through_f32(const Expr& call, Expr& argument) {
+    const auto [low, high] = std::minmax(call.type->scalar, argument.type->scalar);
+    if (low != Scalar::boolean || high != Scalar::f16) return;
+    const wgsl::Type* between = module_.semantics->types.with_scalar(argument.type, Scalar::f32);
+    argument = make_conversion(*between, std::move(argument));
+    changed_ = true;
   }
 
   void call_helper(Expr& call, const std::string& name, std::string_view rest) {
@@ -207,7 +168,9 @@ class Adapter {
     };
     const bool wide_integer = argument.scalar == Scalar::i64 || argument.scalar == Scalar::u64;
     const bool wide_float = call.type->scalar == Scalar::f64 && call.stage == wgsl::Stage::runtime;
-    if (wide_integer ? is_in(bit_counts) : wide_float && is_in(transcendental)) {
+    // naga gives the exponent of an f64 the wrong type.
+    const bool wide_exponent = argument.scalar == Scalar::f64 && call.builtin() == "frexp";
+    if (wide_exponent || (wide_integer ? is_in(bit_counts) : wide_float && is_in(transcendental))) {
       module_.source->fail(call.span, "'{}' has no 64-bit form on Vulkan; convert to 32 bits first",
                            call.builtin());
     }

@@ -270,13 +270,13 @@ class Pager {
     }
 
     std::string body = fmt::format("let quire_at = {};", position(access.resource));
-    const bool selectable =
-        access.part->is(Type::Kind::scalar) || access.part->is(Type::Kind::vector);
+
     if (shape.preloaded && access.operation == "load") {
       body = fmt::format("return quire_held{}{};", access.resource, access.path);
     } else if (!shape.guarded) {
       body += on_page(access, values);
-    } else if (access.operation == "load" && selectable && shape.pages == 1 && !shape_.checked) {
+    } else if (access.operation == "load" && access.part->is_plain() && shape.pages == 1 &&
+               !shape_.checked) {
       // WebGPU makes the load harmless, and without a branch it can overlap with others.
       body += fmt::format("return select({}, {}[quire_at]{}, {});", zero, page(access.resource, 0),
                           access.path, in_range(access));

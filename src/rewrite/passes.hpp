@@ -33,7 +33,8 @@ bool remove_pointers(Module& module);
 /// Spells out the order of evaluation in compound assignments and in `&&` and `||`.
 bool sequence_effects(Module& module);
 
-/// Replaces valid WGSL that naga refuses, and refuses what it would miscompile.
+/// These replace valid WGSL that naga refuses, and refuse what it would miscompile.
+bool adapt_constants_to_naga(Module& module);
 bool adapt_to_naga(Module& module);
 
 /// The entry point, its resources and its workgroup size, in a module that has been through the

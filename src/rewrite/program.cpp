@@ -50,7 +50,10 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
   // Before sequencing, which must see the array behind `*p += 1`.
   const bool had_pointers = remove_pointers(module_);
   resolve_if(sequence_effects(module_) || had_pointers);
-  if (dialect_ == Dialect::naga) resolve_if(adapt_to_naga(module_));
+  if (dialect_ == Dialect::naga) {
+    resolve_if(adapt_constants_to_naga(module_));
+    resolve_if(adapt_to_naga(module_));
+  }
   portable_ = wgsl::print(module_);
 
   // Analysis looks at all that is left.

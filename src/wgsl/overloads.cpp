@@ -10,7 +10,6 @@ namespace {
 
 using Kind = Type::Kind;
 
-bool is_plain(const Type* type) { return type->is(Kind::scalar) || type->is(Kind::vector); }
 bool is_unknown(const Expr& expr) { return expr.type->is(Kind::unknown); }
 
 /// `scalar`, or the first that it converts to, among those that a signature allows.
@@ -58,7 +57,8 @@ bool fits(Types& types, char parameter, const Type* given, const Type* generic) 
     case 'A': return target->is(Kind::atomic);
     case 'R': return target->runtime_sized;
     default:
-      return given->space == Space::workgroup && (generic->is_constructible() || is_plain(generic));
+      return given->space == Space::workgroup &&
+             (generic->is_constructible() || generic->is_plain());
   }
 }
 
@@ -92,7 +92,7 @@ const Type* result_of(Types& types, Signature::Result result, const Type* generi
 
 /// The type of `a op b` for an operator of arithmetic, and operands of one scalar type.
 const Type* arithmetic_result(Types& types, std::string_view op, const Type* a, const Type* b) {
-  if (is_plain(a) && is_plain(b)) {
+  if (a->is_plain() && b->is_plain()) {
     return a == b || b->is(Kind::scalar) ? a : a->is(Kind::scalar) ? b : nullptr;
   }
   if (op != "*") return (op == "+" || op == "-") && a == b ? a : nullptr;
@@ -130,7 +130,7 @@ std::optional<const Type*> builtin_result(Types& types, std::string_view name,
 
 bool unary_takes(std::string_view op, const Type* operand) {
   const Scalar scalar = operand->scalar;
-  if (!is_plain(operand)) return operand->is(Kind::unknown);
+  if (!operand->is_plain()) return operand->is(Kind::unknown);
   if (op == "-") return scalar != Scalar::boolean && !is_unsigned(scalar);
   return op == "!" ? scalar == Scalar::boolean : is_integer(scalar);
 }
@@ -149,7 +149,7 @@ const Type* binary_result(Types& types, std::string_view op, const Type* a, cons
   b = types.with_scalar(b, *scalar);
   const bool logical = scalar == Scalar::boolean;
   if (op.find_first_of("+-*/%") == 0) return logical ? nullptr : arithmetic_result(types, op, a, b);
-  if (a != b || !is_plain(a)) return nullptr;
+  if (a != b || !a->is_plain()) return nullptr;
   if (op == "&&" || op == "||") return logical && a->is(Kind::scalar) ? a : nullptr;
   if (op.find_first_of("&|^") == 0) {
     return is_integer(*scalar) || (logical && op != "^") ? a : nullptr;
@@ -180,7 +180,8 @@ bool constructor_takes(Types& types, const Type* made, std::span<const Expr> arg
   if (arguments.size() == 1) return first->is(Kind::scalar);
   u64 components = 0;
   for (const Expr& argument : arguments) {
-    if (!is_plain(argument.type) || !types.converts(types.scalar(argument.type->scalar), scalar)) {
+    if (!argument.type->is_plain() ||
+        !types.converts(types.scalar(argument.type->scalar), scalar)) {
       return false;
     }
     components += argument.type->count;
@@ -190,7 +191,7 @@ bool constructor_takes(Types& types, const Type* made, std::span<const Expr> arg
 
 bool bitcast_takes(Types& types, const Type* made, std::span<const Expr> arguments) {
   const auto has_bits = [](const Type* type) {
-    return is_plain(type) && type->scalar != Scalar::boolean;
+    return type->is_plain() && type->scalar != Scalar::boolean;
   };
   if (arguments.size() != 1 || !has_bits(made)) return false;
   const Type* given = types.concrete(arguments[0].type);

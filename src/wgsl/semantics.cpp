@@ -232,6 +232,14 @@ class Resolver : ExpressionResolver {
     }
   }
 
+  void call_for_effect(Expr& expr) {
+    const Type* result = call(expr);
+    if (result != nullptr && result != types().unknown() && callee(expr) == nullptr &&
+        !expr.builtin().starts_with("atomic")) {
+      source().fail(expr.span, "the result of '{}' must be used", expr.operands[0].text);
+    }
+  }
+
   void jump(Stmt& stmt) {
     if (stmt.text != "return") return;
     if (stmt.exprs.empty() != (result_ == nullptr)) {
@@ -251,7 +259,7 @@ class Resolver : ExpressionResolver {
         break;
       }
       case Stmt::Kind::assignment: assignment(stmt); break;
-      case Stmt::Kind::call: call(stmt.exprs[0]); break;
+      case Stmt::Kind::call: call_for_effect(stmt.exprs[0]); break;
       case Stmt::Kind::phony: value(stmt.exprs[0]); break;
       case Stmt::Kind::jump: jump(stmt); break;
       default: compound(stmt);

@@ -78,6 +78,8 @@ struct Type {
   u64 scalar_count = 0;
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
+  /// A scalar or a vector.
+  [[nodiscard]] bool is_plain() const { return is(Kind::scalar) || is(Kind::vector); }
   /// A scalar, a vector or a matrix.
   [[nodiscard]] bool is_numeric() const { return kind >= Kind::scalar && kind <= Kind::matrix; }
   /// Whether there are values of it, which can be made, loaded and stored whole.

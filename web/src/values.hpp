@@ -14,7 +14,8 @@ template <class T = u64>
 T number(const val& value, T otherwise = 0) {
   if (value.isUndefined()) return otherwise;
   const double given = value.isNumber() ? value.as<double>() : -1;
-  if (!(given >= 0 && given <= std::min<double>(std::numeric_limits<T>::max(), 0x1p53)) ||
+  if (!(given >= 0 &&
+        given <= std::min(static_cast<double>(std::numeric_limits<T>::max()), 0x1p53)) ||
       given != static_cast<double>(static_cast<T>(given))) {
     throw Error("expected a whole number from 0 up, not " +
                 val::global("String")(value).as<std::string>());
