@@ -12,6 +12,7 @@ dependencies:
   - wgpu-native 27.*
   - webgpu-headers
   - libvulkan-loader
+  - libvulkan-headers
   - mesa-lavapipe 26.*
   - fmt
   - cli11

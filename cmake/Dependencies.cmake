@@ -19,6 +19,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 find_package(Taskflow REQUIRED)
+find_path(QUIRE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 include(WgpuNative)
 
 # The library looks for this manifest, relative to its own file, where there is no GPU.

@@ -31,7 +31,7 @@ if(EMSCRIPTEN)
   set(backend_sources web/promise.cpp web/web.cpp)
 else()
   set(platform native)
-  set(backend_sources native/adapters.cpp native/compiler.cpp native/native.cpp)
+  set(backend_sources native/adapters.cpp native/compiler.cpp native/memory.cpp native/native.cpp)
 endif()
 
 quire_layer(support SOURCES half.cpp names.cpp parallel_${platform}.cpp)
@@ -72,6 +72,7 @@ else()
   add_library(quire SHARED)
   target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
   target_link_libraries(quire_backend PRIVATE quire::wgpu ${CMAKE_DL_LIBS})
+  target_include_directories(quire_backend SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})
   target_compile_definitions(quire_backend PRIVATE
     QUIRE_CPU_DRIVER_MANIFEST="../${quire_driver_manifest}")
   # A linker with a sysroot, as conda's has, does not follow the library's own path to what it needs.

@@ -13,6 +13,7 @@ endfunction()
 quire_test(pure_tests golden_test.cpp plan_test.cpp wgsl_test.cpp)
 quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
 quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp thread_test.cpp)
+target_link_libraries(quire_array_tests PRIVATE quire::wgpu)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json quire_raw_wgpu)
 
 find_package(CLI11 REQUIRED)

@@ -1,3 +1,5 @@
+#include "backend/native/adapters.hpp"
+#include "backend/native/memory.hpp"
 #include "faulty_backend.hpp"
 #include "support.hpp"
 
@@ -161,10 +163,17 @@ TEST(Faults, ADriverThatCutsLoopsShortIsRefused) {
   EXPECT_REFUSED(open_on(backend, {}), "after 65535, so its results cannot be trusted; install");
 }
 
-TEST(Faults, ACpuDriverHasAMemoryLimit) {
+TEST(Faults, EveryDeviceHasAMemoryLimit) {
   const Device device;
-  EXPECT_EQ(device.limits().memory_limit != 0, device.adapter().kind == Adapter::Kind::cpu);
+  EXPECT_GT(device.limits().memory_limit, 0U);
   EXPECT_REFUSED(Device({.adapter = "no such thing"}).wait(), "no adapter matches 'no such thing'");
+}
+
+TEST(Faults, VulkanTellsTheSizeOfADevicesMemory) {
+  const backend::native::Candidate found = backend::native::choose_adapter("");
+  const auto [vendor, device] = found.pci_ids;
+  EXPECT_GE(backend::native::video_memory_bytes(vendor, device), 256 * mebibyte);
+  EXPECT_EQ(backend::native::video_memory_bytes(vendor, ~device), 0U);
 }
 
 TEST(Faults, SizesThatWouldOverflowAreRefused) {

@@ -215,6 +215,16 @@ TEST(Sequences, FollowTheirArraysAndUniforms) {
   EXPECT_EQ(a.read()[0], 11U);
 }
 
+TEST(Jobs, TakeIndicesOf64Bits) {
+  if (std::ranges::count(paged_device().adapter().features, "i64") == 0) GTEST_SKIP();
+  Words result(3);
+  paged_device()
+      .compile(a_to_b("var t = array(10u, 20u, 30u); t[u64(i % 2)]++;"
+                      "b[i] = t[i64(i)] + t[(u64(i) << 32) | 1] + vec2(1u, 2u)[1li];"))
+      .run({out(result)});
+  EXPECT_EQ(result, (Words{11 + 20 + 2, 21 + 30 + 2, 30 + 30 + 2}));
+}
+
 TEST(Jobs, ConvertAndSaturateHalves) {
   if (std::ranges::count(paged_device().adapter().features, "f16") == 0) GTEST_SKIP();
   Words result(3);

@@ -19,7 +19,8 @@ struct DeviceOptions {
   std::string adapter{};
   /// The most that a page may hold.
   std::uint64_t page_bytes = 0;
-  /// The most device memory that pages may take.
+  /// The most device memory that pages may take. Natively the default is nearly all of a discrete
+  /// GPU's, or else half of the machine's.
   std::uint64_t memory_limit = 0;
   /// These two make the device act as a smaller one.
   std::uint32_t max_workgroups = 0;

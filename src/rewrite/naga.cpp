@@ -79,6 +79,7 @@ class Adapter {
   }
 
   void expression(Expr& expr) {
+    if (expr.kind == Expr::Kind::index && !is_element(expr)) return narrow_index(expr.operands[1]);
     const std::string_view builtin = expr.builtin();
     if (builtin == "subgroupElect" && expr.operands.size() == 1) {
       return call_helper(expr, "elect", "() -> bool { return subgroupExclusiveAdd(1u) == 0u; }");
@@ -108,6 +109,25 @@ class Adapter {
       return fence_around(expr);
     }
     refuse_miscompiled(expr, argument);
+  }
+
+  /// NVIDIA's driver refuses naga's range test of a 64-bit index, which loses the device.
+  void narrow_index(Expr& index) {
+    const wgsl::Type* type = index.type;
+    if (type == nullptr || (type->scalar != Scalar::i64 && type->scalar != Scalar::u64)) return;
+    const wgsl::Types& types = module_.semantics->types;
+    changed_ = true;
+    if (const std::optional known = evaluate_integer(index)) {
+      index = make_constant(
+          {types.scalar(Scalar::u32),
+           {{.integer = static_cast<i64>(std::min(static_cast<u64>(*known), u32_max))}}});
+      return;
+    }
+    const wgsl::Span span = index.span;
+    std::vector<Expr> limited;
+    limited.push_back(make_conversion(*types.scalar(Scalar::u64), std::move(index)));
+    limited.push_back({.text = "0xffffffff"});
+    index = make_conversion(*types.scalar(Scalar::u32), make_call("min", std::move(limited), span));
   }
 
   /// naga has no conversion between bool and f16.

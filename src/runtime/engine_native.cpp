@@ -39,6 +39,13 @@ struct Engine::State {
     return now - quiet_since;
   }
 
+  std::unique_lock<std::recursive_mutex> enter() {
+    ++entering;
+    std::unique_lock lock(mutex);
+    --entering;
+    return lock;
+  }
+
   void drive() {
     std::unique_lock lock(mutex);
     for (auto busy_at = Clock::now();
@@ -72,7 +79,8 @@ struct Engine::State {
   Seconds timeout{};
   u64 events_seen = 0;
   Clock::time_point quiet_since;
-  u32 waiters = 0;
+  std::atomic<u32> waiters = 0;
+  std::atomic<u32> entering = 0;
   bool parked = false;
   bool stopping = false;
   std::thread driver;
@@ -117,7 +125,7 @@ std::shared_ptr<Outcome> Engine::open(std::shared_ptr<backend::Backend> backend,
 
 std::shared_ptr<Outcome> Engine::start(runtime::Operation operation) {
   auto outcome = std::make_shared<Outcome>();
-  const std::scoped_lock lock(state_->mutex);
+  const std::unique_lock lock = state_->enter();
   const bool was_idle = state_->runtime->unfinished == 0;
   state_->runtime->start(std::move(operation), outcome);
   if (!outcome->ready && was_idle) state_->quiet_since = Clock::now();
@@ -128,16 +136,22 @@ std::shared_ptr<Outcome> Engine::start(runtime::Operation operation) {
 bool Engine::wait_for(const Outcome& outcome, Seconds timeout) {
   if (outcome.ready) return true;
   const Clock::time_point start = Clock::now();
-  std::unique_lock lock(state_->mutex);
+  std::unique_lock lock = state_->enter();
   if (state_->runtime->context.scheduler.entered()) {
     fail("a progress callback must not use the device");
   }
   ++state_->waiters;
-  for (auto quiet = state_->poll(); !outcome.ready && Clock::now() - start < timeout;
-       quiet = state_->poll()) {
-    lock.unlock();
+  Clock::duration quiet = state_->poll();
+  lock.unlock();
+  while (!outcome.ready && Clock::now() - start < timeout) {
     back_off(quiet);
-    lock.lock();
+    // One poll serves every waiter, and must not hold up a thread that has work to give.
+    if (state_->entering == 0 && lock.try_lock()) {
+      quiet = state_->poll();
+      lock.unlock();
+    } else {
+      quiet = Clock::now() - start;
+    }
   }
   --state_->waiters;
   return outcome.ready;
@@ -151,7 +165,7 @@ void Engine::on_ready(Outcome& outcome, std::function<void()> callback) {
 }
 
 void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
-  const std::scoped_lock lock(state_->mutex);
+  const std::unique_lock lock = state_->enter();
   state_->runtime->context.scheduler.enter([&] { look(*state_->runtime); });
 }
 

@@ -7,7 +7,8 @@
 #include <mutex>
 
 #include <dlfcn.h>
-#include <unistd.h>
+
+#include "backend/native/memory.hpp"
 
 namespace quire::backend::native {
 
@@ -57,6 +58,7 @@ Candidate inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw) {
                  : info.adapterType == WGPUAdapterType_IntegratedGPU ? Adapter::Kind::integrated
                  : info.adapterType == WGPUAdapterType_CPU           ? Adapter::Kind::cpu
                                                                      : Adapter::Kind::other;
+  found.pci_ids = {info.vendorID, info.deviceID};
   wgpuAdapterInfoFreeMembers(info);
 
   constexpr std::array<std::pair<u32, std::string_view>, 6> wanted{{
@@ -74,14 +76,10 @@ Candidate inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw) {
     if (!name.empty()) adapter.features.emplace_back(name);
   }
 
-  const bool is_cpu = adapter.kind == Adapter::Kind::cpu;
   wgpuAdapterGetLimits(raw, &found.limits);
-  found.description.capabilities = capabilities_of(found.limits, is_cpu);
-  // lavapipe crashes when memory runs out, where a GPU's driver reports it.
-  if (is_cpu) {
-    found.description.memory_bytes =
-        static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE)) / 2;
-  }
+  found.description.capabilities =
+      capabilities_of(found.limits, adapter.kind == Adapter::Kind::cpu);
+
   return found;
 }
 
@@ -121,6 +119,16 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 }
 
 }  // namespace
+
+// Neither kind of adapter can be left to report a full memory. lavapipe crashes, and on a GPU wgpu
+// goes on into the machine's memory until the system ends the process.
+u64 usable_memory_bytes(const Candidate& candidate) {
+  if (candidate.description.adapter.kind != Adapter::Kind::discrete)
+    return machine_memory_bytes() / 2;
+  const u64 bytes = video_memory_bytes(candidate.pci_ids.first, candidate.pci_ids.second);
+  // The driver needs some for itself.
+  return bytes - bytes / 32;
+}
 
 Candidate choose_adapter(std::string wanted) {
   const char* const from_environment = std::getenv("QUIRE_DEVICE");

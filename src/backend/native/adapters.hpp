@@ -16,9 +16,14 @@ struct Candidate {
   /// What to ask the device for.
   WGPULimits limits{};
   std::vector<WGPUFeatureName> features;
+  /// The vendor and the device.
+  std::pair<u32, u32> pci_ids{};
 };
 
 /// By part of its name or its index. If `wanted` is empty, by QUIRE_DEVICE, or else the best.
 Candidate choose_adapter(std::string wanted);
+
+/// The default memory limit.
+u64 usable_memory_bytes(const Candidate& candidate);
 
 }  // namespace quire::backend::native

@@ -135,6 +135,7 @@ class NativeBackend final : public Backend {
     if (!device_)
       fail("'{}' could not be opened: {}", adapter_.description.adapter.name, inbox_->error);
 
+    adapter_.description.memory_bytes = usable_memory_bytes(adapter_);
     queue_.reset(wgpuDeviceGetQueue(device_.get()));
     if (wgpuDeviceHasFeature(device_.get(), WGPUFeatureName_TimestampQuery) != 0) {
       const WGPUQuerySetDescriptor clock{nullptr, {}, WGPUQueryType_Timestamp, 2};
