@@ -39,13 +39,6 @@ struct Engine::State {
     return now - quiet_since;
   }
 
-  std::unique_lock<std::recursive_mutex> enter() {
-    ++entering;
-    std::unique_lock lock(mutex);
-    --entering;
-    return lock;
-  }
-
   void drive() {
     std::unique_lock lock(mutex);
     for (auto busy_at = Clock::now();
@@ -79,8 +72,7 @@ struct Engine::State {
   Seconds timeout{};
   u64 events_seen = 0;
   Clock::time_point quiet_since;
-  std::atomic<u32> waiters = 0;
-  std::atomic<u32> entering = 0;
+  u32 waiters = 0;
   bool parked = false;
   bool stopping = false;
   std::thread driver;
@@ -125,7 +117,7 @@ std::shared_ptr<Outcome> Engine::open(std::shared_ptr<backend::Backend> backend,
 
 std::shared_ptr<Outcome> Engine::start(runtime::Operation operation) {
   auto outcome = std::make_shared<Outcome>();
-  const std::unique_lock lock = state_->enter();
+  const std::scoped_lock lock(state_->mutex);
   const bool was_idle = state_->runtime->unfinished == 0;
   state_->runtime->start(std::move(operation), outcome);
   if (!outcome->ready && was_idle) state_->quiet_since = Clock::now();
@@ -136,22 +128,16 @@ std::shared_ptr<Outcome> Engine::start(runtime::Operation operation) {
 bool Engine::wait_for(const Outcome& outcome, Seconds timeout) {
   if (outcome.ready) return true;
   const Clock::time_point start = Clock::now();
-  std::unique_lock lock = state_->enter();
+  std::unique_lock lock(state_->mutex);
   if (state_->runtime->context.scheduler.entered()) {
     fail("a progress callback must not use the device");
   }
   ++state_->waiters;
-  Clock::duration quiet = state_->poll();
-  lock.unlock();
-  while (!outcome.ready && Clock::now() - start < timeout) {
+  for (auto quiet = state_->poll(); !outcome.ready && Clock::now() - start < timeout;
+       quiet = state_->poll()) {
+    lock.unlock();
     back_off(quiet);
-    // One poll serves every waiter, and must not hold up a thread that has work to give.
-    if (state_->entering == 0 && lock.try_lock()) {
-      quiet = state_->poll();
-      lock.unlock();
-    } else {
-      quiet = Clock::now() - start;
-    }
+    lock.lock();
   }
   --state_->waiters;
   return outcome.ready;
@@ -165,7 +151,7 @@ void Engine::on_ready(Outcome& outcome, std::function<void()> callback) {
 }
 
 void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
-  const std::unique_lock lock = state_->enter();
+  const std::scoped_lock lock(state_->mutex);
   state_->runtime->context.scheduler.enter([&] { look(*state_->runtime); });
 }
 

@@ -12,11 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = Path(sys.prefix)
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+FIND = "find_package(quire 0.1 REQUIRED)"
 
 
 def run(*command, **variables):
@@ -27,8 +23,12 @@ def packed(pattern):
     return max((ROOT / "dist").glob(pattern), key=os.path.getmtime)
 
 
+def block(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
+
+
 def readme(language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    return block("README.md", language)
 
 
 def with_source(language, quote):
@@ -38,13 +38,7 @@ def with_source(language, quote):
 
 def build_first(find_quire, *options):
     Path("first.cpp").write_text(readme("cpp"))
-    Path("CMakeLists.txt").write_text(f"""
-cmake_minimum_required(VERSION 3.25)
-project(first CXX)
-{find_quire}
-add_executable(first first.cpp)
-target_link_libraries(first PRIVATE quire::quire)
-""")
+    Path("CMakeLists.txt").write_text(block("docs/cpp.md", "cmake").replace(FIND, find_quire))
     run("cmake", "-GNinja", "-Bbuild", *options)
     run("cmake", "--build", "build")
 
@@ -54,7 +48,7 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
         archive.extractall(filter="tar")
     prefix = next(Path.cwd().glob("quire-*"))
     monkeypatch.delenv("VK_ADD_DRIVER_FILES")
-    build_first("find_package(quire 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+    build_first(FIND, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("build/first")
     run(prefix / "bin/quire", "devices")
 

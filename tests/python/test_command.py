@@ -13,11 +13,6 @@ QUIRE = Path(__file__).parents[2] / "build/dev/bin/quire"
 POINTS = np.arange(30, dtype=np.float32).reshape(10, 3)
 
 
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def kernel(element="vec3f", body="b[i] = a[i];", more=""):
     Path("k.wgsl").write_text(f"""{more}
 @group(0) @binding(0) var<storage, read> a: array<{element}>;
@@ -95,10 +90,12 @@ def test_a_failure_names_its_cause_and_leaves_the_old_file(saved, flags, words):
 
 def test_no_room_for_the_output():
     kernel("u32", "b[i] = i;")
+    Path("b.npy").write_text("old")
     limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 28, 1 << 28))  # noqa: E731
     done = quire("run k.wgsl --len b=100000000 --out b=b.npy", 1, preexec_fn=limit)
     assert "cannot write 'b.npy'" in done.stderr
-    assert os.listdir() == ["k.wgsl"]
+    assert Path("b.npy").read_text() == "old"
+    assert sorted(os.listdir()) == ["b.npy", "k.wgsl"]
 
 
 def test_ctrl_c_leaves_no_file_and_a_terminal_sees_progress():
@@ -115,10 +112,47 @@ def test_ctrl_c_leaves_no_file_and_a_terminal_sees_progress():
     assert os.listdir() == ["k.wgsl"]
 
 
+def test_a_killed_run_leaves_the_old_file():
+    kernel("u32", "b[i] += 1;")
+    Path("b.npy").write_text("old")
+    terminal, its_end = os.openpty()
+    words = "run k.wgsl --len b=1000000 --out b=b.npy --passes 1000000 --limit memory=1M"
+    with subprocess.Popen([QUIRE, *words.split()], stderr=its_end) as job:
+        assert b"%" in os.read(terminal, 100)
+        job.kill()
+    assert job.returncode == -signal.SIGKILL
+    assert Path("b.npy").read_text() == "old"
+
+
+@pytest.mark.parametrize("words", ["run k.wgsl --len b=9 --out b=-", "inspect k.wgsl"])
+def test_a_full_standard_output_is_a_failure(words):
+    kernel("u32", "b[i] = i;")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([QUIRE, *words.split()], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"quire: cannot write to standard output\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        (" " * (2 << 20), "limit of 1048576"),
+        ("[" * 100_000, "limit of 64"),
+        ("{'descr': '<u4', 'fortran_order': False, 'shape': (4294967296, 4294967296)}", "2^56"),
+    ],
+    ids=["long", "deep", "vast"],
+)
+def test_the_limits_of_a_npy_header(header, words):
+    kernel("u32")
+    Path("a.npy").write_bytes(
+        b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header.encode()
+    )
+    assert words in quire(COPY, 1).stderr
+
+
 def test_the_commands_that_run_nothing():
     kernel("u32", "b[i] = a[b[i]];")
     assert quire("check k.wgsl --pages 3").stdout == "main: ok\n"
-    assert json.loads(quire("inspect k.wgsl --json").stdout)["resources"][1]["type"]["stride"] == 4
+    assert json.loads(quire("inspect k.wgsl --json").stdout)["resources"][1]["array"]["stride"] == 4
     assert json.loads(quire("devices --json").stdout)[0]["index"] == 0
     plan = quire("explain k.wgsl --len a=999 --len b=999 --out b=b.npy --page-size 1K").stdout
     assert "paged, 4 pages of 256 elements: the access a[b[i]] at k.wgsl:5:" in plan

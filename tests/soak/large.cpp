@@ -98,7 +98,7 @@ void exhaust_memory() {
       fmt::print("{} arrays, and then: {}\n", hoard.size(), error);
     }
     expect_refusal("out of device memory", [&] { bystander.resize(u64{1} << 30); });
-    expect_refusal("out of device memory", [&] { copy.run({hoard[0], hoard[0]}); });
+    expect_refusal("needs more device memory", [&] { copy.run({hoard[0], hoard[0]}); });
     expect_each("an array from before, on the full device", bystander, mixed);
     hoard.clear();
     expect_each("a new array afterwards", mixed_words(device, u64{1} << 29), mixed);
