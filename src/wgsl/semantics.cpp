@@ -234,8 +234,9 @@ class Resolver : ExpressionResolver {
 
   void call_for_effect(Expr& expr) {
     const Type* result = call(expr);
-    if (result != nullptr && result != types().unknown() && callee(expr) == nullptr &&
-        !expr.builtin().starts_with("atomic")) {
+    const bool has_effect = callee(expr) != nullptr || expr.builtin().starts_with("atomic") ||
+                            is_collective_function(expr.builtin());
+    if (!has_effect && result != types().unknown()) {
       source().fail(expr.span, "the result of '{}' must be used", expr.operands[0].text);
     }
   }

@@ -139,3 +139,11 @@ def test_dask_on_two_processes(gpu):
         flipped = map_kernel(flip, {"a": rows, "b": rows.rechunk(70)}, "b").compute()
     assert_array_equal(spread, np.r_[0, 0, X[:-2]] + np.r_[X[1:], 0])
     assert_array_equal(flipped, X.reshape(-1, 3) + X.reshape(-1, 3)[:, ::-1])
+
+
+@pytest.mark.parametrize("start", ["", "x"])
+def test_a_long_message_from_the_compiler_is_cut_between_characters(start):
+    with pytest.raises(quire.Error, match=f"unknown enable-extension `{start}éé"):
+        quire.Device().compile(
+            f"enable {start}{'é' * 500}; @compute @workgroup_size(1) fn f() {{}}"
+        )

@@ -79,6 +79,7 @@ Diagnostic read_report(std::string_view report) {
   static const std::regex preamble(
       R"(^ *(= note: allowed type.*|= note: .*accepts the following.*|= |Validation Error|Caused by:|In wgpu.*|Shader( 'wgsl')? (parsing|validation) error:)? *)");
   static const std::regex internal(R"( ?\[\d+\]|^(naga::|Expression \[\d+\] is invalid).*)");
+  // In characters, so that none is cut in two.
   constexpr std::size_t longest_line = 400;
 
   Diagnostic diagnostic;
@@ -90,7 +91,7 @@ Diagnostic read_report(std::string_view report) {
   u32 last_excerpt_line = 0;
   for (std::size_t at = 0; at < report.size();) {
     const std::size_t end = std::min(report.find('\n', at), report.size());
-    const std::string line(report.substr(at, std::min(end - at, longest_line)));
+    const std::string line = fmt::format("{:.{}}", report.substr(at, end - at), longest_line);
     at = end + 1;
     std::smatch match;
     if (line.find("┌─") != std::string::npos && std::regex_search(line, match, location)) {
