@@ -99,10 +99,8 @@ class Adapter {
       changed_ = true;
       return;
     }
-    if (builtin == "bitcast" && argument.bytes == expr.type->bytes &&
-        (argument.scalar == Scalar::f16) != (expr.type->scalar == Scalar::f16)) {
-      return bitcast_halves(expr, argument);
-    }
+    if (builtin == "bitcast" && argument.is_plain() && argument.count != expr.type->count)
+      return bitcast_reshaping(expr, argument);
     if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) &&
         argument.element->is(wgsl::Type::Kind::atomic)) {
       expr.operands[0].text = "atomicLoad";
@@ -145,8 +143,13 @@ class Adapter {
     changed_ = true;
   }
 
-  void bitcast_halves(Expr& call, const wgsl::Type& from) {
+  /// naga's bitcast keeps its argument's shape, whatever type is asked for.
+  void bitcast_reshaping(Expr& call, const wgsl::Type& from) {
     const wgsl::Type& to = *call.type;
+    if (from.bytes == 8 * u64{from.count} || to.bytes == 8 * u64{to.count}) {
+      module_.source->fail(
+          call.span, "a 64-bit scalar cannot be split or joined by 'bitcast' here; use shifts");
+    }
     const bool wide = to.bytes == 8;
     const std::string result =
         from.scalar == Scalar::f16
@@ -187,7 +190,7 @@ class Adapter {
       return std::ranges::find(names, call.builtin()) != names.end();
     };
     const bool wide_integer = argument.scalar == Scalar::i64 || argument.scalar == Scalar::u64;
-    const bool wide_float = call.type->scalar == Scalar::f64 && call.stage == wgsl::Stage::runtime;
+    const bool wide_float = call.type->scalar == Scalar::f64;
     // naga gives the exponent of an f64 the wrong type.
     const bool wide_exponent = argument.scalar == Scalar::f64 && call.builtin() == "frexp";
     if (wide_exponent || (wide_integer ? is_in(bit_counts) : wide_float && is_in(transcendental))) {
