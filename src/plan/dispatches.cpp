@@ -243,7 +243,7 @@ class Planner {
       result.parameters.push_back(
           static_cast<u32>(pagings_[r].offset - (i64{page} << pagings_[r].shift)));
     }
-    result.parameters.resize(round_up(result.parameters.size(), 4));
+    result.parameters.resize(narrow<std::size_t>(round_up(result.parameters.size(), 4)));
     return result;
   }
 
