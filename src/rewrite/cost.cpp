@@ -33,8 +33,7 @@ u64 operations_of(const Expr& expr, bool in_part) {
   const bool is_call = expr.kind == Expr::Kind::call;
   const bool copied = !in_part || is_call || expr.stage == wgsl::Stage::constant;
   u64 count = copied ? weight_of(expr.type) : 1;
-  const bool picks =
-      expr.kind == Expr::Kind::index || expr.kind == Expr::Kind::member || expr.is_unary("&");
+  const bool picks = expr.is_part() || expr.is_unary("&");
   for (const Expr& operand : std::span(expr.operands).subspan(is_call ? 1 : 0)) {
     count += operations_of(operand, picks && &operand == expr.operands.data());
   }

@@ -231,8 +231,7 @@ bool is_element(const Expr& expr) {
 const Expr* element_in(const Expr& reference) {
   if (!reference.is_reference) return nullptr;
   const Expr* link = &reference;
-  for (; link->kind == Expr::Kind::index || link->kind == Expr::Kind::member;
-       link = link->operands.data()) {
+  for (; link->is_part(); link = link->operands.data()) {
     if (is_element(*link)) return link;
   }
   return nullptr;

@@ -29,7 +29,7 @@ class ConstantAdapter {
       changed_ = true;
     } else if (constructs && arguments > 1 && arguments < type->count) {
       flatten(expr);
-    } else if (is_part(expr) && !is_abstract(type->scalar)) {
+    } else if (expr.is_part() && !is_abstract(type->scalar)) {
       // It may be a zero value, which a conversion spells out.
       expr = make_conversion(*type, std::move(expr));
       changed_ = true;
@@ -39,10 +39,6 @@ class ConstantAdapter {
   [[nodiscard]] bool changed() const { return changed_; }
 
  private:
-  static bool is_part(const Expr& expr) {
-    return expr.kind == Expr::Kind::index || expr.kind == Expr::Kind::member;
-  }
-
   /// naga has no constant bitcast or matrix product, and gives 1 for the sign of 0.0.
   bool fold(Expr& expr) {
     const bool beyond_naga =

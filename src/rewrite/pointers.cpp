@@ -97,7 +97,7 @@ class PointerRemover {
         wgsl::each_expr(found->second, [&](const Expr&) { count_copy(expr.span); });
         expr = found->second;
       }
-    } else if (expr.kind == Expr::Kind::index || expr.kind == Expr::Kind::member) {
+    } else if (expr.is_part()) {
       Expr& base = expr.operands[0];
       if (!is_pointer(base.type)) return;
       base = dereference(std::move(base));

@@ -49,6 +49,8 @@ struct Expr {
   [[nodiscard]] bool is_unary(std::string_view op) const {
     return kind == Kind::unary && text == op;
   }
+  /// Whether it picks an element, a component or a member of `operands[0]`.
+  [[nodiscard]] bool is_part() const { return kind == Kind::index || kind == Kind::member; }
   /// The name of the predeclared function or type that this calls, or nothing.
   [[nodiscard]] std::string_view builtin() const {
     if (kind != Kind::call || operands[0].symbol != nullptr) return {};

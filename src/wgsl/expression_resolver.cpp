@@ -17,7 +17,7 @@ bool names_type(const Symbol& symbol) {
 }
 
 bool is_component(const Expr& reference) {
-  if (reference.kind != Expr::Kind::index && reference.kind != Expr::Kind::member) return false;
+  if (!reference.is_part()) return false;
   const Type* base = reference.operands[0].type;
   return (base->is(Kind::pointer) ? base->element : base)->is(Kind::vector);
 }

@@ -67,7 +67,7 @@ bool any_expr(const Expr& expr, auto&& holds) {
 template <Is<Expr> E>
 E& root_of(E& reference) {
   E* root = &reference;
-  while (root->kind == Expr::Kind::index || root->kind == Expr::Kind::member) {
+  while (root->is_part()) {
     root = &root->operands[0];
   }
   return *root;
@@ -75,7 +75,7 @@ E& root_of(E& reference) {
 
 /// The subscripts of a reference in the order they are evaluated: `i` and `j` in `a[i].m[j]`.
 void each_subscript(Is<Expr> auto& reference, auto&& visit) {
-  if (reference.kind != Expr::Kind::index && reference.kind != Expr::Kind::member) return;
+  if (!reference.is_part()) return;
   each_subscript(reference.operands[0], visit);
   if (reference.kind == Expr::Kind::index) visit(reference.operands[1]);
 }
