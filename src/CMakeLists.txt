@@ -39,8 +39,9 @@ quire_layer(wgsl USES support SOURCES
   arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
   overloads.cpp parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
 quire_layer(rewrite USES wgsl SOURCES
-  cost.cpp edit.cpp effects.cpp entry.cpp indices.cpp naga.cpp naga_constants.cpp overrides.cpp
-  paging.cpp pointers.cpp program.cpp sequence.cpp unroll.cpp unshadow.cpp workgroup_memory.cpp)
+  alignment.cpp cost.cpp edit.cpp effects.cpp entry.cpp indices.cpp loop_variables.cpp naga.cpp
+  naga_constants.cpp nesting.cpp overrides.cpp paging.cpp pointers.cpp program.cpp remainder.cpp
+  sequence.cpp subscripts.cpp unroll.cpp unshadow.cpp workgroup_bools.cpp workgroup_memory.cpp)
 quire_layer(plan USES rewrite SOURCES
   dispatches.cpp explain.cpp job.cpp pages.cpp placement.cpp streaming.cpp)
 

@@ -86,7 +86,8 @@ class Planner {
     for (u32 r = 0; r < homes.size(); ++r) {
       const auto reach =
           program.resources()[r].array ? reach_of(program, job, homes, r) : std::nullopt;
-      if (reach) tracks_[r] = {*reach, job.bound[r].length, pagings[r]};
+      const i64 reachable = program.facts().resources[r].signed_index ? i64{1} << 31 : never;
+      if (reach) tracks_[r] = {*reach, std::min<i64>(job.bound[r].length, reachable), pagings[r]};
       plan_.general.resources.push_back(general_shape(r, homes[r]));
     }
     choose_interior();
@@ -144,7 +145,8 @@ class Planner {
     });
     const u32 repeats =
         all_near && invocations() >= fills_for_most_repeats ? most_repeats : usual_repeats;
-    if (program_.facts().brief && invocations() >= 2 * repeats && shape.merge * repeats <= most)
+    if (program_.facts().brief && !program_.facts().has_private_state &&
+        invocations() >= 2 * repeats && shape.merge * repeats <= most)
       shape.repeats = repeats;
   }
 

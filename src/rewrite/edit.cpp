@@ -214,9 +214,7 @@ std::optional<Counter> counter_of(const Stmt& loop) {
 }
 
 bool jumps_out(const Stmt& stmt, std::string_view jump) {
-  const bool catches = stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop ||
-                       stmt.kind == Stmt::Kind::while_loop ||
-                       (stmt.kind == Stmt::Kind::switch_on && jump == "break");
+  const bool catches = stmt.is_loop() || (stmt.kind == Stmt::Kind::switch_on && jump == "break");
   return stmt.text == jump ||
          (!catches && std::ranges::any_of(stmt.children, [&](const Stmt& child) {
            return jumps_out(child, jump);

@@ -93,8 +93,7 @@ class EffectAnalysis {
       merge(children, branch);
     }
     follow(own, children);
-    if (stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop ||
-        stmt.kind == Stmt::Kind::while_loop) {
+    if (stmt.is_loop()) {
       follow(own, Effects(own));
       facts_.brief = false;
     }
@@ -113,7 +112,7 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts) {
   for (const std::size_t place : module.semantics->order) {
     const Decl& decl = module.decls[place];
     facts.cooperates |= decl.symbol->space == wgsl::Space::workgroup;
-    facts.brief &= decl.symbol->space != wgsl::Space::private_;
+    facts.has_private_state |= decl.symbol->space == wgsl::Space::private_;
     if (decl.kind != Decl::Kind::function) continue;
     const Effects& effects = analysis.function(decl);
     if (place != entry.function) continue;

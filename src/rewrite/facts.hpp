@@ -32,6 +32,8 @@ struct ResourceFacts {
   std::optional<Linear> reach;
   /// The first access that `reach` could not cover.
   std::optional<wgsl::Span> free_access;
+  /// Whether any index is an i32, which is out of range from 2^31 on, however long the array is.
+  bool signed_index = false;
   bool read = false;
   bool written = false;
   bool atomic = false;
@@ -50,8 +52,11 @@ struct Facts {
   std::vector<LengthTest> length_tests;
   /// Whether it has a barrier, workgroup memory or a subgroup operation.
   bool cooperates = false;
-  /// Whether it is short, has no loop, and keeps nothing in private variables.
+  bool has_private_state = false;
+  /// Whether it is short and has no loop.
   bool brief = true;
+  /// How deep its branches may nest in a driver's hands.
+  u32 branch_depth = 0;
   bool uses_global_id = false;
 };
 

@@ -71,6 +71,11 @@ bool is_word(const wgsl::Type* type) {
           type->scalar == wgsl::Scalar::abstract_int);
 }
 
+/// An integer literal that initializes a float or a wider integer is no longer a word.
+Abstract as_type(const Abstract& value, const wgsl::Type* type) {
+  return std::holds_alternative<Linear>(value) && !is_word(type) ? Unknown{} : value;
+}
+
 Abstract arithmetic(const Expr& expr, const Abstract& left, const Abstract& right) {
   const std::optional a = constant(left);
   const std::optional b = constant(right);
@@ -106,7 +111,7 @@ class IndexAnalysis {
     Abstract last;
     for (Expr& expr : own_expressions(stmt)) last = expression(expr);
     if (!stmt.declared.empty() && stmt.declared[0].symbol->mutations == 0) {
-      values_[stmt.declared[0].symbol] = last;
+      values_[stmt.declared[0].symbol] = as_type(last, stmt.declared[0].symbol->type);
     }
     if (stmt.kind == Stmt::Kind::for_loop) {
       statement(children[1]);
@@ -175,8 +180,9 @@ class IndexAnalysis {
     }
     if (const Symbol* called = wgsl::callee(expr)) {
       for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const auto [place, added] = values_.try_emplace(called->parameters[i], arguments[i]);
-        if (!added) place->second = join(place->second, arguments[i]);
+        const Abstract given = as_type(arguments[i], called->parameters[i]->type);
+        const auto [place, added] = values_.try_emplace(called->parameters[i], given);
+        if (!added) place->second = join(place->second, given);
       }
       return Unknown{};
     }
@@ -199,6 +205,7 @@ class IndexAnalysis {
 
   void record_access(const Expr& element, const Abstract& index) {
     ResourceFacts& facts = facts_.resources[entry_.resource_of(element).value()];
+    facts.signed_index |= element.operands[1].type->scalar == wgsl::Scalar::i32;
     if (facts.free_access) return;
     const Abstract reach = facts.reach ? join(*facts.reach, index) : index;
     const auto* linear = std::get_if<Linear>(&reach);

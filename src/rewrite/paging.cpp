@@ -186,9 +186,7 @@ class Pager {
       access.path += fmt::format("[{}]", evaluate_integer(subscript).value_or(0));
       return;
     } else {
-      // Unclamped, it could reach a neighbouring element, or not, depending on where pages end.
-      access.path += fmt::format("[min(u32(quire_sub{}), {}u)]", arguments.size(),
-                                 link.operands[0].type->count - 1);
+      access.path += fmt::format("[quire_sub{}]", arguments.size());
       access.subscripts += fmt::format(", quire_sub{}: {}", arguments.size(), type->name);
     }
     arguments.push_back(std::move(subscript));
@@ -219,33 +217,38 @@ class Pager {
     }
   }
 
-  /// Statements that do the operation on `place` and return.
+  /// Statements that do the operation on `place`. `take` is what its result, if any, comes after.
   [[nodiscard]] static std::string perform(const Access& access, const std::string& place,
-                                           const std::string& values) {
+                                           const std::string& values, std::string_view take) {
     const std::string& operation = access.operation;
-    if (operation == "load") return fmt::format("return {};", place);
+    if (operation == "load") return fmt::format("{} {};", take, place);
     if (operation == "store") return fmt::format("{} = quire_operand0;", place);
     const std::string call = fmt::format("{}(&{}{})", operation, place, values);
     if (operation == "atomicStore") return call + ";";
-    if (operation != "atomicCompareExchangeWeak") return fmt::format("return {};", call);
+    if (operation != "atomicCompareExchangeWeak") return fmt::format("{} {};", take, call);
     return fmt::format(
-        "let quire_r = {}; return quire_Exchange_{}(quire_r.old_value, quire_r.exchanged);", call,
+        "let quire_r = {}; {} quire_Exchange_{}(quire_r.old_value, quire_r.exchanged);", call, take,
         access.part->name);
   }
 
-  [[nodiscard]] std::string on_page(const Access& access, const std::string& values) const {
+  /// `result` is the type to return, if any.
+  [[nodiscard]] std::string on_page(const Access& access, const std::string& values,
+                                    const std::string& result) const {
     const ResourceShape& shape = shape_.resources[access.resource];
     if (shape.pages == 1) {
-      return perform(access, page(access.resource, 0) + "[quire_at]" + access.path, values);
+      return perform(access, page(access.resource, 0) + "[quire_at]" + access.path, values,
+                     "return");
     }
     std::string text = fmt::format("let quire_within = quire_at & {}u; switch quire_at >> {}u {{",
                                    (u64{1} << shape.page_shift) - 1, shape.page_shift);
+    // No case returns: each that did would nest the rest deeper, as `branch_depth` explains.
     for (u32 number = 0; number < shape.pages; ++number) {
       const std::string place = page(access.resource, number) + "[quire_within]" + access.path;
       text += number + 1 == shape.pages ? "default" : fmt::format("case {}u", number);
-      text += "{" + perform(access, place, values) + "}";
+      text += "{" + perform(access, place, values, "quire_result =") + "}";
     }
-    return text + "}";
+    if (result.empty()) return text + "}";
+    return fmt::format("var quire_result: {}; {} }} return quire_result;", result, text);
   }
 
   std::string accessor(const std::string& name, const Access& access, std::size_t value_count) {
@@ -274,7 +277,7 @@ class Pager {
     if (shape.preloaded && access.operation == "load") {
       body = fmt::format("return quire_held{}{};", access.resource, access.path);
     } else if (!shape.guarded) {
-      body += on_page(access, values);
+      body += on_page(access, values, result);
     } else if (access.operation == "load" && access.part->is_plain() && shape.pages == 1 &&
                !shape_.checked) {
       // WebGPU makes the load harmless, and without a branch it can overlap with others.
@@ -284,7 +287,7 @@ class Pager {
       const std::string report = fmt::format("quire_report({}, quire_span, {});", access.resource,
                                              wide_index(access.index->scalar));
       body = fmt::format("if !({}) {{ {} return {}; }} {} {}", in_range(access),
-                         shape_.checked ? report : "", zero, body, on_page(access, values));
+                         shape_.checked ? report : "", zero, body, on_page(access, values, result));
     }
     return fmt::format("fn {}({}) {} {} {{ {} }}", name, parameters, result.empty() ? "" : "->",
                        result, body);

@@ -33,6 +33,15 @@ bool remove_pointers(Module& module);
 /// Spells out the order of evaluation in compound assignments and in `&&` and `||`.
 bool sequence_effects(Module& module);
 
+/// Gives each `var` in a loop an initializer.
+bool zero_loop_variables(Module& module);
+
+/// Gives an @align to each member whose type owes its alignment to one.
+bool spell_out_alignment(Module& module);
+
+/// Makes workgroup variables hold u32 in place of bool.
+bool widen_workgroup_bools(Module& module);
+
 /// These replace valid WGSL that naga refuses, and refuse what it would miscompile.
 bool adapt_constants_to_naga(Module& module);
 bool adapt_to_naga(Module& module);
@@ -62,6 +71,15 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts);
 
 /// Which elements a workgroup can touch. It also puts `quire_interior` into the length tests.
 void analyze_indices(Module& module, const Entry& entry, Facts& facts);
+
+/// About how deep the entry point's branches nest once a driver has removed its calls and jumps.
+u32 branch_depth(const Module& module, const Entry& entry);
+
+/// Keeps each index into a fixed-size part of a resource from reaching anything else.
+void confine_subscripts(Module& module, const Entry& entry);
+
+/// Works out `%` of signed integers from `/`.
+void divide_for_remainders(Module& module);
 
 /// Declares overrides as constants. naga validates a module that has overrides a second time, and
 /// then refuses some valid functions.

@@ -50,7 +50,10 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
   // Before sequencing, which must see the array behind `*p += 1`.
   const bool had_pointers = remove_pointers(module_);
   resolve_if(sequence_effects(module_) || had_pointers);
+  const bool realigned = spell_out_alignment(module_);
+  resolve_if(zero_loop_variables(module_) || realigned);
   if (dialect_ == Dialect::naga) {
+    resolve_if(widen_workgroup_bools(module_));
     resolve_if(adapt_constants_to_naga(module_));
     resolve_if(adapt_to_naga(module_));
   }
@@ -60,6 +63,7 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
   keep_only_entry(function, resources);
   facts_.resources.resize(resources_.size());
   analyze_effects(module_, *entry_, facts_);
+  facts_.branch_depth = branch_depth(module_, *entry_);
   analyze_indices(module_, *entry_, facts_);
 }
 
@@ -173,6 +177,9 @@ std::vector<Slot> Program::slots(const Shape& shape) const {
 wgsl::Printed Program::shader(const Shape& shape) const {
   Module module = module_;
   const auto [x, y, z] = entry_->size;
+  // After analysis, which reads the operators that these two hide in calls.
+  confine_subscripts(module, *entry_);
+  if (dialect_ == Dialect::naga) divide_for_remainders(module);
   // Dawn zeroes workgroup memory itself. wgpu-native does not.
   wrap_entry(module, *entry_, facts_, shape,
              dialect_ == Dialect::naga ? zero_workgroup_memory(module, x * y * z) : "");

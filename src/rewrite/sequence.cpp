@@ -1,6 +1,6 @@
 // WGSL evaluates left to right, reads the target of `a += f()` before it calls f, and skips the
 // right side of `&&` and `||` when the left decides. naga 27 does neither of the last two, and
-// paging must turn a compound assignment into a load and a store.
+// later passes must see the load, the operator and the store of some compound assignments apart.
 
 #include <algorithm>
 
@@ -19,16 +19,20 @@ bool must_skip_right(const Expr& expr) {
 
 bool needs_branch(const Expr& expr) { return wgsl::any_expr(expr, must_skip_right); }
 
+bool must_split(const Stmt& assignment) {
+  if (assignment.text == "=") return false;
+  const Expr& target = assignment.exprs[0];
+  const Expr& value = assignment.exprs.back();
+  const bool is_rewritten = element_in(target) != nullptr || assignment.text == "%=" ||
+                            target.type->scalar == wgsl::Scalar::boolean;
+  return is_rewritten || (&value != &target && (may_have_effect(value) || needs_branch(value)));
+}
+
 class Sequencer {
  public:
   void statement(Stmt& stmt, std::vector<Stmt>& before) {
     const bool assigns = stmt.kind == Stmt::Kind::assignment;
-    if (assigns && stmt.text != "=" &&
-        (element_in(stmt.exprs[0]) != nullptr ||
-         (stmt.exprs.size() == 2 &&
-          (may_have_effect(stmt.exprs[1]) || needs_branch(stmt.exprs[1]))))) {
-      split_compound(stmt, before);
-    }
+    if (assigns && must_split(stmt)) split_compound(stmt, before);
     in_order(own_expressions(stmt), assigns, before);
   }
 

@@ -130,6 +130,10 @@ struct Stmt {
   std::vector<Attribute> attributes{};
   /// Between the head of a `loop` or `switch` and its brace.
   std::vector<Attribute> body_attributes{};
+
+  [[nodiscard]] bool is_loop() const {
+    return kind == Kind::loop || kind == Kind::for_loop || kind == Kind::while_loop;
+  }
 };
 
 /// `enable`, `requires` or `diagnostic`.

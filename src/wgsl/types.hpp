@@ -29,6 +29,7 @@ enum class Scalar : std::uint8_t {
 constexpr bool is_abstract(Scalar s) { return s <= Scalar::abstract_float; }
 constexpr bool is_float(Scalar s) { return s == Scalar::abstract_float || s >= Scalar::f16; }
 constexpr bool is_integer(Scalar s) { return !is_float(s) && s != Scalar::boolean; }
+constexpr bool is_signed(Scalar s) { return s == Scalar::i32 || s == Scalar::i64; }
 constexpr bool is_unsigned(Scalar s) { return s == Scalar::u32 || s == Scalar::u64; }
 
 enum class Space : std::uint8_t { function, private_, workgroup, uniform, storage, handle };
