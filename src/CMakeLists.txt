@@ -28,13 +28,16 @@ endfunction()
 
 if(EMSCRIPTEN)
   set(platform web)
+  set(support_sources parallel_web.cpp)
   set(backend_sources web/promise.cpp web/web.cpp)
 else()
   set(platform native)
-  set(backend_sources native/adapters.cpp native/compiler.cpp native/memory.cpp native/native.cpp)
+  set(support_sources parallel_native.cpp process.cpp)
+  set(backend_sources
+    native/adapters.cpp native/compiler.cpp native/memory.cpp native/native.cpp native/one_at_a_time.cpp)
 endif()
 
-quire_layer(support SOURCES half.cpp names.cpp parallel_${platform}.cpp)
+quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
 quire_layer(wgsl USES support SOURCES
   arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
   overloads.cpp parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
@@ -43,12 +46,16 @@ quire_layer(rewrite USES wgsl SOURCES
   naga_constants.cpp nesting.cpp overrides.cpp paging.cpp pointers.cpp program.cpp remainder.cpp
   sequence.cpp subscripts.cpp unroll.cpp unshadow.cpp workgroup_bools.cpp workgroup_memory.cpp)
 quire_layer(plan USES rewrite SOURCES
-  dispatches.cpp explain.cpp job.cpp pages.cpp placement.cpp streaming.cpp)
+  aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp placement.cpp residence.cpp
+  steps.cpp streaming.cpp tuning.cpp warnings.cpp window.cpp)
 
 quire_layer(backend USES support SOURCES ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
-  changes.cpp engine_${platform}.cpp execute.cpp pipelines.cpp pool.cpp prepared.cpp queue.cpp
-  runtime.cpp scheduler.cpp staging.cpp storage.cpp stream.cpp transfers.cpp)
+  runtime.cpp
+  engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
+  job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
+  memory/pool.cpp memory/region.cpp memory/storage.cpp
+  transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
 
 quire_layer(primitives USES api SOURCES primitives.cpp)
@@ -56,7 +63,7 @@ quire_layer(primitives USES api SOURCES primitives.cpp)
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_wgsl SYSTEM PRIVATE ${QUIRE_UTFCPP_INCLUDE_DIR})
-quire_embed(quire_runtime runtime/fold.wgsl runtime/long_loop.wgsl runtime/patch.wgsl)
+quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)
 quire_embed(quire_primitives ${kernels})

@@ -12,7 +12,8 @@ endfunction()
 
 quire_test(pure_tests golden_test.cpp plan_test.cpp wgsl_test.cpp)
 quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
-quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp thread_test.cpp)
+quire_test(model_tests random_job_test.cpp)
+quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp stopping_test.cpp thread_test.cpp)
 target_link_libraries(quire_array_tests PRIVATE quire::wgpu)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json quire_raw_wgpu)
 
@@ -43,3 +44,6 @@ if(QUIRE_NODE)
   set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders
     SKIP_REGULAR_EXPRESSION "Cannot find package")
 endif()
+
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900)

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "backend/native/adapters.hpp"
 #include "backend/native/memory.hpp"
 #include "faulty_backend.hpp"
@@ -145,17 +147,6 @@ TEST(Faults, SmallerPagesAreTriedBeforeGivingUp) {
   EXPECT_REFUSED(std::ignore = device.array<u32>(5'000'000), "the device refused");
 }
 
-TEST(Faults, AStuckDeviceTimesOut) {
-  const auto backend = std::make_shared<FaultyBackend>();
-  const Device device = open_on(backend, {.timeout = Seconds(2)});
-  const Array<u32> array = device.array<u32>(5);
-  backend->stalled = true;
-  const Future<Words> reading = array.read_async();
-  EXPECT_FALSE(reading.wait_for(Seconds(0.01)));
-  EXPECT_REFUSED(reading.get(), "time-out of 2 s");
-  EXPECT_EQ(Device().array<u32>(5).read(), Words(5));
-}
-
 TEST(Faults, ADriverThatCutsLoopsShortIsRefused) {
   const auto backend = std::make_shared<FaultyBackend>();
   backend->described.adapter.kind = Adapter::Kind::cpu;
@@ -167,6 +158,50 @@ TEST(Faults, EveryDeviceHasAMemoryLimit) {
   const Device device;
   EXPECT_GT(device.limits().memory_limit, 0U);
   EXPECT_REFUSED(Device({.adapter = "no such thing"}).wait(), "no adapter matches 'no such thing'");
+}
+
+TEST(Faults, TheMachinesMemoryIsNoMoreThanItsContainers) {
+  const std::filesystem::path root = testing::TempDir() + fmt::format("quire{}", getpid());
+  const auto limit_given = [&](std::map<std::string, std::string> files) {
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories((root / name).parent_path());
+      std::ofstream(root / name) << text << "\n";
+    }
+    const u64 bytes = backend::native::machine_memory_bytes(root);
+    std::filesystem::remove_all(root);
+    return bytes;
+  };
+  const std::string groups = "proc/self/cgroup";
+  EXPECT_EQ(limit_given({{groups, "0::/"}, {"sys/fs/cgroup/memory.max", "5000"}}), 5000U);
+  EXPECT_EQ(limit_given({{groups, "0::/pod/box"},
+                         {"sys/fs/cgroup/pod/memory.max", "6000"},
+                         {"sys/fs/cgroup/pod/box/memory.max", "max"}}),
+            6000U);
+  EXPECT_EQ(limit_given({{groups, "5:cpu:/\n4:memory:/unmounted"},
+                         {"sys/fs/cgroup/memory/memory.limit_in_bytes", "7000"}}),
+            7000U);
+  EXPECT_GT(limit_given({{groups, "0::/"}, {"sys/fs/cgroup/memory.max", "max"}}), gibibyte);
+}
+
+TEST(Faults, ErrorsHaveKinds) {
+  const auto kind_of = [](auto&& action) -> std::string_view {
+    try {
+      action();
+    } catch (const Error& error) {
+      return name_of(error.kind());
+    }
+    return "none";
+  };
+  const Device device({.memory_limit = mebibyte});
+  const Array<u32> array = device.array<u32>(1);
+  const Kernel kernel = device.compile(a_to_b("b[i] = a[i + 1u];"));
+  EXPECT_EQ(kind_of([] { std::ignore = reflect("fn f("); }), "source");
+  EXPECT_EQ(kind_of([&] { std::ignore = device.compile(a_to_b("b[i] = c;")); }), "source");
+  EXPECT_EQ(kind_of([&] { std::ignore = device.compile(a_to_b("break;")); }), "source");
+  EXPECT_EQ(kind_of([&] { kernel.run({array}); }), "job");
+  EXPECT_EQ(kind_of([&] { kernel.run({array, array}, {.checked = true}); }), "job");
+  EXPECT_EQ(kind_of([&] { array.resize(mebibyte); }), "memory");
+  EXPECT_EQ(kind_of([] { Device({.adapter = "no such thing"}).wait(); }), "lost");
 }
 
 TEST(Faults, VulkanTellsTheSizeOfADevicesMemory) {

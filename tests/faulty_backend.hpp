@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <regex>
 
 #include "api/access.hpp"
@@ -27,7 +28,8 @@ class FaultyBackend final : public backend::Backend {
   u64 largest_buffer = ~u64{0};
   /// As Mesa 22.3 does, for the loop with which the runtime asks.
   bool cuts_loops = false;
-  bool stalled = false;
+  /// No news comes from the device.
+  std::atomic<bool> stalled = false;
   bool lost = false;
   std::vector<std::weak_ptr<Buffer>> buffers;
 
@@ -68,13 +70,13 @@ class FaultyBackend final : public backend::Backend {
     real_->write(buffer, bytes);
   }
   void unmap(Buffer& staging) override { real_->unmap(staging); }
-  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
-    real_->fill(mapped, offset, from);
+  bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    return real_->fill(mapped, offset, from);
   }
-  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
-    real_->drain(mapped, offset, into);
+  bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    return real_->drain(mapped, offset, into);
   }
-  void zero(const HostArray& memory) override { real_->zero(memory); }
+  bool zero(const HostArray& memory) override { return real_->zero(memory); }
   void poll() override {
     if (!lost && !stalled) real_->poll();
   }

@@ -215,6 +215,72 @@ TEST(Sequences, FollowTheirArraysAndUniforms) {
   EXPECT_EQ(a.read()[0], 11U);
 }
 
+TEST(Sequences, KeepATemporaryThatTheyAreGiven) {
+  const Array<u32> b = paged_device().array<u32>(500);
+  Sequence frame;
+  frame.add(paged_device().compile(a_to_b("b[i] = a[i];")), {in(counting(500)), b});
+  const Words in_its_place(500, 7);
+  frame.run();
+  EXPECT_EQ(b.read(), counting(500));
+}
+
+TEST(Sequences, BuildEveryPipelineBeforeTheFirstStep) {
+  const Device device;
+  const Array<u32> b = device.array<u32>(5);
+  u64 built = 0;
+  Sequence frame;
+  frame.add(device.compile(add_constant), {b, by(1)},
+            {.progress = [&](double) { built = device.stats().pipelines_compiled; }});
+  frame.add(device.compile(a_to_b("b[i] = a[i];")), {b, b});
+  frame.run();
+  EXPECT_EQ(built, 2U);
+}
+
+TEST(Jobs, ReachEachOf200Pages) {
+  constexpr u32 count = 200 * 256;
+  Words b(count);
+  paged_device()
+      .compile(a_to_b("let n = arrayLength(&a); b[n - 1u - i] = a[i * 7919u % n];"))
+      .run({in(counting(count)), out(b)});
+  EXPECT_TRUE(b == tabulate(count, [](u32 i) { return (count - 1 - i) * 7919 % count; }));
+}
+
+TEST(Jobs, TakeTheRightCaseOfALongSwitch) {
+  std::string cases;
+  for (u32 i = 0; i < 200; ++i) cases += fmt::format("case {}u {{ b[{}] = a[i]; }}", i, 199 - i);
+  Words b(200);
+  paged_device()
+      .compile(a_to_b("switch i {" + cases + "default {} }"))
+      .run({in(counting(200)), out(b)});
+  EXPECT_EQ(b, tabulate(200, [](u32 i) { return 199 - i; }));
+}
+
+TEST(Jobs, ANegativeIndexIsOutOfRangeHoweverLongTheArray) {
+  // Only the last pages of it are ever touched.
+  constexpr u64 count = (u64{1} << 31) + 4096;
+  const std::unique_ptr<void, void (*)(void*)> memory(std::calloc(count, sizeof(u32)), std::free);
+  if (!memory) GTEST_SKIP();
+  const std::span a(static_cast<u32*>(memory.get()), count);
+  std::ranges::fill(a.last(4096), 5);
+  Words b(4096, 1);
+  Device({.memory_limit = mebibyte})
+      .compile(a_to_b("b[i] = a[i32(i + 2147483648u)];"))
+      .run({in(a), out(b)});
+  EXPECT_EQ(b, Words(4096));
+}
+
+TEST(Jobs, WarnOnceForAKernelAndCause) {
+  std::vector<std::string> told;
+  const Device device({.memory_limit = 64 * kibibyte,
+                       .on_warning = [&](const std::string& text) { told.push_back(text); }});
+  const Kernel kernel = device.compile(a_to_b("b[i] = a[i];"));
+  for (const std::size_t count : {64'000, 128'000}) {
+    Words words(count);
+    kernel.run({in(words), inout(words)}, {.checked = true});
+  }
+  EXPECT_THAT(told, testing::ElementsAre(HasSubstr("kernel.wgsl: this checked job")));
+}
+
 TEST(Jobs, TakeIndicesOf64Bits) {
   if (std::ranges::count(paged_device().adapter().features, "i64") == 0) GTEST_SKIP();
   Words result(3);

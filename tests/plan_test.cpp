@@ -1,51 +1,183 @@
 #include <random>
+#include <set>
 
+#include "plan/aliases.hpp"
 #include "plan/dispatches.hpp"
+#include "plan/steps.hpp"
 #include "support.hpp"
 
 namespace quire::test {
 namespace {
 
 using plan::Home;
+using plan::Operand;
+using Kind = Binding::Kind;
 
-/// A job on two device arrays of u32, planned without a device.
+Operand on_device(u64 memory, u64 first, u64 length, u64 page_bytes = gibibyte) {
+  return {.element = element_of<u32>,
+          .memory = memory,
+          .address = 4 * first,
+          .bytes = 4 * length,
+          .page_bytes = page_bytes,
+          .capacity_bytes = 4 * (first + length)};
+}
+
+Operand on_host(Kind kind, u64 first, u64 length) {
+  return {.kind = kind, .element = element_of<u32>, .address = 4 * first, .bytes = 4 * length};
+}
+
+/// A job that is planned without a device.
 struct Planned {
+  Planned(const std::string& source, const plan::Request& request, Capabilities device = {},
+          const plan::Forced& forced = {})
+      : program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, device),
+        plan(plan::plan_job(program, request, device, ~u64{0}, forced)),
+        cut(plan::cut_grid(program, plan.job, plan.placement.homes, plan.pagings, device,
+                           plan::tune(program, plan.job, device))) {}
+
+  /// On two device arrays of u32.
   Planned(const std::string& source, u64 length, Capabilities device, bool aliased = false,
           u64 skipped = 0)
-      : program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, device) {
-    plan::Request request;
-    for (const u64 memory : {1, aliased ? 1 : 2}) {
-      request.operands.push_back({.element = element_of<u32>,
-                                  .memory = memory,
-                                  .address = 4 * skipped,
-                                  .bytes = 4 * length,
-                                  .page_bytes = device.page_bytes,
-                                  .capacity_bytes = 4 * (skipped + length)});
-    }
-    job = plan::check_job(program, request, device);
-    placement = plan::place(program, job, device, ~u64{0});
-    plan = plan::expected_plan(program, job, placement, device);
-  }
+      : Planned(source,
+                {{on_device(1, skipped, length, device.page_bytes),
+                  on_device(aliased ? 1 : 2, skipped, length, device.page_bytes)}},
+                device) {}
+
+  [[nodiscard]] std::string steps() const { return "\n" + plan::list_steps(plan); }
 
   rewrite::Program program;
-  plan::Job job;
-  plan::Placement placement;
   plan::Plan plan;
+  plan::Cut cut;
 };
+
+TEST(Steps, ASnapshotIsTakenAgainFromWhatTheLastPassWrote) {
+  const Planned job(a_to_b("b[i] = a[i];"),
+                    {{on_host(Kind::in, 0, 100), on_host(Kind::inout, 60, 100)}, {}, {}, 3});
+  EXPECT_EQ(job.steps(), R"(
+allocate <a>: 400 bytes
+allocate <b>: 400 bytes
+first:
+  upload a[0:400] to <a>[0:400]
+  upload b[0:400] to <b>[0:400]
+pass 1:
+  dispatch shader 1 in 2 x 1 x 1 blocks on <a>[0:400], <b>[0:400]
+every pass from 2 to 3:
+  copy <b>[0:160] to <a>[240:400]
+  dispatch shader 1 in 2 x 1 x 1 blocks on <a>[0:400], <b>[0:400]
+last:
+  download <b>[0:400] to b[0:400]
+)");
+}
+
+TEST(Steps, AnEvenPingPongEndsWithACopyOfItsResult) {
+  const Planned job(a_to_b("b[i] = a[i + 1u];"),
+                    {{on_device(1, 0, 64), on_host(Kind::out, 0, 64)}, {}, {}, 4, {"a", "b"}});
+  EXPECT_EQ(job.steps(), R"(
+allocate <b>: 256 bytes
+first:
+  zero <b>[0:256]
+every other pass from 1 to 3:
+  dispatch shader 1 in 1 x 1 x 1 blocks on a[0:256], <b>[0:256]
+every other pass from 2 to 4:
+  dispatch shader 1 in 1 x 1 x 1 blocks on <b>[0:256], a[0:256]
+then, come what may:
+  copy a[0:256] to <b>[0:256]
+last:
+  download <b>[0:256] to b[0:256]
+)");
+}
+
+TEST(Steps, ACopiedArrayGivesTheGridAndGoesBackBeforeTheCheck) {
+  const std::string source = R"(struct Queue { count: u32, items: array<u32> }
+@group(0) @binding(0) var<storage, read_write> q: Queue;
+@compute @workgroup_size(1) fn main() { q.count = q.items[q.count]; })";
+  const Planned job(source,
+                    {.operands = {on_device(1, 0, 401, 1024)},
+                     .over = {.array = on_device(1, 0, 1, 1024)},
+                     .passes = 2,
+                     .checked = true},
+                    {.page_bytes = 1024});
+  EXPECT_EQ(job.steps(), R"(
+allocate <q's header>: 8 bytes
+allocate <q>: 1.562 KiB
+allocate <the fault>: 24 bytes
+allocate <the count>: 16 bytes
+first:
+  copy q[0:4] to <q's header>[0:4]
+  copy q[4:1604] to <q>[0:1600]
+  zero <the fault>[0:24]
+every pass from 1 to 2:
+  copy grid[0:4] to <the count>[0:4]
+  copy <q's header>[0:4] to <the count>[0:4]
+  read the grid from <the count>[0:4]
+  dispatch shader 1 in the grid on <q's header>[0:8], <q>[0:1024], <q>[1024:1600], <the fault>[0:24]
+then, come what may:
+  copy <q's header>[0:4] to q[0:4]
+  copy <q>[0:1600] to q[4:1604]
+last:
+  check <the fault>[0:24]
+)");
+}
+
+TEST(Steps, AWindowIsReadBeforeTheOneBehindItIsWritten) {
+  const Planned job(a_to_b("b[i] = a[i - 1u];"),
+                    {{on_host(Kind::in, 0, 128), on_host(Kind::out, 0, 128)}}, {},
+                    {.window_groups = 1});
+  EXPECT_EQ(job.steps(), R"(
+allocate <a's window>: 256 bytes
+allocate <b's window>: 256 bytes
+pass 1:
+  upload a[0:252] to <a's window>[0:252]
+  zero <b's window>[0:256]
+  dispatch shader 1 in 1 x 1 x 1 blocks on <a's window>[0:256], <b's window>[0:256]
+  upload a[252:508] to <a's window>[0:256]
+  download <b's window>[0:256] to b[0:256]
+  zero <b's window>[0:256]
+  dispatch shader 1 in 1 x 1 x 1 blocks on <a's window>[0:256], <b's window>[0:256]
+  download <b's window>[0:256] to b[256:512]
+)");
+}
+
+TEST(Aliases, StridedArraysShareBytesExactlyWhenTheyHaveOneInCommon) {
+  std::mt19937 random(1);
+  const auto draw = [&] {
+    Strided array{300 + random() % 40, 1 + random() % 4};
+    for (auto axes = random() % 4; axes > 0; --axes)
+      array.axes.push_back({random() % 5, static_cast<i64>(random() % 41) - 20});
+    return array;
+  };
+  const auto taken = [](const Strided& array) {
+    std::set<u64> bytes;
+    for (u64 i = 0; i < array.item_bytes; ++i) bytes.insert(array.address + i);
+    for (const auto [count, stride] : array.axes) {
+      for (const u64 byte : std::exchange(bytes, {})) {
+        for (u64 i = 0; i < count; ++i) bytes.insert(byte + i * static_cast<u64>(stride));
+      }
+    }
+    return bytes;
+  };
+  for (int round = 0; round < 5000; ++round) {
+    const Strided a = draw();
+    const Strided b = draw();
+    const std::set<u64> of_b = taken(b);
+    ASSERT_EQ(plan::share_bytes(a, b),
+              std::ranges::any_of(taken(a), [&](u64 byte) { return of_b.contains(byte); }));
+  }
+}
 
 TEST(Plan, ALargeAddIsAnInteriorDispatchAPage) {
   const Planned add(a_to_b("b[i] = a[i];"), u64{1} << 31, {.page_bytes = gibibyte});
-  EXPECT_EQ(std::ranges::count(add.plan.dispatches, true, &plan::Dispatch::interior), 8);
-  EXPECT_EQ(add.plan.dispatches.size(), 8U);
-  EXPECT_EQ(add.plan.interior.merge, 4U);
-  EXPECT_TRUE(add.plan.interior.resources[0].preloaded);
+  EXPECT_EQ(std::ranges::count(add.cut.dispatches, true, &plan::Dispatch::interior), 8);
+  EXPECT_EQ(add.cut.dispatches.size(), 8U);
+  EXPECT_EQ(add.cut.interior.merge, 4U);
+  EXPECT_TRUE(add.cut.interior.resources[0].preloaded);
 }
 
 TEST(Plan, OnlyWhatIsProvedIsWindowed) {
   const auto pages_bound = [](const char* body, u64 length = 1 << 20) {
     return Planned(a_to_b(body), length,
                    {.storage_buffers = 900, .page_bytes = length / 4 + (length & 1)})
-        .plan.general.resources[0]
+        .cut.general.resources[0]
         .pages;
   };
   EXPECT_EQ(pages_bound("b[i] = a[i];"), 1U);
@@ -58,7 +190,8 @@ TEST(Plan, OnlyWhatIsProvedIsWindowed) {
 
 TEST(Plan, AnAliasIsCopiedOnlyIfTheKernelCouldTell) {
   const auto copied = [](const char* body) {
-    return Planned(a_to_b(body), 5000, {}, true).placement.homes[0].kind == Home::Kind::temporary;
+    return Planned(a_to_b(body), 5000, {}, true).plan.placement.homes[0].kind ==
+           Home::Kind::temporary;
   };
   EXPECT_FALSE(copied("b[i] = a[i] * a[i];"));
   EXPECT_FALSE(copied("if a[i] > 1u { b[i] = a[i]; } else { b[i] = 2u * a[i]; }"));
@@ -85,8 +218,8 @@ TEST(Plan, EveryWorkgroupRunsOnceWithItsPagesBound) {
         a_to_b(fmt::format("b[i] = a[i - {}u] + a[i + 3u];", before), "u32", width), length, device,
         false, skipped);
     i64 next = 0;
-    for (const plan::Dispatch& dispatch : planned.plan.dispatches) {
-      const rewrite::Shape& shape = planned.plan.shape(dispatch);
+    for (const plan::Dispatch& dispatch : planned.cut.dispatches) {
+      const rewrite::Shape& shape = planned.cut.shape(dispatch);
       ASSERT_EQ(dispatch.parameters[rewrite::parameter::first], next);
       const u32 count = dispatch.parameters[rewrite::parameter::count];
       ASSERT_GE(u64{dispatch.blocks[0]} * dispatch.blocks[1] * shape.merge * shape.repeats, count);

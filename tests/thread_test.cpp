@@ -1,7 +1,7 @@
 #include <future>
 #include <thread>
 
-#include "runtime/task.hpp"
+#include "runtime/engine/task.hpp"
 #include "support.hpp"
 
 namespace quire::test {

@@ -1,14 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <quire/array.hpp>
 #include <quire/element.hpp>
 
 namespace quire {
+
+namespace detail {
+class Repacking;
+}
 
 /// What a job gives to one of a kernel's resources: an Array, or the result of `in`, `out`,
 /// `inout` or `uniform`. Either all of a job's bindings have names, or they are in (group, binding)
@@ -24,29 +30,52 @@ class Binding {
 
  private:
   friend struct detail::Access;
+  friend class detail::Repacking;
 
   std::string name_;
   Kind kind_ = Kind::array;
   std::optional<AnyArray> array_;
   HostArray host_;
+  std::shared_ptr<detail::Repacking> repacking_;
 };
+
+namespace detail {
+
+/// A temporary container is kept for as long as its binding, which may be in a Sequence.
+template <class R>
+HostArray lent_or_kept(R&& values) {
+  using Container = std::remove_cvref_t<R>;
+  if constexpr (std::ranges::borrowed_range<R> || !std::is_constructible_v<Container, R>) {
+    return HostArray::of(values);
+  } else {
+    const auto kept = std::make_shared<Container>(std::forward<R>(values));
+    return HostArray::of(*kept, kept);
+  }
+}
+
+}  // namespace detail
 
 /// Host memory that is uploaded, for a read-only resource.
 template <HostRange R>
 Binding in(const R& values) {
   return {Binding::Kind::in, HostArray::of(values)};
 }
+template <HostRange R>
+  requires(!std::is_reference_v<R>)
+Binding in(R&& values) {
+  return {Binding::Kind::in, detail::lent_or_kept(std::forward<R>(values))};
+}
 
 /// Host memory for a read-write resource that starts as zeros and is read back.
 template <WritableHostRange R>
 Binding out(R&& values) {
-  return {Binding::Kind::out, HostArray::of(values)};
+  return {Binding::Kind::out, detail::lent_or_kept(std::forward<R>(values))};
 }
 
 /// Host memory for a read-write resource that is uploaded and read back.
 template <WritableHostRange R>
 Binding inout(R&& values) {
-  return {Binding::Kind::inout, HostArray::of(values)};
+  return {Binding::Kind::inout, detail::lent_or_kept(std::forward<R>(values))};
 }
 
 /// A value that is copied now. It needs no padding at its end.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,13 +21,16 @@ struct DeviceOptions {
   /// The most that a page may hold.
   std::uint64_t page_bytes = 0;
   /// The most device memory that pages may take. Natively the default is nearly all of a discrete
-  /// GPU's, or else half of the machine's.
+  /// GPU's, or else half of the machine's or the container's.
   std::uint64_t memory_limit = 0;
   /// These two make the device act as a smaller one.
   std::uint32_t max_workgroups = 0;
   std::uint32_t max_storage_buffers = 0;
   /// The device is given up as lost if it has work and finishes none for this long.
   Seconds timeout{};
+  /// Told each warning, once for a kernel and cause, by whoever takes the call's result. The
+  /// default writes to standard error.
+  std::function<void(const std::string&)> on_warning{};
 };
 
 struct Adapter {
@@ -115,6 +119,10 @@ class QUIRE_API Device {
   [[nodiscard]] Mirror<T> mirror(std::uint64_t count = 0, MirrorOptions options = {}) const {
     return Mirror<T>(*this, count, options);
   }
+
+  /// Hands the device all the work called for so far, which otherwise starts within milliseconds.
+  void submit() const { submit_async().get(); }
+  Future<> submit_async() const;
 
   /// Waits until all the work called for so far is done.
   void wait() const { wait_async().get(); }

@@ -11,6 +11,9 @@
 
 namespace quire {
 
+template <class T>
+class Future;
+
 namespace detail {
 
 class Engine;
@@ -27,6 +30,18 @@ class QUIRE_API Completion {
   /// Waits, then throws what the call threw.
   void finish() const;
   void on_ready(std::function<void()> callback) const;
+
+  // The rest is for the packages in other languages.
+  template <class T>
+  static const Completion& of(const Future<T>& future) {
+    return future.completion_;
+  }
+  /// Ends a job or a transfer early. Once this returns, the call leaves host memory alone.
+  void stop() const;
+  /// How much of a job the device has done.
+  [[nodiscard]] double fraction() const;
+  /// Ready when the device has done all that was called for until now.
+  [[nodiscard]] Completion idle() const;
 
  private:
   friend struct Access;
@@ -85,6 +100,7 @@ class [[nodiscard]] Future {
   template <class>
   friend class Future;
   friend struct detail::Access;
+  friend class detail::Completion;
 
   Future(detail::Completion completion, std::function<T()> result)
       : completion_(std::move(completion)), result_(std::move(result)) {}

@@ -66,8 +66,8 @@ struct RunOptions {
   PingPong ping_pong{};
   /// Fail at an access out of range, where it would otherwise read zero or be dropped.
   bool checked = false;
-  /// Told the fraction done of a long job. It may throw to stop the job, and must not use the
-  /// device.
+  /// Told the fraction that the device has done, so the run waits for all of it. It may throw to
+  /// stop the job, and must not use the device.
   std::function<void(double)> progress{};
 };
 

@@ -5,8 +5,8 @@
 
 #include <quire/quire.hpp>
 
-#include "runtime/call.hpp"
-#include "runtime/engine.hpp"
+#include "runtime/engine/engine.hpp"
+#include "runtime/job/call.hpp"
 
 namespace quire::detail {
 
@@ -18,9 +18,7 @@ struct Held {
       : engine(std::move(owner)), object(std::move(held)) {}
   Held(const Held&) = delete;
   Held& operator=(const Held&) = delete;
-  ~Held() {
-    engine->with_runtime([this](runtime::Runtime&) { object.reset(); });
-  }
+  ~Held() { engine->release(std::move(object)); }
 
   std::shared_ptr<Engine> engine;
   std::shared_ptr<T> object;
@@ -52,10 +50,17 @@ struct Access {
     return future(engine, engine->start(std::move(operation)));
   }
 
-  /// `earlier` are calls without downloads that were made before `last`.
+  /// For a call that `Completion::stop` may end early.
+  static Future<> stoppable(Future<> call) {
+    call.completion_.outcome_->stoppable = true;
+    return call;
+  }
+
+  /// `earlier` are calls without downloads that were made before `last`. All run to their end.
   static Future<> after(const std::vector<Future<>>& earlier, Future<> last) {
     for (const Future<>& cause : earlier)
       last.completion_.outcome_->causes.push_back(cause.completion_.outcome_);
+    last.completion_.outcome_->stoppable = false;
     return last;
   }
 
@@ -72,6 +77,9 @@ struct Access {
   static runtime::Call call(const Kernel& kernel, const std::vector<Binding>& bindings,
                             const RunOptions& options);
 };
+
+/// An operation that ends when the device has done all the work before it.
+runtime::Task<> await_idle(runtime::Runtime& runtime);
 
 /// Starts `change`, an operation that is to leave the array with `bytes` bytes.
 Future<> start_resizing(

@@ -200,13 +200,13 @@ Future<> detail::resize_for_overwrite(const AnyArray& array, u64 count) {
 Future<> AnyArray::append_async(HostArray values) const {
   check_type(element_, values.element, values.bytes);
   const u64 bytes = bytes_for(element_, size() + values.bytes / element_.bytes);
-  return detail::start_resizing(
+  return Access::stoppable(detail::start_resizing(
       *this, bytes, [values = std::move(values)](Runtime& runtime, Storage& storage) -> Task<> {
         const std::function upload = [&](Region region) {
           return runtime.transfers.upload(std::move(region), values);
         };
         co_await extend(runtime, storage, values.bytes, upload);
-      });
+      }));
 }
 
 Future<> AnyArray::reserve_async(std::uint64_t count) const {
@@ -236,17 +236,19 @@ Future<> AnyArray::copy_from_async(const AnyArray& source) const {
 }
 
 Future<> AnyArray::read_async(std::uint64_t first, HostArray into) const {
-  return Access::start(state_->engine, [view = Access::view(*this), first,
-                                        into = std::move(into)](Runtime& runtime) {
-    return runtime.transfers.download(range_for(view, first, into), into);
-  });
+  return Access::stoppable(
+      Access::start(state_->engine,
+                    [view = Access::view(*this), first, into = std::move(into)](Runtime& runtime) {
+                      return runtime.transfers.download(range_for(view, first, into), into);
+                    }));
 }
 
 Future<> AnyArray::write_async(std::uint64_t first, HostArray values) const {
-  return Access::start(state_->engine, [view = Access::view(*this), first,
-                                        values = std::move(values)](Runtime& runtime) {
-    return runtime.transfers.upload(range_for(view, first, values), values);
-  });
+  return Access::stoppable(Access::start(
+      state_->engine,
+      [view = Access::view(*this), first, values = std::move(values)](Runtime& runtime) {
+        return runtime.transfers.upload(range_for(view, first, values), values);
+      }));
 }
 
 Future<> AnyArray::fill_async(HostArray value) const {
@@ -260,10 +262,11 @@ Future<> AnyArray::fill_async(HostArray value) const {
 }
 
 Future<> AnyArray::scatter_async(HostArray indices, HostArray values) const {
-  return Access::start(state_->engine, [view = Access::view(*this), indices = std::move(indices),
-                                        values = std::move(values)](Runtime& runtime) {
-    return scatter(runtime, view, indices, values);
-  });
+  return Access::stoppable(
+      Access::start(state_->engine, [view = Access::view(*this), indices = std::move(indices),
+                                     values = std::move(values)](Runtime& runtime) {
+        return scatter(runtime, view, indices, values);
+      }));
 }
 
 }  // namespace quire

@@ -40,11 +40,12 @@ Future<Kernel> Device::compile_async(std::string_view source, const CompileOptio
   try {
     kernel = std::make_shared<runtime::Pipelines>(
         rewrite::Program(std::make_shared<wgsl::Source>(source, options.file), options.entry,
-                         options.overrides, engine_->capabilities()));
+                         options.overrides, engine_->capabilities()),
+        runtime::Pipelines::Author::user);
   } catch (const Error& error) {
     // Whichever compiler finds the mistake, it comes through the future.
     const auto outcome = std::make_shared<detail::Outcome>();
-    outcome->refuse(error);
+    outcome->refuse(as_kind(Error::Kind::source, error));
     return Access::future(engine_, outcome).transform([] { return Access::kernel(nullptr); });
   }
   const auto state = std::make_shared<detail::KernelState>(engine_, kernel);
@@ -60,18 +61,27 @@ Kernel detail::library_kernel(const Device& device, const std::string& name,
   std::shared_ptr<runtime::Pipelines> kernel;
   engine->with_runtime([&](Runtime& runtime) { kernel = runtime.library[name + entry]; });
   if (!kernel) {
-    kernel = std::make_shared<runtime::Pipelines>(rewrite::Program(
-        std::make_shared<wgsl::Source>(source(), "quire"), entry, {}, engine->capabilities()));
+    kernel = std::make_shared<runtime::Pipelines>(
+        rewrite::Program(std::make_shared<wgsl::Source>(source(), "quire"), entry, {},
+                         engine->capabilities()),
+        runtime::Pipelines::Author::quire);
     engine->with_runtime([&](Runtime& runtime) { runtime.library[name + entry] = kernel; });
   }
   return Access::kernel(std::make_shared<KernelState>(engine, kernel));
 }
 
-Future<> Device::wait_async() const {
+Future<> Device::submit_async() const {
   return Access::start(engine_, [](Runtime& runtime) -> Task<> {
-    runtime.staging.expect_idle();
+    runtime.queue.submit();
     co_return;
   });
 }
+
+Task<> detail::await_idle(Runtime& runtime) {
+  runtime.staging.expect_idle();
+  co_return;
+}
+
+Future<> Device::wait_async() const { return Access::start(engine_, detail::await_idle); }
 
 }  // namespace quire

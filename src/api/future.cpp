@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <limits>
 
 #include "api/access.hpp"
@@ -13,6 +14,15 @@ bool Completion::wait_for(Seconds timeout) const { return engine_->wait_for(*out
 
 void Completion::finish() const {
   engine_->wait_for(*outcome_, Seconds(std::numeric_limits<double>::infinity()));
+  if (!outcome_->warnings.empty() && !outcome_->warnings_told.exchange(true)) {
+    for (const std::string& warning : outcome_->warnings) {
+      if (engine_->on_warning()) {
+        engine_->on_warning()(warning);
+      } else {
+        std::fprintf(stderr, "quire: warning: %s\n", warning.c_str());
+      }
+    }
+  }
   for (const std::shared_ptr<Outcome>& cause : outcome_->causes) {
     if (cause->error) std::rethrow_exception(cause->error);
   }
@@ -22,5 +32,11 @@ void Completion::finish() const {
 void Completion::on_ready(std::function<void()> callback) const {
   engine_->on_ready(*outcome_, std::move(callback));
 }
+
+void Completion::stop() const { engine_->stop(*outcome_); }
+
+double Completion::fraction() const { return outcome_->fraction; }
+
+Completion Completion::idle() const { return {engine_, engine_->start(await_idle)}; }
 
 }  // namespace quire::detail

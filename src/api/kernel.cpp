@@ -15,10 +15,10 @@ namespace {
 using Engine = std::shared_ptr<detail::Engine>;
 
 Future<> start_calls(const Engine& engine, std::vector<Call> calls, HostArray ticks = {}) {
-  return Access::start(
+  return Access::stoppable(Access::start(
       engine, [calls = std::move(calls), ticks = std::move(ticks)](Runtime& runtime) mutable {
         return runtime::execute(runtime, calls, ticks);
-      });
+      }));
 }
 
 Future<Seconds> start_timed(const Engine& engine, std::vector<Call> calls) {
@@ -62,7 +62,7 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
     }
     return view(array);
   };
-  Call call{state(kernel).object, {}, {}, {}, options.progress};
+  Call call{state(kernel).object, {}, {}, options.progress};
   plan::Request& request = call.request;
   request.operands.reserve(bindings.size());
   call.arguments.reserve(bindings.size());
@@ -70,7 +70,7 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
     if (binding.kind_ == Binding::Kind::array && !binding.array_)
       fail("a binding of kind 'array' needs an array");
     request.operands.push_back({binding.name_, binding.kind_});
-    call.arguments.push_back({.host = binding.host_});
+    call.arguments.push_back({.host = binding.host_, .repacking = binding.repacking_});
     if (binding.array_) {
       call.arguments.back().view = view_on_device(
           *binding.array_, binding.name_.empty() ? "a binding" : std::string_view(binding.name_));
@@ -81,7 +81,7 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
     wanted->size = grid->size_;
     if (!grid->array_) continue;
     wanted->array.emplace();
-    call.grid = view_on_device(*grid->array_, "the grid");
+    call.arguments.push_back({view_on_device(*grid->array_, "the grid")});
   }
   request.passes = options.passes;
   request.ping_pong = options.ping_pong;
@@ -128,7 +128,7 @@ Future<> Kernel::check_async(std::uint32_t pages) const {
         }
         plan::check_slots(kernel->program(), shape, device,
                           [](u32) { return "it is taken to be indexed freely"; });
-        co_await kernel->variant(runtime.context, shape);
+        co_await kernel->pipeline(runtime.context, shape);
       });
 }
 

@@ -1,5 +1,5 @@
 #include "api/access.hpp"
-#include "runtime/changes.hpp"
+#include "runtime/transfer/changes.hpp"
 
 namespace quire {
 
@@ -30,7 +30,7 @@ std::span<std::byte> AnyMirror::edit(std::uint64_t first, std::uint64_t count) {
 
 Future<> AnyMirror::flush_async() {
   const u64 stride = array_.element().bytes;
-  return detail::start_resizing(
+  return detail::Access::stoppable(detail::start_resizing(
       array_, size() * stride,
       [changes = state_, stride](runtime::Runtime& runtime,
                                  runtime::Storage& storage) -> runtime::Task<> {
@@ -39,7 +39,7 @@ Future<> AnyMirror::flush_async() {
         storage.set_bytes(std::min(storage.bytes(), changes->low_water() * stride));
         co_await detail::resize(runtime, storage, bytes);
         co_await changes->send(runtime, storage.region(0, bytes));
-      });
+      }));
 }
 
 }  // namespace quire

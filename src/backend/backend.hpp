@@ -128,9 +128,10 @@ class Backend : public Object {
   /// Maps the start of a staging buffer once the work submitted so far is done with it.
   virtual void map(Buffer& staging, u64 bytes, Callback<> mapped) = 0;
   virtual void unmap(Buffer& staging) = 0;
-  virtual void fill(Buffer& mapped, u64 offset, const HostArray& from) = 0;
-  virtual void drain(Buffer& mapped, u64 offset, const HostArray& into) = 0;
-  virtual void zero(const HostArray& memory) = 0;
+  /// These give false if the host memory has gone, as JavaScript's does when it is transferred.
+  [[nodiscard]] virtual bool fill(Buffer& mapped, u64 offset, const HostArray& from) = 0;
+  [[nodiscard]] virtual bool drain(Buffer& mapped, u64 offset, const HostArray& into) = 0;
+  [[nodiscard]] virtual bool zero(const HostArray& memory) = 0;
 
   /// Makes the callbacks that are due, without blocking.
   virtual void poll() = 0;

@@ -1,7 +1,6 @@
 #include "plan/dispatches.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace quire::plan {
 
@@ -10,18 +9,6 @@ namespace {
 using rewrite::Layout;
 using rewrite::Linear;
 using rewrite::Shape;
-
-/// Blocks of this many threads fill a GPU's cores, where 64 leave half of them idle.
-constexpr u32 block_threads = 256;
-
-/// How often a thread repeats a brief kernel. More loads in flight help only where they can all be
-/// made early, and the job fills the device many times over.
-constexpr u32 usual_repeats = 4;
-constexpr u32 most_repeats = 8;
-constexpr double fills_for_most_repeats = 2048;
-
-/// In one pass. It bounds the memory of a plan.
-constexpr u64 most_dispatches = u64{1} << 20;
 
 constexpr i64 never = i64{1} << 40;
 
@@ -76,78 +63,58 @@ struct Track {
   }
 };
 
-class Planner {
+class Cutter {
  public:
-  Planner(const Program& program, const Job& job, const std::vector<Home>& homes,
-          std::span<const Paging> pagings, const Capabilities& device)
+  Cutter(const Program& program, const Job& job, const std::vector<Home>& homes,
+         std::span<const Paging> pagings, const Capabilities& device, const Tuning& tuning)
       : program_(program), job_(job), pagings_(pagings), device_(device), tracks_(homes.size()) {
-    plan_.general.checked = job.checked;
-    choose_blocks();
+    cut_.general.checked = job.checked;
+    shape_blocks(tuning);
     for (u32 r = 0; r < homes.size(); ++r) {
       const auto reach =
           program.resources()[r].array ? reach_of(program, job, homes, r) : std::nullopt;
       const i64 reachable = program.facts().resources[r].signed_index ? i64{1} << 31 : never;
       if (reach) tracks_[r] = {*reach, std::min<i64>(job.bound[r].length, reachable), pagings[r]};
-      plan_.general.resources.push_back(general_shape(r, homes[r]));
+      cut_.general.resources.push_back(general_shape(r, homes[r]));
     }
-    choose_interior();
+    shape_interior(tuning);
   }
 
-  Plan run(GroupRange range) {
-    check_slots(program_, plan_.general, device_,
+  Cut run(GroupRange range) {
+    check_slots(program_, cut_.general, device_,
                 [&](u32 r) { return why_not_windowed(program_, job_, r); });
     if (!job_.groups) {
-      plan_.dispatches.push_back(dispatch(false, 0));
-      return std::move(plan_);
+      cut_.dispatches.push_back(dispatch(false, 0));
+      return std::move(cut_);
     }
     const auto end = static_cast<i64>(std::min<u64>(range.end, (*job_.groups)[0]));
-    for (auto first = static_cast<i64>(range.first); first < end && invocations() > 0;) {
+    for (auto first = static_cast<i64>(range.first);
+         first < end && std::ranges::min(*job_.groups) > 0;) {
       const i64 inside = (std::min(interior_end(first), end) - first) / per_block() * per_block();
       const i64 count =
           inside > 0
               ? inside
-              : std::min({pages_end(plan_.general, first), next_interior(first), end}) - first;
+              : std::min({pages_end(cut_.general, first), next_interior(first), end}) - first;
       tile(dispatch(inside > 0, first), first, count);
       first += count;
     }
-    return std::move(plan_);
+    return std::move(cut_);
   }
 
  private:
-  [[nodiscard]] i64 per_block() const { return i64{plan_.general.merge} * plan_.general.repeats; }
+  [[nodiscard]] i64 per_block() const { return i64{cut_.general.merge} * cut_.general.repeats; }
 
-  /// In units of the threads that the device runs at once.
-  [[nodiscard]] double invocations() const {
-    double count = 1 / static_cast<double>(device_.resident_threads);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      count *= job_.groups ? (*job_.groups)[axis] : 0;
-      count *= program_.entry_point().workgroup_size[axis];
-    }
-    return count;
-  }
-
-  void choose_blocks() {
-    Shape& shape = plan_.general;
+  /// Takes as much of what the tuning asks for as the kernel cannot tell from its own workgroups.
+  void shape_blocks(const Tuning& tuning) {
+    Shape& shape = cut_.general;
     const bool is_line = job_.groups && (*job_.groups)[1] == 1 && (*job_.groups)[2] == 1;
     shape.layout = is_line ? Layout::line : job_.groups ? Layout::box : Layout::indirect;
-    if (program_.facts().cooperates || invocations() < 1) return;
+    if (program_.facts().cooperates || !job_.groups) return;
 
     const auto [x, y, z] = program_.entry_point().workgroup_size;
-    // A row of several blocks, so that the last one's idle threads are few by comparison.
-    const u32 most = std::max((*job_.groups)[0] / 4, 1U);
-    shape.merge =
-        std::clamp(std::min(std::min(block_threads, device_.workgroup_invocations) / (x * y * z),
-                            device_.workgroup_size[0] / x),
-                   1U, std::bit_floor(most));
-
-    const bool all_near = std::ranges::none_of(program_.facts().resources, [](const auto& facts) {
-      return facts.free_access.has_value();
-    });
-    const u32 repeats =
-        all_near && invocations() >= fills_for_most_repeats ? most_repeats : usual_repeats;
-    if (program_.facts().brief && !program_.facts().has_private_state &&
-        invocations() >= 2 * repeats && shape.merge * repeats <= most)
-      shape.repeats = repeats;
+    shape.merge = std::min(
+        {tuning.merge, device_.workgroup_invocations / (x * y * z), device_.workgroup_size[0] / x});
+    if (!program_.facts().has_private_state) shape.repeats = tuning.repeats;
   }
 
   [[nodiscard]] rewrite::ResourceShape general_shape(u32 r, const Home& home) const {
@@ -162,39 +129,41 @@ class Planner {
         .immediate = home.kind == Home::Kind::immediate};
   }
 
-  /// Whether each invocation reads one small element, that nothing it has done can have changed.
+  /// Whether each invocation reads one element, that nothing it has done can have changed.
   [[nodiscard]] bool can_preload(u32 r) const {
     const rewrite::ResourceFacts& facts = program_.facts().resources[r];
     return facts.read && !facts.atomic && !facts.written_before_read[r] && facts.reach &&
-           facts.reach->low == facts.reach->high && facts.reach->per_thread > 0 &&
-           program_.resources()[r].array->stride <= 16;
+           facts.reach->low == facts.reach->high && facts.reach->per_thread > 0;
   }
 
-  void choose_interior() {
-    plan_.interior = plan_.general;
-    plan_.interior.interior = true;
-    // It costs a second pipeline and more dispatches.
-    bool pays = invocations() >= 16;
+  void shape_interior(const Tuning& tuning) {
+    cut_.interior = cut_.general;
+    cut_.interior.interior = true;
+    bool crosses_pages = false;
     for (u32 r = 0; r < tracks_.size(); ++r) {
       if (!tracks_[r] || !tracks_[r]->has_interior()) continue;
-      rewrite::ResourceShape& shape = plan_.interior.resources[r];
+      rewrite::ResourceShape& shape = cut_.interior.resources[r];
       shape.pages = 1;
       shape.page_shift = 0;
       shape.offset |= pagings_[r].pages > 1;
       shape.guarded = false;
-      shape.preloaded = plan_.general.repeats > 1 && can_preload(r);
+      shape.preloaded = cut_.general.repeats > 1 && can_preload(r) &&
+                        program_.resources()[r].array->stride <= tuning.preload_bytes;
       conditions_.push_back(*tracks_[r]);
-      pays |= pagings_[r].pages > 1 && tracks_[r]->reach.per_group > 0;
+      crosses_pages |= pagings_[r].pages > 1 && tracks_[r]->reach.per_group > 0;
     }
     for (const rewrite::LengthTest& test : program_.facts().length_tests) {
       conditions_.push_back({test.index, job_.bound[test.resource].length});
     }
-    if (!pays) conditions_.clear();
+    if (tuning.interior == Tuning::Interior::never ||
+        (tuning.interior == Tuning::Interior::across_pages && !crosses_pages)) {
+      conditions_.clear();
+    }
   }
 
   /// Where the run of interior workgroups from `first` ends. At or before `first` if there is none.
   [[nodiscard]] i64 interior_end(i64 first) const {
-    i64 end = conditions_.empty() ? first : pages_end(plan_.interior, first);
+    i64 end = conditions_.empty() ? first : pages_end(cut_.interior, first);
     for (const Track& track : conditions_) {
       if (track.low(first) < 0) return first;
       end = std::min(end, track.first_reaching(track.length));
@@ -238,7 +207,7 @@ class Planner {
     result.interior = interior;
     result.parameters.resize(rewrite::parameter::arrays);
     for (u32 r = 0; r < tracks_.size(); ++r) {
-      const u32 page = first_page(r, plan_.shape(result), first);
+      const u32 page = first_page(r, cut_.shape(result), first);
       result.first_pages.push_back(page);
       if (!program_.resources()[r].array) continue;
       result.parameters.push_back(job_.bound[r].length);
@@ -254,10 +223,11 @@ class Planner {
     namespace parameter = rewrite::parameter;
     const std::array<u32, 3>& total = *job_.groups;
     const u64 most = device_.workgroups;
-    const bool is_line = plan_.general.layout == Layout::line;
+    const bool is_line = cut_.general.layout == Layout::line;
     const auto block = static_cast<u64>(per_block());
     const u64 step = std::min(is_line ? most * most : most, (u64{1} << 31) / block) * block;
     std::ranges::copy(total, tile.parameters.begin() + parameter::total);
+    auto covered = static_cast<double>(first);
     for (u64 z = 0; z < total[2]; z += most) {
       for (u64 y = 0; y < total[1]; y += most) {
         for (u64 x = 0; std::cmp_less(x, count); x += step) {
@@ -271,11 +241,12 @@ class Planner {
           tile.parameters[parameter::first + 2] = narrow<u32>(z);
           tile.parameters[parameter::count] = narrow<u32>(groups);
           tile.parameters[parameter::blocks] = narrow<u32>(blocks);
-          if (plan_.dispatches.size() == most_dispatches) {
-            fail("a grid of {} x {} x {} workgroups needs more dispatches than the limit of {}",
-                 total[0], total[1], total[2], most_dispatches);
-          }
-          plan_.dispatches.push_back(tile);
+          const u64 layers = is_line ? 1 : tile.blocks[1] * u64{tile.blocks[2]};
+          covered +=
+              static_cast<double>(groups) * static_cast<double>(layers) / total[1] / total[2];
+          tile.reached = std::min(covered / total[0], 1.0);
+          check_dispatch_count(job_, cut_.dispatches.size() + 1);
+          cut_.dispatches.push_back(tile);
         }
       }
     }
@@ -288,26 +259,24 @@ class Planner {
   std::vector<std::optional<Track>> tracks_;
   /// What must stay in range, and in one page, in the interior.
   std::vector<Track> conditions_;
-  Plan plan_;
+  Cut cut_;
 };
 
 }  // namespace
 
-Plan plan_dispatches(const Program& program, const Job& job, const std::vector<Home>& homes,
-                     std::span<const Paging> pagings, const Capabilities& device,
-                     GroupRange range) {
-  return Planner(program, job, homes, pagings, device).run(range);
+Cut cut_grid(const Program& program, const Job& job, const std::vector<Home>& homes,
+             std::span<const Paging> pagings, const Capabilities& device, const Tuning& tuning,
+             GroupRange range) {
+  return Cutter(program, job, homes, pagings, device, tuning).run(range);
 }
 
-Plan expected_plan(const Program& program, const Job& job, const Placement& placement,
-                   const Capabilities& device) {
-  std::vector<Paging> pagings;
-  pagings.reserve(job.bound.size());
-  for (u32 r = 0; r < job.bound.size(); ++r) {
-    pagings.push_back(
-        expected_paging(program.resources()[r], job.bound[r], placement.homes[r], device));
-  }
-  return plan_dispatches(program, job, placement.homes, pagings, device);
+void check_dispatch_count(const Job& job, u64 count) {
+  // It bounds the memory of a plan.
+  constexpr u64 most = u64{1} << 20;
+  if (count <= most) return;
+  const auto [x, y, z] = job.groups.value();
+  fail("a grid of {} x {} x {} workgroups needs more dispatches than the limit of {}", x, y, z,
+       most);
 }
 
 void check_slots(const Program& program, const Shape& shape, const Capabilities& device,

@@ -1,8 +1,8 @@
-// Cuts a job's grid into dispatches.
+// Cuts a job's grid into dispatches that give the right answer, whatever the tuning.
 //
 // There are two shapes. The general one tests every index, and binds as many pages of each array as
-// one workgroup can straddle, or all of them if it is indexed freely. Large jobs use the interior
-// one wherever they can: there each windowed array has one page, and no test.
+// one workgroup can straddle, or all of them if it is indexed freely. The interior
+// one serves where it is proved enough: there each windowed array has one page, and no test.
 #pragma once
 
 #include <array>
@@ -21,9 +21,11 @@ struct Dispatch {
   std::vector<u32> first_pages;
   /// The words of the shader's uniform.
   std::vector<u32> parameters;
+  /// The fraction of the grid that it and those before it cover.
+  double reached = 1;
 };
 
-struct Plan {
+struct Cut {
   rewrite::Shape general;
   rewrite::Shape interior;
   std::vector<Dispatch> dispatches;
@@ -40,20 +42,15 @@ struct GroupRange {
 };
 
 /// Throws if the device has too few bindings.
-Plan plan_dispatches(const Program& program, const Job& job, const std::vector<Home>& homes,
-                     std::span<const Paging> pagings, const Capabilities& device,
-                     GroupRange range = {});
+Cut cut_grid(const Program& program, const Job& job, const std::vector<Home>& homes,
+             std::span<const Paging> pagings, const Capabilities& device, const Tuning& tuning,
+             GroupRange range = {});
 
-/// The plan before any memory is allocated.
-Plan expected_plan(const Program& program, const Job& job, const Placement& placement,
-                   const Capabilities& device);
+/// Throws if one pass may not have so many.
+void check_dispatch_count(const Job& job, u64 count);
 
 /// Throws if the device has too few bindings for `shape`. `why` explains an array's pages.
 void check_slots(const Program& program, const rewrite::Shape& shape, const Capabilities& device,
                  const std::function<std::string(u32)>& why);
-
-/// The plan and its reasons, for people to read.
-std::string explain(const Program& program, const Job& job, const Placement& placement,
-                    const Capabilities& device);
 
 }  // namespace quire::plan

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "plan/dispatches.hpp"
+#include "plan/steps.hpp"
 
 namespace quire::plan {
 
@@ -42,39 +42,53 @@ std::string blocks(const Program& program, const rewrite::Shape& shape) {
                                     : "not merged, because the job is small or they are large";
 }
 
+/// The general shader, unless the interior covers the whole grid.
+const rewrite::Shape* widest_shader(const Plan& plan) {
+  const auto found = std::ranges::min_element(plan.shaders, {}, &rewrite::Shape::interior);
+  return found != plan.shaders.end() ? &*found : nullptr;
+}
+
+std::string dispatch_counts(const Plan& plan) {
+  u64 all = 0;
+  u64 interior = 0;
+  for (const Step& step : plan.pass(0)) {
+    const auto* dispatch = std::get_if<step::Dispatch>(&step);
+    if (dispatch == nullptr) continue;
+    ++all;
+    interior += plan.shaders[plan.bindings[dispatch->bindings].shader].interior ? 1 : 0;
+  }
+  return fmt::format("dispatches: {} a pass, {} of them in the interior, without range tests\n",
+                     all, interior);
+}
+
 }  // namespace
 
-std::string explain(const Program& program, const Job& job, const Placement& placement,
-                    const Capabilities& device) {
-  const Plan plan = expected_plan(program, job, placement, device);
+std::string explain(const Program& program, const Plan& plan) {
+  const Job& job = plan.job;
+  const Placement& placement = plan.placement;
   const auto [x, y, z] = program.entry_point().workgroup_size;
+  const rewrite::Shape* widest = widest_shader(plan);
   std::string text = fmt::format(
       "{}: {} workgroups of {} x {} x {}, {}\n", program.entry_point().name,
       job.groups ? fmt::format("{} x {} x {}", (*job.groups)[0], (*job.groups)[1], (*job.groups)[2])
                  : "a count on the device of",
-      x, y, z, blocks(program, plan.general));
+      x, y, z, widest != nullptr ? blocks(program, *widest) : "so nothing runs");
   for (u32 r = 0; r < job.bound.size(); ++r) {
     const Job::Bound& bound = job.bound[r];
     text += fmt::format("  {}: {}, {}\n", bound.name, readable_bytes(bound.bytes),
                         where(job, placement.homes[r], r));
-    if (!program.resources()[r].array) continue;
-    const Paging paging =
-        expected_paging(program.resources()[r], bound, placement.homes[r], device);
+    if (!program.resources()[r].array || widest == nullptr) continue;
     text += fmt::format("    {} elements, {}\n", bound.length,
-                        form(program, job, placement, paging, plan.general.resources[r], r));
+                        form(program, job, placement, plan.pagings[r], widest->resources[r], r));
   }
-  if (placement.window_groups != 0) {
+  if (placement.window_groups != 0)
     text += fmt::format("windows: {} workgroups each\n", placement.window_groups);
-  } else {
-    text += fmt::format("dispatches: {} a pass, {} of them in the interior, without range tests\n",
-                        plan.dispatches.size(),
-                        std::ranges::count(plan.dispatches, true, &Dispatch::interior));
-  }
-  for (const bool interior : {false, true}) {
-    if (std::ranges::find(plan.dispatches, interior, &Dispatch::interior) == plan.dispatches.end())
-      continue;
-    text += fmt::format("\n// The {} shader\n{}", interior ? "interior" : "general",
-                        program.shader(interior ? plan.interior : plan.general).text);
+  text += dispatch_counts(plan) + "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" +
+          list_steps(plan);
+  for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
+    text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,
+                        plan.shaders[i].interior ? "interior" : "general",
+                        program.shader(plan.shaders[i]).text);
   }
   return text;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/aliases.hpp"
+
 namespace quire::plan {
 
 namespace {
@@ -161,27 +163,6 @@ std::pair<u32, u32> check_ping_pong(const Program& program, const PingPong& name
   return {from, to};
 }
 
-void check_overlaps(const Job& job) {
-  for (u32 a = 0; a < job.bound.size(); ++a) {
-    // Host memory that ping-pong starts from is only read.
-    const auto writes = [&](u32 r) {
-      return job.bound[r].written && (job.bound[r].kind != Kind::in);
-    };
-    const bool swaps = job.ping_pong && (a == job.ping_pong->first || a == job.ping_pong->second);
-    for (u32 b = 0; b < job.bound.size(); ++b) {
-      if (a == b || !writes(a) || !job.bound[a].overlaps(job.bound[b])) continue;
-      if (swaps) {
-        fail("'{}' takes part in ping-pong, so it cannot share memory with '{}'", job.bound[a].name,
-             job.bound[b].name);
-      }
-      if (writes(b)) {
-        fail("'{}' and '{}' are both writable, and share memory", job.bound[a].name,
-             job.bound[b].name);
-      }
-    }
-  }
-}
-
 std::array<i64, 3> default_grid(const Program& program, const Job& job) {
   for (std::size_t r = 0; r < job.bound.size(); ++r) {
     const Resource& resource = program.resources()[r];
@@ -194,8 +175,7 @@ std::array<i64, 3> default_grid(const Program& program, const Job& job) {
       program.entry_point().name);
 }
 
-std::optional<std::array<u32, 3>> check_grid(const Program& program, const Request& request,
-                                             const Job& job) {
+void check_grid(const Program& program, const Request& request, Job& job) {
   const bool in_groups = request.groups.given();
   if (in_groups && request.over.given()) fail("give either 'over' or 'groups', not both");
   const GridRequest& grid = in_groups ? request.groups : request.over;
@@ -205,7 +185,9 @@ std::optional<std::array<u32, 3>> check_grid(const Program& program, const Reque
       fail("a grid on the device must be one to three u32, not {} bytes of {}", grid.array->bytes,
            describe(grid.array->element));
     }
-    return std::nullopt;
+    job.count = {*grid.array, request.operands.size()};
+    if (!in_groups) job.count_unit = program.entry_point().workgroup_size;
+    return;
   }
 
   const std::array size = grid.size ? *grid.size : default_grid(program, job);
@@ -224,7 +206,7 @@ std::optional<std::array<u32, 3>> check_grid(const Program& program, const Reque
     }
     groups[axis] = static_cast<u32>(count);
   }
-  return groups;
+  job.groups = groups;
 }
 
 }  // namespace
@@ -249,7 +231,10 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   for (std::size_t i = 0; i < targets.size(); ++i) {
     check_access(*targets[i], request.operands[i]);
     const bool idle = std::ranges::find(used, targets[i]->name, &Resource::name) == used.end();
-    if (idle && request.operands[i].kind == Kind::out) job.idle_outputs.push_back(i);
+    if (idle && request.operands[i].kind == Kind::out) {
+      job.idle_outputs.push_back({request.operands[i], i});
+      job.idle_outputs.back().name = targets[i]->name;
+    }
   }
   for (const Resource& resource : used) {
     const auto found = std::ranges::find(targets, resource.name, &Resource::name);
@@ -263,8 +248,8 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   if (!request.ping_pong.from.empty() || !request.ping_pong.to.empty()) {
     job.ping_pong = check_ping_pong(program, request.ping_pong, job);
   }
-  check_overlaps(job);
-  job.groups = check_grid(program, request, job);
+  resolve_aliases(program, job);
+  check_grid(program, request, job);
   return job;
 }
 

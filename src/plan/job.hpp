@@ -9,6 +9,7 @@
 #include <quire/kernel.hpp>
 
 #include "rewrite/program.hpp"
+#include "support/repacking.hpp"
 
 namespace quire::plan {
 
@@ -26,6 +27,8 @@ struct Operand {
   /// Of the whole device array.
   u64 page_bytes = 0;
   u64 capacity_bytes = 0;
+  /// The user's own array, if those bytes are a copy of it in the WGSL layout.
+  const Strided* original = nullptr;
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
   [[nodiscard]] bool overlaps(const Operand& other) const;
@@ -51,23 +54,34 @@ struct Request {
 /// A request that keeps the rules.
 struct Job {
   struct Bound : Operand {
-    /// Its place among the request's operands.
+    /// Its place among the request's operands. A grid on the device comes after them.
     std::size_t given = 0;
     /// Of a runtime-sized array.
     u32 length = 0;
     /// Whether a dispatch may write to it. In ping-pong, both sides are written.
     bool written = false;
+
+    /// Whether the writes reach its memory. Host memory that ping-pong starts from is only read.
+    [[nodiscard]] bool changes() const {
+      return written && kind != Binding::Kind::in && kind != Binding::Kind::uniform;
+    }
   };
 
   /// One for each of the program's resources.
   std::vector<Bound> bound;
   /// Operands for `out` that the entry point does not use. They still come back as zeros.
-  std::vector<std::size_t> idle_outputs;
-  /// Workgroups; nothing if the device holds the count.
+  std::vector<Bound> idle_outputs;
+  /// Workgroups, or else the array that holds the count, and how much of it one workgroup covers.
   std::optional<std::array<u32, 3>> groups;
+  Bound count{};
+  std::array<u32, 3> count_unit{1, 1, 1};
   u32 passes = 1;
   std::optional<std::pair<u32, u32>> ping_pong;
   bool checked = false;
+
+  [[nodiscard]] bool swaps(u32 resource) const {
+    return ping_pong && (resource == ping_pong->first || resource == ping_pong->second);
+  }
 };
 
 Job check_job(const Program& program, const Request& request, const Capabilities& device);

@@ -18,12 +18,12 @@ u64 last_page(const Bound& bound) {
 }
 
 /// Whether a device array can be bound as it lies.
-bool lines_up(const Resource& resource, const Bound& bound) {
+bool lines_up(const Resource& resource, const Bound& bound, u64 least_bytes) {
   const u64 skipped = bound.address % bound.page_bytes;
   const u64 room = std::min(bound.page_bytes - skipped, bound.capacity_bytes - bound.address);
   const bool one_page = first_page(bound) == last_page(bound);
   if (!resource.array || resource.header_bytes > 0) {
-    return one_page && skipped % binding_alignment == 0 && room >= resource.type->bytes;
+    return one_page && skipped % binding_alignment == 0 && room >= least_bytes;
   }
   const u64 stride = resource.array->stride;
   if (skipped % stride != 0 || room < stride) return false;
@@ -44,10 +44,10 @@ class Placer {
       const Bound& bound = job_.bound[r];
       Home& home = homes_.emplace_back();
       if (bound.on_device()) {
-        if (lines_up(resource, bound)) {
+        if (lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
           home.kind = Home::Kind::in_place;
         } else {
-          home.reason = "its layout does not line up with the array's pages";
+          home.reason = misaligned;
         }
       } else if (bound.kind == Binding::Kind::uniform && resource.kind == Resource::Kind::uniform &&
                  immediates > 0) {
@@ -70,8 +70,9 @@ class Placer {
     std::vector<u32> overlapped;
     std::vector<u32> neighbours;
     for (u32 w = 0; w < (bound.written ? r : homes_.size()); ++w) {
-      if (!job_.bound[w].written || job_.bound[w].kind == Binding::Kind::in) continue;
-      if (bound.overlaps(job_.bound[w])) overlapped.push_back(w);
+      if (!job_.bound[w].changes()) continue;
+      // Host memory that ping-pong starts from is read once, and then lives on as a copy.
+      if (!bound.written && bound.overlaps(job_.bound[w])) overlapped.push_back(w);
       if (!homes_[w].shares && share_a_page(r, w)) neighbours.push_back(w);
     }
     Home& home = homes_[r];
@@ -106,11 +107,9 @@ class Placer {
   [[nodiscard]] bool can_share(u32 r, u32 writer) const {
     const Resource& a = program_.resources()[r];
     const Resource& b = program_.resources()[writer];
-    const auto swaps = [&](u32 x) {
-      return job_.ping_pong && (x == job_.ping_pong->first || x == job_.ping_pong->second);
-    };
     return a.array && a.array == b.array && a.header_bytes == 0 && b.header_bytes == 0 &&
-           !swaps(r) && !swaps(writer) && (job_.bound[r].written || !program_.facts().cooperates);
+           !job_.swaps(r) && !job_.swaps(writer) &&
+           (job_.bound[r].written || !program_.facts().cooperates);
   }
 
   /// Whether each invocation has elements of its own, and reads them before it writes any.
@@ -137,11 +136,17 @@ class Placer {
 
 }  // namespace
 
-Placement place(const Program& program, const Job& job, const Capabilities& device,
-                u64 free_bytes) {
+Placement place(const Program& program, const Job& job, const Capabilities& device, u64 free_bytes,
+                const Forced& forced) {
   Placement placement{Placer(program, job).run(device)};
-  choose_streams(program, job, device, free_bytes, placement);
+  choose_streams(program, job, device, free_bytes, forced, placement);
   return placement;
+}
+
+u64 least_binding_bytes(const Program& program, const Job& job, u32 resource) {
+  const auto bytes = [&](u32 r) { return program.resources()[r].type->bytes; };
+  return job.swaps(resource) ? std::max(bytes(job.ping_pong->first), bytes(job.ping_pong->second))
+                             : bytes(resource);
 }
 
 std::optional<Linear> reach_of(const Program& program, const Job& job,
@@ -174,12 +179,8 @@ std::pair<u64, u64> elements_reached(const Linear& reach, u32 length, u64 first,
   return {at(first, reach.low), at(end - 1, reach.high + 1)};
 }
 
-bool fits_one_page(const Job::Bound& bound, const Capabilities& device) {
-  return bound.bytes <= device.page_bytes;
-}
-
-Paging expected_paging(const Resource& resource, const Job::Bound& bound, const Home& home,
-                       const Capabilities& device) {
+Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& home,
+                 const Capabilities& device) {
   if (!resource.array) return {};
   const u64 stride = resource.array->stride;
   const bool has_header = resource.header_bytes > 0;
@@ -187,7 +188,7 @@ Paging expected_paging(const Resource& resource, const Job::Bound& bound, const 
   if (home.kind == Home::Kind::in_place) {
     return has_header ? Paging{} : paging_of(bound.address, bound.length, stride, bound.page_bytes);
   }
-  if (has_header && fits_one_page(bound, device)) return {};
+  if (has_header && bound.bytes <= device.page_bytes) return {};
   Paging paging = paging_of(0, bound.length, stride, page_bytes_for(stride, device.page_bytes));
   paging.split_header = has_header;
   return paging;

@@ -7,6 +7,7 @@
 
 #include "plan/job.hpp"
 #include "plan/pages.hpp"
+#include "plan/tuning.hpp"
 
 namespace quire::plan {
 
@@ -31,6 +32,8 @@ struct Home {
   std::string_view reason{};
 };
 
+inline constexpr std::string_view misaligned = "its layout does not line up with the array's pages";
+
 struct Placement {
   std::vector<Home> homes;
   /// Workgroups along x in one window, if anything is streamed.
@@ -38,7 +41,11 @@ struct Placement {
 };
 
 /// `free_bytes` is what the memory limit leaves.
-Placement place(const Program& program, const Job& job, const Capabilities& device, u64 free_bytes);
+Placement place(const Program& program, const Job& job, const Capabilities& device, u64 free_bytes,
+                const Forced& forced);
+
+/// WebGPU binds no less than a type takes, and ping-pong binds one memory to two types.
+u64 least_binding_bytes(const Program& program, const Job& job, u32 resource);
 
 /// Indices `per_group * g + low` to `per_group * g + high` hold all that workgroup g touches in
 /// the resource's pages, as far as they are in range. Nothing if that is not proved.
@@ -48,12 +55,8 @@ std::optional<rewrite::Linear> reach_of(const Program& program, const Job& job,
 /// The elements in range that workgroups `first` to `end - 1` reach, as a half-open interval.
 std::pair<u64, u64> elements_reached(const rewrite::Linear& reach, u32 length, u64 first, u64 end);
 
-/// Whether a temporary keeps a header and its elements in one buffer.
-bool fits_one_page(const Job::Bound& bound, const Capabilities& device);
-
-/// How a resource is paged, unless memory runs short and pages shrink.
-Paging expected_paging(const Resource& resource, const Job::Bound& bound, const Home& home,
-                       const Capabilities& device);
+Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& home,
+                 const Capabilities& device);
 
 /// Why a resource's pages must all be there at once.
 std::string why_not_windowed(const Program& program, const Job& job, u32 resource);

@@ -30,14 +30,17 @@ class StreamChooser {
   }
 
   /// Workgroups in a window, or 0 for no streaming.
-  u32 choose() {
+  u32 choose(std::optional<u32> forced_groups) {
     const bool must = resident_bytes(false) > free_bytes_;
     // A checked job that fails must leave host memory as it was.
     const bool pays = job_.passes == 1 && !job_.checked &&
                       resident_bytes(false) - resident_bytes(true) > worth_streaming_bytes;
-    if (!must && !pays) return 0;
-    u32 groups = largest_window();
-    while (groups != 0 && keep_overtaken_reader(groups)) groups = largest_window();
+    const u64 most = forced_groups.value_or(pays ? u32_max : 0);
+    if (!must && most == 0) return 0;
+    u32 groups = 0;
+    do {
+      groups = largest_window(most != 0 ? most : u32_max);
+    } while (groups != 0 && keep_overtaken_reader(groups));
     if (groups == 0 && must) refuse();
     return groups;
   }
@@ -68,6 +71,8 @@ class StreamChooser {
     for (u32 r = 0; r < homes_.size(); ++r) {
       if (!takes_memory(r)) continue;
       const Resource& resource = program_.resources()[r];
+      // A window that starts or ends within a word is patched in through a buffer of its own.
+      if (streaming && streams(r) && stride(r) % 4 != 0) bytes += binding_alignment;
       if (resource.header_bytes > 0) bytes += buffer_bytes_for(resource.type->bytes);
       if (!streaming || !streams(r)) bytes += buffer_bytes_for(job_.bound[r].bytes);
     }
@@ -75,11 +80,11 @@ class StreamChooser {
   }
 
   /// A power of two, so that windows end where blocks and pages do.
-  [[nodiscard]] u32 largest_window() const {
+  [[nodiscard]] u32 largest_window(u64 most_groups) const {
     if (!job_.groups || resident_bytes(true) >= free_bytes_) return 0;
     const u64 room = free_bytes_ - resident_bytes(true);
-    for (u64 groups = std::min(std::bit_ceil(u64{(*job_.groups)[0]}), u64{1} << 31); groups > 0;
-         groups /= 2) {
+    for (u64 groups = std::min(std::bit_ceil(u64{(*job_.groups)[0]}), std::bit_floor(most_groups));
+         groups > 0; groups /= 2) {
       u64 total = 0;
       u64 largest = 0;
       for (u32 r = 0; r < homes_.size(); ++r) {
@@ -133,7 +138,8 @@ class StreamChooser {
                                            stride(r)))
               : "cannot stream: " + obstacles_[r]);
     }
-    fail("the job needs more device memory than the {} that the memory limit leaves:{}",
+    fail(Error::Kind::memory,
+         "the job needs more device memory than the {} that the memory limit leaves:{}",
          readable_bytes(free_bytes_), reasons);
   }
 
@@ -149,13 +155,13 @@ class StreamChooser {
 }  // namespace
 
 void choose_streams(const Program& program, const Job& job, const Capabilities& device,
-                    u64 free_bytes, Placement& placement) {
+                    u64 free_bytes, const Forced& forced, Placement& placement) {
   u64 most_needed = 0;
   for (const Job::Bound& bound : job.bound) most_needed += 2 * buffer_bytes_for(bound.bytes);
-  if (most_needed < std::min(free_bytes, worth_streaming_bytes)) return;
+  if (most_needed < std::min(free_bytes, worth_streaming_bytes) && !forced.window_groups) return;
 
   StreamChooser chooser(program, job, device, free_bytes, placement.homes);
-  placement.window_groups = chooser.choose();
+  placement.window_groups = chooser.choose(forced.window_groups);
   for (u32 r = 0; r < placement.homes.size() && placement.window_groups != 0; ++r) {
     Home& home = placement.homes[r];
     if (chooser.streams(home.shares.value_or(r))) home.kind = Home::Kind::streamed;

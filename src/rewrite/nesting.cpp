@@ -44,7 +44,24 @@ Nesting nesting_of(const Stmt& stmt, const std::map<const Symbol*, u32>& functio
   return all;
 }
 
+bool ends_in_switch(const Stmt& stmt) {
+  if (stmt.kind == Stmt::Kind::if_else) return std::ranges::any_of(stmt.children, ends_in_switch);
+  if (stmt.kind != Stmt::Kind::block) return stmt.kind == Stmt::Kind::switch_on;
+  // Declarations of constants leave nothing for naga to see.
+  const auto last = std::find_if(stmt.children.rbegin(), stmt.children.rend(), [](const Stmt& s) {
+    return s.kind != Stmt::Kind::empty && s.kind != Stmt::Kind::declaration;
+  });
+  return last != stmt.children.rend() && ends_in_switch(*last);
+}
+
 }  // namespace
+
+void return_after_switches(Module& module) {
+  for (Decl& decl : module.decls) {
+    if (!decl.type && std::ranges::any_of(decl.body, ends_in_switch))
+      decl.body[0].children.push_back({.kind = Stmt::Kind::jump, .text = "return"});
+  }
+}
 
 u32 branch_depth(const Module& module, const Entry& entry) {
   std::map<const Symbol*, u32> functions;

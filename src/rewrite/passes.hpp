@@ -85,6 +85,9 @@ void divide_for_remainders(Module& module);
 /// then refuses some valid functions.
 void freeze_overrides(Module& module);
 
+/// Ends a function with a `return` where naga would put one in each case of its last `switch`.
+void return_after_switches(Module& module);
+
 /// Writes out short loops that have a known number of turns. It must come last, since it leaves
 /// several declarations for one symbol.
 void unroll_loops(Module& module);

@@ -186,6 +186,7 @@ wgsl::Printed Program::shader(const Shape& shape) const {
   page_arrays(module, *entry_, shape, slots(shape));
   if (dialect_ == Dialect::naga) {
     freeze_overrides(module);
+    return_after_switches(module);
     unroll_loops(module);
   }
   return wgsl::print(module);

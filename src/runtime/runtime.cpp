@@ -1,6 +1,7 @@
 #include "runtime/runtime.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "embedded/fold.hpp"
 #include "embedded/long_loop.hpp"
@@ -39,7 +40,7 @@ Capabilities lowered(const backend::Backend& backend, const DeviceOptions& optio
 Detached perform(Runtime& runtime, Operation operation, std::shared_ptr<detail::Outcome> outcome) {
   Scheduler& scheduler = runtime.context.scheduler;
   ++runtime.unfinished;
-  co_await scheduler.turn();
+  co_await scheduler.turn(outcome);
   const u64 earlier = runtime.staging.expected();
   try {
     scheduler.check();
@@ -54,8 +55,9 @@ Detached perform(Runtime& runtime, Operation operation, std::shared_ptr<detail::
   // Even after an error, since the caller may free the memory that they are to land in.
   if (const u64 expected = runtime.staging.expected(); expected != earlier) {
     try {
-      co_await runtime.staging.landed(expected);
+      co_await runtime.staging.landed(expected, outcome.get());
     } catch (...) {
+      runtime.staging.forsake(*outcome);
       if (!outcome->error) outcome->error = std::current_exception();
     }
   }
@@ -72,23 +74,27 @@ Task<> refuse_if_loops_are_cut(Runtime& runtime) {
   const auto unused = co_await runtime.context.allocate(binding_alignment, backend::Usage::page);
   const auto group = co_await probe.bind(sizeof turns, unused.get(), runtime.control.get());
   probe.dispatch(group, turns, 1);
+  // Now, since `unused` is gone at once if what follows fails.
+  runtime.queue.submit();
   std::array<u32, 1> counted{};
-  const Region result{{runtime.control.get(), 0, sizeof counted}};
+  const Region result({runtime.control.get(), 0, sizeof counted});
   co_await runtime.transfers.download(result, HostArray::of(counted));
-  co_await runtime.staging.landed(runtime.staging.expected());
+  co_await runtime.staging.all_landed();
   const Adapter& adapter = runtime.context.backend->description().adapter;
   if (counted[0] != turns[0]) {
-    fail(
-        "the driver of '{}' ({}) ended a loop of {} turns after {}, so its results cannot be "
-        "trusted; install a newer Mesa, or choose another adapter",
-        adapter.name, adapter.driver, turns[0], counted[0]);
+    fail(Error::Kind::lost,
+         "the driver of '{}' ({}) ended a loop of {} turns after {}, so its results cannot be "
+         "trusted; install a newer Mesa, or choose another adapter",
+         adapter.name, adapter.driver, turns[0], counted[0]);
   }
 }
 
 }  // namespace
 
 Runtime::Runtime(std::shared_ptr<backend::Backend> backend, const DeviceOptions& options)
-    : context{backend, lowered(*backend, options)},
+    : context{backend, lowered(*backend, options),
+              std::isfinite(options.timeout.count()) ? options.timeout : Seconds{},
+              options.on_warning},
       pool(context, queue, memory_limit(*backend, options)),
       folder(context, queue, embedded::fold) {
   backend->on_failure([this](const std::string& reason) { context.scheduler.fail(reason); });
@@ -98,10 +104,30 @@ void Runtime::start(Operation operation, std::shared_ptr<detail::Outcome> outcom
   context.scheduler.enter([&] { perform(*this, std::move(operation), std::move(outcome)); });
 }
 
-void Runtime::time_out(Seconds timeout) {
+void Runtime::stop(detail::Outcome& call) {
+  if (!call.stoppable || call.ready) return;
+  context.scheduler.enter([&] {
+    call.stopped = true;
+    staging.forsake(call);
+  });
+}
+
+void Runtime::flush() {
+  context.scheduler.enter([&] { queue.submit(); });
+}
+
+bool Runtime::is_busy() const {
+  return unfinished > 0 ||
+         (!context.scheduler.failed() && (queue.has_batch() || queue.in_flight()));
+}
+
+void Runtime::time_out() {
+  give_up(fmt::format("it finished no work within the time-out of {} s", context.timeout.count()));
+}
+
+void Runtime::give_up(const std::string& reason) {
   context.backend->abandon();
-  context.scheduler.fail(
-      fmt::format("it finished no work within the time-out of {} s", timeout.count()));
+  context.scheduler.fail(reason);
 }
 
 Task<> Runtime::open() {

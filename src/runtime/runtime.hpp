@@ -2,30 +2,8 @@
 // which drives them, differs.
 #pragma once
 
-#include <atomic>
-#include <exception>
-
-#include "runtime/pipelines.hpp"
-#include "runtime/transfers.hpp"
-
-namespace quire::detail {
-
-/// How a call ended.
-struct Outcome {
-  /// For a call that ends before it reaches the runtime.
-  void refuse(const Error& reason) {
-    error = std::make_exception_ptr(reason);
-    ready = true;
-  }
-
-  std::atomic<bool> ready = false;
-  std::exception_ptr error;
-  std::vector<std::function<void()>> callbacks;
-  /// Earlier calls that this one builds on. Their errors count as its own, and come first.
-  std::vector<std::shared_ptr<Outcome>> causes;
-};
-
-}  // namespace quire::detail
+#include "runtime/job/pipelines.hpp"
+#include "runtime/transfer/transfers.hpp"
 
 namespace quire::runtime {
 
@@ -40,8 +18,16 @@ struct Runtime {
 
   void start(Operation operation, std::shared_ptr<detail::Outcome> outcome);
 
-  /// Gives the device up as lost.
-  void time_out(Seconds timeout);
+  /// Has a call end at its next wait, and leave host memory alone from now on.
+  void stop(detail::Outcome& call);
+  /// Submits a batch that the last call left waiting for company.
+  void flush();
+  /// Whether a call is unfinished, or has left the device work.
+  [[nodiscard]] bool is_busy() const;
+
+  /// These give the device up as lost.
+  void time_out();
+  void give_up(const std::string& reason);
 
   /// The first operation.
   Task<> open();

@@ -32,6 +32,8 @@ struct Capabilities {
 
   /// About as many threads as the device runs at once. A smaller job has none to spare for merging.
   u64 resident_threads = u64{1} << 18;
+  /// Branches that nest deeper may be taken wrongly. 0 where the driver has no such fault.
+  u32 branch_depth = 0;
 };
 
 inline constexpr u64 cpu_resident_threads = 1024;

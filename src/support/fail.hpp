@@ -12,15 +12,25 @@
 
 namespace quire {
 
-[[noreturn, gnu::noinline]] inline void throw_error(fmt::string_view format,
+[[noreturn, gnu::noinline]] inline void throw_error(Error::Kind kind, fmt::string_view format,
                                                     fmt::format_args arguments) {
-  throw Error(fmt::vformat(format, arguments));
+  throw Error(kind, fmt::vformat(format, arguments));
 }
 
-/// Reports the user's mistake, or a fault of the device.
+template <class... Args>
+[[noreturn]] void fail(Error::Kind kind, fmt::format_string<Args...> format, Args&&... arguments) {
+  throw_error(kind, format.get(), fmt::make_format_args(arguments...));
+}
+
+/// Reports a mistake in a call.
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... arguments) {
-  throw_error(format.get(), fmt::make_format_args(arguments...));
+  throw_error(Error::Kind::job, format.get(), fmt::make_format_args(arguments...));
+}
+
+/// The same error, put down to another cause.
+inline Error as_kind(Error::Kind kind, const Error& error) {
+  return {kind, error.what(), error.position()};
 }
 
 /// "'a', 'b' and 'c'", or "none".

@@ -27,6 +27,11 @@ std::string_view name_of(Resource::Kind kind) {
   return names[static_cast<std::size_t>(kind)];
 }
 
+std::string_view name_of(Error::Kind kind) {
+  constexpr std::array names{"source", "job", "memory", "lost", "internal"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
 std::string_view name_of(Adapter::Kind kind) {
   constexpr std::array names{"discrete", "integrated", "other", "cpu"};
   return names[static_cast<std::size_t>(kind)];

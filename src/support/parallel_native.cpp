@@ -6,6 +6,7 @@
 #include <taskflow/taskflow.hpp>
 
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 
 namespace quire {
 
@@ -28,6 +29,21 @@ struct Loop {
   }
 };
 
+/// Never destroyed, so that a device in a static variable can use them to the end.
+tf::Executor& helpers() {
+  struct Helpers {
+    u32 generation = fork_generation();
+    tf::Executor pool{std::clamp(std::thread::hardware_concurrency(), 2U, most_threads) - 1};
+  };
+  static std::atomic<Helpers*> current = nullptr;
+  Helpers* seen = current;
+  if (seen == nullptr || seen->generation != fork_generation()) {
+    auto fresh = std::make_unique<Helpers>();
+    if (current.compare_exchange_strong(seen, fresh.get())) seen = fresh.release();
+  }
+  return seen->pool;
+}
+
 }  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
@@ -35,16 +51,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
     if (count == 1) body(0);
     return;
   }
-  // Never destroyed, so that a device in a static variable can use it to the end.
-  static auto* const pool =
-      new tf::Executor(std::clamp(std::thread::hardware_concurrency(), 2U, most_threads) - 1);
+  tf::Executor& pool = helpers();
 
   // The caller works too, and does not wait for helpers that wake too late to find work.
   const auto loop = std::make_shared<Loop>();
   loop->count = count;
   loop->body = &body;
-  for (std::size_t i = 0; i < std::min(pool->num_workers(), count - 1); ++i) {
-    pool->silent_async([loop] { loop->work(); });
+  for (std::size_t i = 0; i < std::min(pool.num_workers(), count - 1); ++i) {
+    pool.silent_async([loop] { loop->work(); });
   }
   loop->work();
   while (loop->done < count) std::this_thread::yield();

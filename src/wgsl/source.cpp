@@ -69,7 +69,7 @@ std::string Source::locate(Span span) const {
 }
 
 Error Source::error(Span span, std::string_view message) const {
-  if (span.empty()) return Error(fmt::format("{}: {}", file_, message));
+  if (span.empty()) return {Error::Kind::source, fmt::format("{}: {}", file_, message)};
 
   // Generated and minified sources have very long lines, of which the part near the span will do.
   constexpr std::size_t context_bytes = 100;
@@ -89,8 +89,9 @@ Error Source::error(Span span, std::string_view message) const {
   for (std::size_t at = span.begin + 1; at < std::min<std::size_t>(to, span.end); ++at) {
     if (starts_character(text_[at])) carets += '^';
   }
-  return Error(fmt::format("{}: {}\n  {}\n  {}", locate(span), message, shown, carets),
-               position(span.begin));
+  return {Error::Kind::source,
+          fmt::format("{}: {}\n  {}\n  {}", locate(span), message, shown, carets),
+          position(span.begin)};
 }
 
 void Source::throw_at(Span span, fmt::string_view format, fmt::format_args arguments) const {

@@ -79,7 +79,8 @@ Candidate inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw) {
   wgpuAdapterGetLimits(raw, &found.limits);
   found.description.capabilities =
       capabilities_of(found.limits, adapter.kind == Adapter::Kind::cpu);
-
+  // Its stack of conditions has 80 places, and the shader around a kernel takes a few.
+  if (adapter.name.starts_with("llvmpipe")) found.description.capabilities.branch_depth = 70;
   return found;
 }
 

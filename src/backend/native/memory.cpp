@@ -1,6 +1,7 @@
 #include "backend/native/memory.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <memory>
 #include <span>
 #include <vector>
@@ -11,8 +12,25 @@
 
 namespace quire::backend::native {
 
-u64 machine_memory_bytes() {
-  return static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+u64 machine_memory_bytes(const std::filesystem::path& root) {
+  u64 least = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+  // A line is "id:controllers:path", with no controllers in version 2 of control groups.
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, path; std::getline(groups, id, ':') &&
+                                          std::getline(groups, controllers, ':') &&
+                                          std::getline(groups, path);) {
+    const bool unified = controllers.empty();
+    if (!unified && ("," + controllers + ",").find(",memory,") == std::string::npos) continue;
+    // Any group above may have the limit, and a container often has its own mounted at the top.
+    std::filesystem::path folder = root / "sys/fs/cgroup" / controllers;
+    for (const std::filesystem::path& part : std::filesystem::path(path)) {
+      folder /= part.relative_path();
+      u64 limit = 0;
+      if (std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> limit)
+        least = std::min(least, limit);
+    }
+  }
+  return least;
 }
 
 u64 video_memory_bytes(u32 vendor, u32 device) {

@@ -11,6 +11,7 @@
 
 #include "backend/native/adapters.hpp"
 #include "backend/native/compiler.hpp"
+#include "backend/native/one_at_a_time.hpp"
 #include "support/host_memory.hpp"
 #include "support/parallel.hpp"
 
@@ -235,17 +236,22 @@ class NativeBackend final : public Backend {
     if (!failed_) wgpuBufferUnmap(raw(&staging));
   }
 
-  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+  bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {
     if (!failed_)
       copy_in_parallel(native(mapped).mapped + offset, bytes_of(from).data(), from.bytes);
+    return true;
   }
 
-  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+  bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
     if (!failed_)
       copy_in_parallel(bytes_of(into).data(), native(mapped).mapped + offset, into.bytes);
+    return true;
   }
 
-  void zero(const HostArray& memory) override { std::ranges::fill(bytes_of(memory), std::byte{}); }
+  bool zero(const HostArray& memory) override {
+    std::ranges::fill(bytes_of(memory), std::byte{});
+    return true;
+  }
 
   void poll() override {
     if (!healthy()) return;
@@ -348,6 +354,8 @@ void open(const std::string& adapter, const Callback<std::shared_ptr<Backend>, s
   std::string reason;
   try {
     backend = std::make_shared<native::NativeBackend>(native::choose_adapter(adapter));
+    if (backend->description().adapter.kind == Adapter::Kind::cpu)
+      backend = native::one_at_a_time(std::move(backend));
   } catch (const Error& error) {
     reason = error.what();
   }

@@ -154,14 +154,18 @@ class QuireDevice {
     if (buffer.usage & 1) buffer.unmap();
   }
 
+  /** Gives nothing if the buffer has been transferred, or has shrunk. */
   bytes(space, address, size) {
     const buffer = space === 0 ? Module.HEAPU8.buffer : Module.quireGlue.spaces.get(space);
-    return new Uint8Array(buffer, address, size);
+    if (address + size <= buffer.byteLength) return new Uint8Array(buffer, address, size);
   }
 
   fill(buffer, offset, space, address, size) {
+    let bytes = this.bytes(space, address, size);
+    if (!bytes) return false;
+    // WebGPU takes no resizable buffer, and some implementations crash on a shared one.
+    if (bytes.buffer.resizable !== false) bytes = bytes.slice();
     this.guard(() => {
-      const bytes = this.bytes(space, address, size);
       const whole = size - (size % 4);
       this.device.queue.writeBuffer(buffer, offset, bytes, 0, whole);
       if (whole === size) return;
@@ -169,16 +173,18 @@ class QuireDevice {
       last.set(bytes.subarray(whole));
       this.device.queue.writeBuffer(buffer, offset + whole, last);
     });
+    return true;
   }
 
-  /** Gives the reason if it fails, since nothing later would report that in time. */
+  /** Gives the reason if the device fails, since nothing later would report that in time. */
   drain(buffer, mapped, offset, space, address, size) {
+    const into = this.bytes(space, address, size);
+    if (!into) return false;
     try {
       if (buffer) buffer.quireBytes ??= new Uint8Array(buffer.getMappedRange(0, mapped));
-      const into = this.bytes(space, address, size);
       if (buffer) into.set(buffer.quireBytes.subarray(offset, offset + size));
       else into.fill(0);
-      return "";
+      return true;
     } catch (error) {
       return error.message;
     }

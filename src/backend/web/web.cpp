@@ -162,14 +162,14 @@ class WebBackend final : public Backend {
 
   void unmap(Buffer& staging) override { call("unmap", &staging); }
 
-  void fill(Buffer& mapped, u64 offset, const HostArray& from) override {
-    call("fill", &mapped, offset, from.space, from.address, from.bytes);
+  bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    return !call("fill", &mapped, offset, from.space, from.address, from.bytes).isFalse();
   }
 
-  void drain(Buffer& mapped, u64 offset, const HostArray& into) override {
-    copy_out(&mapped, wrapped(mapped).mapped_bytes, offset, into);
+  bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    return copy_out(&mapped, wrapped(mapped).mapped_bytes, offset, into);
   }
-  void zero(const HostArray& memory) override { copy_out(nullptr, 0, 0, memory); }
+  bool zero(const HostArray& memory) override { return copy_out(nullptr, 0, 0, memory); }
   void poll() override {}
 
  private:
@@ -177,10 +177,11 @@ class WebBackend final : public Backend {
     return failed_ ? val::undefined() : glue_.call<val>(method, to_js(arguments)...);
   }
 
-  void copy_out(Buffer* from, u64 mapped_bytes, u64 offset, const HostArray& into) {
-    const val reason =
+  bool copy_out(Buffer* from, u64 mapped_bytes, u64 offset, const HostArray& into) {
+    const val result =
         call("drain", from, mapped_bytes, offset, into.space, into.address, into.bytes);
-    if (reason.as<bool>()) report(reason.as<std::string>());
+    if (result.isString()) report(result.as<std::string>());
+    return !result.isFalse();
   }
 
   void then(const val& promise, std::function<void(const val&)> next) {

@@ -1,0 +1,144 @@
+#include "backend/native/one_at_a_time.hpp"
+
+#include <deque>
+
+namespace quire::backend::native {
+
+namespace {
+
+/// Calls that wait for the device to be idle, in order.
+class Line {
+ public:
+  void join(Callback<> call) {
+    waiting_.push_back(std::move(call));
+    advance();
+  }
+
+  void set_busy(bool busy) {
+    busy_ = busy;
+    advance();
+  }
+
+  /// Frees what is in line, and from now on whatever joins it, without making any call.
+  void close() {
+    closed_ = true;
+    advance();
+  }
+
+ private:
+  void advance() {
+    if (std::exchange(advancing_, true)) return;
+    while ((!busy_ || closed_) && !waiting_.empty()) {
+      const Callback<> next = std::move(waiting_.front());
+      waiting_.pop_front();
+      if (!closed_) next();
+    }
+    advancing_ = false;
+  }
+
+  std::deque<Callback<>> waiting_;
+  bool busy_ = false;
+  bool advancing_ = false;
+  bool closed_ = false;
+};
+
+class OneAtATime final : public Backend {
+ public:
+  explicit OneAtATime(std::shared_ptr<Backend> real) : real_(std::move(real)) {}
+  OneAtATime(const OneAtATime&) = delete;
+  OneAtATime& operator=(const OneAtATime&) = delete;
+
+  ~OneAtATime() override {
+    if (abandoned_) {
+      // Freeing what is in line would wait for work that may never end.
+      std::ignore = new std::shared_ptr(line_);
+    } else {
+      line_->close();
+    }
+  }
+
+  [[nodiscard]] const Description& description() const override { return real_->description(); }
+  void on_failure(Callback<std::string> handler) override { real_->on_failure(std::move(handler)); }
+  void abandon() override {
+    abandoned_ = true;
+    real_->abandon();
+  }
+
+  void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
+    real_->allocate(bytes, usage, [this, done = std::move(done)](std::shared_ptr<Buffer> buffer) {
+      done(freed_in_turn(std::move(buffer)));
+    });
+  }
+
+  void compile(const std::string& source, std::span<const SlotKind> slots,
+               Callback<Compiled> done) override {
+    // Validation does not reach the driver.
+    if (slots.empty()) return real_->compile(source, slots, std::move(done));
+    line_->join(
+        [this, source, kinds = std::vector(slots.begin(), slots.end()), done = std::move(done)] {
+          real_->compile(source, kinds, [&](Compiled compiled) {
+            done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.error)});
+          });
+        });
+  }
+
+  std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
+                                  std::span<const Slice> slices) override {
+    return freed_in_turn(real_->bind(pipeline, slices));
+  }
+
+  void write(Buffer& buffer, std::span<const std::byte> bytes) override {
+    line_->join([this, &buffer, copy = std::vector(bytes.begin(), bytes.end())] {
+      real_->write(buffer, copy);
+    });
+  }
+
+  void submit(std::span<const Command> commands, Callback<> finished) override {
+    line_->join([this, copy = std::vector(commands.begin(), commands.end()),
+                 finished = std::move(finished)] {
+      line_->set_busy(true);
+      real_->submit(copy, [this, finished] {
+        line_->set_busy(false);
+        finished();
+      });
+    });
+  }
+
+  void map(Buffer& staging, u64 bytes, Callback<> mapped) override {
+    line_->join([this, &staging, bytes, mapped = std::move(mapped)] {
+      real_->map(staging, bytes, mapped);
+    });
+  }
+
+  void unmap(Buffer& staging) override { real_->unmap(staging); }
+  bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {
+    return real_->fill(mapped, offset, from);
+  }
+  bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
+    return real_->drain(mapped, offset, into);
+  }
+  bool zero(const HostArray& memory) override { return real_->zero(memory); }
+  void poll() override { real_->poll(); }
+
+ private:
+  /// It must also outlive the calls in line that mention it.
+  template <class T>
+  std::shared_ptr<T> freed_in_turn(std::shared_ptr<T> object) {
+    T* const address = object.get();
+    return {address, [line = line_, object = std::move(object)](T*) mutable {
+              std::exchange(line, nullptr)->join([last = std::move(object)] {});
+            }};
+  }
+
+  std::shared_ptr<Backend> real_;
+  std::shared_ptr<Line> line_ = std::make_shared<Line>();
+  bool abandoned_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> one_at_a_time(std::shared_ptr<Backend> backend) {
+  return std::make_shared<OneAtATime>(std::move(backend));
+}
+
+}  // namespace quire::backend::native

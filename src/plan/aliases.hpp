@@ -1,0 +1,15 @@
+// Which bindings may share memory.
+#pragma once
+
+#include "plan/job.hpp"
+
+namespace quire::plan {
+
+/// Throws for bindings that overlap and may not. A reader and a writer that were repacked from one
+/// array are given one copy, so that they overlap as they would have without it.
+void resolve_aliases(const Program& program, Job& job);
+
+/// Whether any byte belongs to both. Arrays that are interleaved share none.
+bool share_bytes(const Strided& a, const Strided& b);
+
+}  // namespace quire::plan

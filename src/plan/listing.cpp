@@ -1,0 +1,101 @@
+#include <fmt/ranges.h>
+
+#include "plan/steps.hpp"
+
+namespace quire::plan {
+
+namespace {
+
+constexpr std::size_t most_lines = 24;
+
+class Listing {
+ public:
+  explicit Listing(const Plan& plan) : plan_(plan) {}
+
+  std::string text() {
+    for (const Scratch& scratch : plan_.scratch)
+      text_ += fmt::format("allocate <{}>: {}\n", scratch.name, readable_bytes(scratch.bytes));
+    section("first", plan_.load);
+    const u32 passes = plan_.job.passes;
+    const u32 lead = plan_.first_pass ? 1 : 0;
+    const auto period = static_cast<u32>(plan_.cycle.size());
+    if (plan_.first_pass) section("pass 1", *plan_.first_pass);
+    for (u32 n = lead; n < std::min(lead + period, passes); ++n) {
+      const u32 last = n + (passes - 1 - n) / period * period;
+      section(last == n ? fmt::format("pass {}", n + 1)
+                        : fmt::format("every {}pass from {} to {}", period > 1 ? "other " : "",
+                                      n + 1, last + 1),
+              plan_.pass(n));
+    }
+    section("then, come what may", plan_.write_back);
+    section("last", plan_.finish);
+    return std::move(text_);
+  }
+
+ private:
+  void section(const std::string& title, const Steps& steps) {
+    if (!steps.empty()) text_ += title + ":\n";
+    for (const Step& step : std::span(steps).first(std::min(steps.size(), most_lines)))
+      text_ += "  " + std::visit([&](const auto& one) { return line(one); }, step) + "\n";
+    if (steps.size() > most_lines)
+      text_ += fmt::format("  and {} more\n", steps.size() - most_lines);
+  }
+
+  [[nodiscard]] std::string operand(u32 index) const {
+    // A writer's name stands for the memory that a reader shares with it.
+    std::string name = "grid";
+    for (const std::vector<Job::Bound>* all : {&plan_.job.bound, &plan_.job.idle_outputs}) {
+      for (const Job::Bound& bound : *all) {
+        if (bound.given == index && (name == "grid" || bound.written)) name = bound.name;
+      }
+    }
+    return name;
+  }
+
+  [[nodiscard]] std::string place(const Place& at) const {
+    const std::string name =
+        at.in == Place::In::scratch ? "<" + plan_.scratch[at.index].name + ">" : operand(at.index);
+    return fmt::format("{}[{}:{}]", name, at.offset, at.offset + at.bytes);
+  }
+
+  [[nodiscard]] std::string line(const step::Move& move) const {
+    const char* verb = move.from.in == Place::In::host ? "upload"
+                       : move.to.in == Place::In::host ? "download"
+                                                       : "copy";
+    return fmt::format("{} {} to {}", verb, place(move.from), place(move.to));
+  }
+  [[nodiscard]] std::string line(const step::Zero& zero) const {
+    return "zero " + place(zero.place);
+  }
+  [[nodiscard]] std::string line(step::Pack pack) const { return "pack " + operand(pack.operand); }
+  [[nodiscard]] std::string line(step::Unpack unpack) const {
+    return "unpack " + operand(unpack.operand);
+  }
+  [[nodiscard]] std::string line(const step::Fold& fold) const {
+    return "read the grid from " + place(fold.count);
+  }
+  [[nodiscard]] std::string line(const step::Check& check) const {
+    return "check " + place(check.fault);
+  }
+  [[nodiscard]] std::string line(const step::Dispatch& dispatch) const {
+    const Bindings& bindings = plan_.bindings[dispatch.bindings];
+    std::vector<std::string> places;
+    for (const Place& bound : bindings.places) {
+      if (bound.in == Place::In::array || bound.in == Place::In::scratch)
+        places.push_back(place(bound));
+    }
+    return fmt::format(
+        "dispatch shader {} in {} on {}", bindings.shader + 1,
+        dispatch.blocks ? fmt::format("{} blocks", fmt::join(*dispatch.blocks, " x ")) : "the grid",
+        fmt::join(places, ", "));
+  }
+
+  const Plan& plan_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string list_steps(const Plan& plan) { return Listing(plan).text(); }
+
+}  // namespace quire::plan

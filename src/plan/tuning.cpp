@@ -1,0 +1,46 @@
+#include "plan/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace quire::plan {
+
+namespace {
+
+/// Blocks of this many threads fill a GPU's cores, where 64 leave half of them idle.
+constexpr u32 block_threads = 256;
+
+/// How often a thread repeats a brief kernel. More loads in flight help only where they can all be
+/// made early, and the job fills the device many times over.
+constexpr u32 usual_repeats = 4;
+constexpr u32 most_repeats = 8;
+constexpr double fills_for_most_repeats = 2048;
+
+/// The interior costs a second pipeline and more dispatches.
+constexpr double fills_for_interior = 16;
+
+}  // namespace
+
+Tuning tune(const Program& program, const Job& job, const Capabilities& device) {
+  Tuning tuning;
+  if (!job.groups) return tuning;
+  const auto [x, y, z] = program.entry_point().workgroup_size;
+  const auto [columns, rows, layers] = *job.groups;
+  const double fills = static_cast<double>(x * y * z) * columns * rows * layers /
+                       static_cast<double>(device.resident_threads);
+  if (fills < 1) return tuning;
+  if (fills >= fills_for_interior) tuning.interior = Tuning::Interior::always;
+
+  // A row of several blocks, so that the last one's idle threads are few by comparison.
+  const u32 most = std::max(columns / 4, 1U);
+  tuning.merge = std::clamp(block_threads / (x * y * z), 1U, std::bit_floor(most));
+
+  const bool all_near = std::ranges::none_of(
+      program.facts().resources, [](const auto& facts) { return facts.free_access.has_value(); });
+  const u32 repeats = all_near && fills >= fills_for_most_repeats ? most_repeats : usual_repeats;
+  if (program.facts().brief && fills >= 2 * repeats && tuning.merge * repeats <= most)
+    tuning.repeats = repeats;
+  return tuning;
+}
+
+}  // namespace quire::plan

@@ -1,0 +1,32 @@
+// Choices that change a job's speed and never its answer. They are wishes: dispatches.cpp and
+// streaming.cpp grant as much of each as they can prove safe.
+#pragma once
+
+#include <optional>
+
+#include "plan/job.hpp"
+
+namespace quire::plan {
+
+struct Tuning {
+  enum class Interior : std::uint8_t { never, across_pages, always };
+
+  /// Workgroups that a block runs side by side, and how many times over.
+  u32 merge = 1;
+  u32 repeats = 1;
+  /// When to build a second shader, without range tests.
+  Interior interior = Interior::across_pages;
+  /// The largest element that a thread loads for all its repeats at once.
+  u32 preload_bytes = 16;
+};
+
+/// For tests, which must reach every choice with jobs of any size.
+struct Forced {
+  std::optional<Tuning> tuning{};
+  /// The most workgroups in a window of all that can stream; 0 to stream only what must.
+  std::optional<u32> window_groups{};
+};
+
+Tuning tune(const Program& program, const Job& job, const Capabilities& device);
+
+}  // namespace quire::plan

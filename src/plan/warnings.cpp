@@ -1,0 +1,39 @@
+#include "plan/warnings.hpp"
+
+namespace quire::plan {
+
+namespace {
+
+/// A smaller copy takes about as long as starting a job does.
+constexpr u64 costly_copy_bytes = 16 * mebibyte;
+
+}  // namespace
+
+std::vector<Warning> warnings_for(const Program& program, const Capabilities& device) {
+  const u32 depth = program.facts().branch_depth;
+  if (device.branch_depth == 0 || depth <= device.branch_depth) return {};
+  return {{"depth",
+           fmt::format("its branches nest about {} deep, counting each `else if` and early exit, "
+                       "and this driver may take the wrong one past {}; use a `switch` whose cases "
+                       "do not return, or another adapter",
+                       depth, device.branch_depth)}};
+}
+
+std::vector<Warning> warnings_for(const Job& job, const Placement& placement) {
+  std::vector<Warning> warnings;
+  for (std::size_t r = 0; r < job.bound.size(); ++r) {
+    const Job::Bound& bound = job.bound[r];
+    if (placement.homes[r].reason != misaligned || bound.bytes < costly_copy_bytes) continue;
+    warnings.push_back({"copy of " + bound.name,
+                        fmt::format("'{}' ({}) is copied for each run, because {}", bound.name,
+                                    readable_bytes(bound.bytes), misaligned)});
+  }
+  if (job.checked && placement.window_groups != 0) {
+    warnings.push_back({"checked stream",
+                        "this checked job does not fit in the memory limit and streams, so host "
+                        "memory is written even if the check fails"});
+  }
+  return warnings;
+}
+
+}  // namespace quire::plan

@@ -1,0 +1,33 @@
+#include "runtime/engine/scheduler.hpp"
+
+#include <algorithm>
+
+namespace quire::runtime {
+
+void Scheduler::fail(const std::string& reason) {
+  enter([&] {
+    if (!failure_) failure_ = reason;
+  });
+}
+
+void Scheduler::check(const detail::Outcome* call) const {
+  if (failure_)
+    quire::fail(Error::Kind::lost, "the device is lost ({}); open a new one", *failure_);
+  if (is_over(call)) quire::fail("the call was interrupted");
+}
+
+std::coroutine_handle<> Scheduler::take_ready() {
+  std::coroutine_handle<> next;
+  const auto ready = std::ranges::find_if(
+      waiting_, [](const Waiting& waiting) { return waiting.condition->await_ready(); });
+  if (ready != waiting_.end()) {
+    next = ready->coroutine;
+    waiting_.erase(ready);
+  } else if (!caller_ && !line_.empty()) {
+    next = line_.front();
+    line_.pop_front();
+  }
+  return next;
+}
+
+}  // namespace quire::runtime

@@ -1,0 +1,47 @@
+// The runtime's own kernels, which work on buffers below the level of arrays.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/engine/queue.hpp"
+
+namespace quire::runtime {
+
+/// A kernel whose bindings are an immediate, a source and a destination. It is compiled when first
+/// needed.
+class Utility {
+ public:
+  Utility(Context& context, Queue& queue, std::string_view source)
+      : context_(context), queue_(queue), source_(source) {}
+
+  Task<std::shared_ptr<backend::BindGroup>> bind(u64 immediate_bytes, backend::Buffer* source,
+                                                 backend::Buffer* destination) {
+    static constexpr std::array slots{SlotKind::immediate, SlotKind::read, SlotKind::read_write};
+    if (!pipeline_) {
+      const backend::Compiled compiled = co_await context_.compile(source_, slots);
+      if (compiled.error)
+        fail(Error::Kind::internal, "the device refused a kernel of quire's own: {}",
+             compiled.error->message);
+      pipeline_ = compiled.pipeline;
+    }
+    const std::array slices{queue_.immediate_slice(immediate_bytes),
+                            Slice{source, 0, source->bytes()},
+                            Slice{destination, 0, destination->bytes()}};
+    co_return context_.backend->bind(pipeline_, slices);
+  }
+
+  template <class Job>
+  void dispatch(std::shared_ptr<backend::BindGroup> group, const Job& job, u32 blocks) {
+    const std::array<Queue::Immediate, 1> immediates{std::as_bytes(std::span(&job, 1))};
+    queue_.dispatch({.group = std::move(group), .blocks = {blocks, 1, 1}}, immediates,
+                    256 * u64{blocks});
+  }
+
+ private:
+  Context& context_;
+  Queue& queue_;
+  std::string source_;
+  std::shared_ptr<backend::Pipeline> pipeline_;
+};
+
+}  // namespace quire::runtime

@@ -1,0 +1,38 @@
+// A request to run a kernel, and the ways to carry one out.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "plan/job.hpp"
+#include "runtime/job/pipelines.hpp"
+#include "runtime/memory/view.hpp"
+#include "runtime/runtime.hpp"
+
+namespace quire::runtime {
+
+/// The data behind one operand: a view if it is on the device, or else host memory.
+struct Argument {
+  View view{};
+  HostArray host{};
+  /// If `host` is a packed copy.
+  std::shared_ptr<detail::Repacking> repacking{};
+};
+
+struct Call {
+  std::shared_ptr<Pipelines> kernel;
+  /// Its operands' sizes and places are filled in when the call's turn comes.
+  plan::Request request;
+  /// One for each operand, and then the count, if the grid is on the device.
+  std::vector<Argument> arguments;
+  std::function<void(double)> progress{};
+};
+
+/// Runs the calls in order, once all are planned and their pipelines built. With `ticks`, the
+/// device's clock before and after lands there.
+Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks);
+
+std::string explain(const Runtime& runtime, Call& call);
+
+}  // namespace quire::runtime

@@ -1,0 +1,188 @@
+// Carries out a plan's steps, and decides nothing.
+
+#include <algorithm>
+
+#include "runtime/job/pace.hpp"
+#include "runtime/job/prepared.hpp"
+
+namespace quire::runtime {
+
+namespace {
+
+using plan::Place;
+namespace step = plan::step;
+
+class Execution {
+ public:
+  Execution(Runtime& runtime, Call& call, std::shared_ptr<Prepared> prepared)
+      : runtime_(runtime), call_(call), prepared_(std::move(prepared)) {}
+
+  /// Memory may be there, but in smaller pieces, which takes another plan.
+  Task<> allocate() {
+    u64 page_bytes = runtime_.context.capabilities.page_bytes;
+    while (scratch_.size() < plan().scratch.size()) {
+      const plan::Scratch& wanted = plan().scratch[scratch_.size()];
+      const bool fits =
+          co_await scratch_.emplace_back(wanted.page_bytes).try_reserve(runtime_, wanted.bytes);
+      scratch_.back().set_bytes(wanted.used_bytes);
+      if (fits) continue;
+      page_bytes = std::min(page_bytes, wanted.bytes) / 4;
+      if (page_bytes < Storage::least_retry_bytes)
+        runtime_.pool.refuse(plan::buffer_bytes_for(wanted.bytes));
+      scratch_.clear();
+      prepared_ = co_await prepare_with_pages(runtime_, call_, page_bytes);
+    }
+  }
+
+  Task<> run() {
+    bind();
+    if (!plan().load.empty()) co_await perform(plan().load);
+    std::exception_ptr interruption;
+    try {
+      co_await passes();
+    } catch (...) {
+      interruption = std::current_exception();
+    }
+    if (!plan().write_back.empty()) {
+      const Scheduler::Unstoppable whole(runtime_.context.scheduler);
+      co_await perform(plan().write_back);
+    }
+    if (interruption) std::rethrow_exception(interruption);
+    runtime_.context.scheduler.check();
+    if (!plan().finish.empty()) co_await perform(plan().finish);
+  }
+
+ private:
+  [[nodiscard]] const plan::Plan& plan() const { return prepared_->plan; }
+
+  [[nodiscard]] HostArray host(const Place& place) const {
+    return part_of(call_.arguments[place.index].host, place.offset, place.bytes);
+  }
+
+  [[nodiscard]] Region region(const Place& place) const {
+    if (place.in == Place::In::immediates)
+      return Region(runtime_.queue.immediate_slice(place.bytes));
+    if (place.in == Place::In::folded) return Region({runtime_.control.get(), 0, place.bytes});
+    const Storage& storage = place.in == Place::In::scratch
+                                 ? scratch_[place.index]
+                                 : *call_.arguments[place.index].view.storage;
+    return storage.region(place.offset, place.bytes);
+  }
+
+  void bind() {
+    groups_ = scratch_.empty() ? &prepared_->groups : &own_groups_;
+    for (const plan::Bindings& bindings : std::span(plan().bindings).subspan(groups_->size())) {
+      std::vector<Slice> slices;
+      slices.reserve(bindings.places.size());
+      for (const Place& place : bindings.places) slices.push_back(*region(place).begin());
+      groups_->push_back(
+          runtime_.context.backend->bind(prepared_->pipelines[bindings.shader], slices));
+    }
+  }
+
+  Task<> passes() {
+    pace_.emplace(runtime_, call_, prepared_->dispatches);
+    for (pass_ = 0; pass_ < plan().job.passes; ++pass_) co_await perform(plan().pass(pass_));
+    co_await pace_->finish();
+  }
+
+  Task<> perform(const plan::Steps& steps) {
+    const auto start = [this](const auto& one) { return perform(one); };
+    for (const plan::Step& next : steps) co_await std::visit(start, next);
+  }
+
+  Task<> perform(const step::Move& move) {
+    Transfers& transfers = runtime_.transfers;
+    if (move.from.in == Place::In::host) return transfers.upload(region(move.to), host(move.from));
+    if (move.to.in == Place::In::host) return transfers.download(region(move.from), host(move.to));
+    return transfers.copy(region(move.from), region(move.to));
+  }
+
+  Task<> perform(const step::Zero& zero) {
+    return zero.place.in == Place::In::host ? runtime_.transfers.zero(host(zero.place))
+                                            : runtime_.transfers.clear(region(zero.place));
+  }
+
+  Task<> perform(const step::Pack& pack) {
+    detail::Repacking& repacking = *call_.arguments[pack.operand].repacking;
+    const HostArray extent = repacking.original().extent();
+    co_await runtime_.staging.settled(extent);
+    repacking.pack();
+  }
+
+  Task<> perform(const step::Unpack& unpack) {
+    co_await runtime_.staging.all_landed();
+    call_.arguments[unpack.operand].repacking->unpack();
+  }
+
+  Task<> perform(const step::Fold& fold) {
+    const auto [x, y, z] = fold.unit;
+    const std::array<u32, 4> job{x, y, z, narrow<u32>(fold.count.bytes / 4)};
+    backend::Buffer* const count = region(fold.count).begin()->buffer;
+    const auto group = co_await runtime_.folder.bind(sizeof job, count, runtime_.control.get());
+    runtime_.folder.dispatch(group, job, 1);
+  }
+
+  Task<> perform(const step::Dispatch& dispatch) {
+    std::array<Queue::Immediate, backend::Dispatch::max_immediates> immediates{
+        std::as_bytes(std::span(dispatch.parameters))};
+    std::size_t count = 1;
+    for (const Place& uniform : plan().immediates)
+      immediates[count++] = bytes_of(call_.arguments[uniform.index].host);
+    backend::Dispatch command{.group = (*groups_)[dispatch.bindings]};
+    if (dispatch.blocks) {
+      command.blocks = *dispatch.blocks;
+    } else {
+      command.indirect = {runtime_.control.get(), 16, 12};
+    }
+    runtime_.queue.dispatch(std::move(command), std::span(immediates).first(count),
+                            dispatch.threads);
+    return pace_->dispatched((pass_ + dispatch.reached) / plan().job.passes);
+  }
+
+  Task<> perform(const step::Check& check) {
+    const auto faults = std::make_shared<std::array<rewrite::Fault, 1>>();
+    const HostArray report = HostArray::of(*faults, faults);
+    co_await runtime_.transfers.download(region(check.fault), report);
+    co_await runtime_.staging.all_landed();
+    const rewrite::Fault& fault = faults->front();
+    if (fault.happened == 0) co_return;
+    const plan::Job::Bound& array = plan().job.bound[fault.resource];
+    throw as_kind(Error::Kind::job,
+                  call_.kernel->program().source().error(
+                      {fault.begin, fault.end},
+                      fmt::format("index {} is out of range for '{}', which has {} elements",
+                                  fault.index, array.name, array.length)));
+  }
+
+  using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
+
+  Runtime& runtime_;
+  Call& call_;
+  std::shared_ptr<Prepared> prepared_;
+  std::vector<Storage> scratch_;
+  Groups own_groups_;
+  Groups* groups_ = nullptr;
+  std::optional<Pace> pace_;
+  u32 pass_ = 0;
+};
+
+}  // namespace
+
+Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks) {
+  std::vector<std::shared_ptr<Prepared>> prepared;
+  prepared.reserve(calls.size());
+  for (Call& call : calls) prepared.push_back(co_await prepare(runtime, call));
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    Execution execution(runtime, calls[i], std::move(prepared[i]));
+    co_await execution.allocate();
+    if (ticks.bytes != 0 && i == 0) runtime.queue.record(backend::Timestamp{});
+    co_await execution.run();
+  }
+  if (ticks.bytes == 0) co_return;
+  runtime.queue.record(backend::Timestamp{runtime.control.get()});
+  const Region readings({runtime.control.get(), 0, ticks.bytes});
+  co_await runtime.transfers.download(readings, ticks);
+}
+
+}  // namespace quire::runtime

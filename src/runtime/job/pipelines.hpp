@@ -1,0 +1,49 @@
+// A kernel on a device: its program, and what has been built from it and learnt about it.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "plan/steps.hpp"
+#include "runtime/engine/queue.hpp"
+
+namespace quire::runtime {
+
+struct Prepared;
+
+class Pipelines {
+ public:
+  enum class Author : std::uint8_t { user, quire };
+
+  Pipelines(rewrite::Program program, Author author)
+      : program_(std::move(program)), author_(author) {}
+
+  [[nodiscard]] const rewrite::Program& program() const { return program_; }
+
+  /// Has the device's compiler validate the whole source.
+  Task<> validate(Context& context);
+  Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const rewrite::Shape& shape);
+
+  /// Gives the call in hand those warnings whose causes are new.
+  void warn(Context& context, const std::vector<plan::Warning>& warnings);
+
+  /// Jobs that were planned before, by all that decides a plan.
+  std::unordered_map<std::string, std::shared_ptr<Prepared>> prepared;
+  /// How many dispatches its last long job kept ahead of the device.
+  std::optional<u64> lead;
+  plan::Forced forced;
+
+ private:
+  Task<std::shared_ptr<backend::Pipeline>> compile(Context& context, const wgsl::Printed& shader,
+                                                   std::span<const SlotKind> slots,
+                                                   Error::Kind blame) const;
+
+  rewrite::Program program_;
+  Author author_;
+  std::map<rewrite::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
+  std::set<std::string> warned_;
+};
+
+}  // namespace quire::runtime

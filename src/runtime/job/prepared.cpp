@@ -1,0 +1,131 @@
+#include "runtime/job/prepared.hpp"
+
+#include <algorithm>
+
+namespace quire::runtime {
+
+namespace {
+
+/// Enough for the steps of a long sequence. Entries for arrays that are gone only take room.
+constexpr std::size_t most_prepared = 512;
+
+void describe(plan::Operand& operand, const Argument& argument) {
+  if (!operand.on_device()) {
+    operand.element = argument.host.element;
+    operand.memory = argument.host.space;
+    operand.address = argument.host.address;
+    operand.bytes = argument.host.bytes;
+    operand.original = argument.repacking ? &argument.repacking->original() : nullptr;
+    return;
+  }
+  const Storage& storage = *argument.view.storage;
+  operand.element = argument.view.element;
+  operand.memory = storage.identity();
+  operand.address = argument.view.window.offset;
+  operand.bytes = argument.view.bytes();
+  operand.page_bytes = storage.page_bytes();
+  operand.capacity_bytes = storage.capacity_bytes();
+}
+
+void describe(Call& call) {
+  for (std::size_t i = 0; i < call.request.operands.size(); ++i)
+    describe(call.request.operands[i], call.arguments[i]);
+  for (plan::GridRequest* grid : {&call.request.over, &call.request.groups}) {
+    if (grid->array) describe(*grid->array, call.arguments.back());
+  }
+}
+
+/// A plan depends on where host memory is only if some of it overlaps.
+bool stands_apart(const plan::Operand& operand, const plan::Request& request) {
+  return operand.original == nullptr &&
+         std::ranges::none_of(request.operands, [&](const plan::Operand& other) {
+           return &other != &operand && other.overlaps(operand);
+         });
+}
+
+/// All that a plan depends on, but for free memory. Empty for a job that is not worth keeping.
+std::string key_of(const plan::Request& request) {
+  std::string key;
+  key.reserve(256);
+  const auto add = [&](std::initializer_list<u64> words, std::string_view text) {
+    key.append(reinterpret_cast<const char*>(words.begin()), words.size() * sizeof(u64));
+    key.append(text).push_back('\0');
+  };
+  const auto add_operand = [&](const plan::Operand& operand) {
+    add({operand.on_device() ? operand.memory : 0, operand.on_device() ? operand.address : 0,
+         operand.bytes,
+         operand.element.bytes | static_cast<u64>(operand.element.scalar) << 32 |
+             static_cast<u64>(operand.kind) << 40},
+        operand.name);
+  };
+  for (const plan::Operand& operand : request.operands) {
+    if (!operand.on_device() && !stands_apart(operand, request)) return {};
+    add_operand(operand);
+  }
+  for (const plan::GridRequest* grid : {&request.over, &request.groups}) {
+    if (grid->size) {
+      const auto [x, y, z] = *grid->size;
+      add({static_cast<u64>(x), static_cast<u64>(y), static_cast<u64>(z)}, "");
+    }
+    if (grid->array) add_operand(*grid->array);
+    key.push_back(grid->size ? '+' : grid->array ? '*' : '-');
+  }
+  add({request.passes, request.checked ? 1U : 0U}, request.ping_pong.from);
+  return key + request.ping_pong.to;
+}
+
+u64 count_dispatches(const plan::Plan& plan) {
+  const auto in_a_pass = std::ranges::count_if(plan.pass(0), [](const plan::Step& step) {
+    return std::holds_alternative<plan::step::Dispatch>(step);
+  });
+  return static_cast<u64>(in_a_pass) * plan.job.passes;
+}
+
+Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device) {
+  const auto prepared = std::make_shared<Prepared>(Prepared{plan_call(runtime, call, device)});
+  for (const rewrite::Shape& shape : prepared->plan.shaders)
+    prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
+  prepared->dispatches = count_dispatches(prepared->plan);
+  for (const plan::Scratch& scratch : prepared->plan.scratch)
+    prepared->scratch_bytes += plan::buffer_bytes_for(scratch.bytes);
+  call.kernel->warn(runtime.context, prepared->plan.warnings);
+  co_return prepared;
+}
+
+}  // namespace
+
+plan::Plan plan_call(const Runtime& runtime, Call& call, const Capabilities& device) {
+  describe(call);
+  return plan::plan_job(call.kernel->program(), call.request, device, runtime.pool.free_bytes(),
+                        call.kernel->forced);
+}
+
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call) {
+  describe(call);
+  std::string key = key_of(call.request);
+  auto& kept = call.kernel->prepared;
+  if (const auto found = kept.find(key);
+      found != kept.end() && found->second->scratch_bytes <= runtime.pool.free_bytes()) {
+    co_return found->second;
+  }
+  const std::shared_ptr<Prepared> prepared =
+      co_await build(runtime, call, runtime.context.capabilities);
+  if (!key.empty() && prepared->plan.placement.window_groups == 0) {
+    if (kept.size() >= most_prepared) kept.clear();
+    kept.insert_or_assign(std::move(key), prepared);
+  }
+  co_return prepared;
+}
+
+Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes) {
+  Capabilities device = runtime.context.capabilities;
+  device.page_bytes = page_bytes;
+  return build(runtime, call, device);
+}
+
+std::string explain(const Runtime& runtime, Call& call) {
+  return plan::explain(call.kernel->program(),
+                       plan_call(runtime, call, runtime.context.capabilities));
+}
+
+}  // namespace quire::runtime

@@ -1,0 +1,60 @@
+// Device memory, counted against the limit. Allocating a page costs far more than a kernel over
+// it, so pages that are let go are kept for reuse.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "runtime/engine/queue.hpp"
+
+namespace quire::runtime {
+
+class Pool;
+
+struct ReturnToPool {
+  Pool* pool = nullptr;
+  std::shared_ptr<backend::Buffer> owner;
+
+  void operator()(backend::Buffer* /*owned*/);
+};
+
+/// Its contents start undefined. It may be let go while recorded commands still use it.
+using Page = std::unique_ptr<backend::Buffer, ReturnToPool>;
+
+class Pool {
+ public:
+  Pool(Context& context, Queue& queue, u64 limit)
+      : context_(context), queue_(queue), limit_(limit) {}
+
+  /// Gives null if the limit or the device refuses.
+  Task<Page> try_acquire(u64 bytes);
+  /// At least `bytes`.
+  Task<Page> acquire(u64 bytes);
+
+  /// Gives all that is kept for reuse back to the device.
+  void free_idle() {
+    while (!idle_.empty()) free_oldest();
+  }
+
+  [[nodiscard]] u64 limit() const { return limit_; }
+  /// What the limit leaves.
+  [[nodiscard]] u64 free_bytes() const;
+  [[noreturn]] void refuse(u64 bytes) const;
+
+ private:
+  friend ReturnToPool;
+
+  void keep(std::shared_ptr<backend::Buffer> buffer);
+  void free_oldest();
+
+  Context& context_;
+  Queue& queue_;
+  u64 limit_;
+  /// The newest first.
+  std::list<std::shared_ptr<backend::Buffer>> idle_;
+  u64 idle_bytes_ = 0;
+  /// Freed, but maybe still held by work in flight.
+  u64 lingering_bytes_ = 0;
+};
+
+}  // namespace quire::runtime

@@ -1,0 +1,100 @@
+#include "runtime/memory/storage.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "plan/pages.hpp"
+#include "runtime/runtime.hpp"
+
+namespace quire::runtime {
+
+namespace {
+
+u64 new_identity() {
+  static std::atomic<u64> last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+Storage::Storage(u64 stride, const Capabilities& device)
+    : stride_(stride),
+      page_bytes_(plan::page_bytes_for(stride, device.page_bytes)),
+      identity_(new_identity()) {}
+
+Storage::Storage(u64 page_bytes) : page_bytes_(page_bytes), identity_(new_identity()) {}
+
+u64 Storage::capacity_bytes() const {
+  return pages_.empty() ? 0 : (pages_.size() - 1) * page_bytes_ + pages_.back()->bytes();
+}
+
+Region Storage::region(u64 offset, u64 bytes) const {
+  Region slices;
+  for (const u64 end = offset + bytes; offset < end;) {
+    const u64 within = offset % page_bytes_;
+    const u64 count = std::min(end - offset, page_bytes_ - within);
+    slices.append({pages_[static_cast<std::size_t>(offset / page_bytes_)].get(), within, count,
+                   offset + count >= bytes_});
+    offset += count;
+  }
+  return slices;
+}
+
+Task<bool> Storage::try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity) {
+  const u64 start = kept * page_bytes;
+  if (capacity - start > runtime.pool.free_bytes()) co_return false;
+  std::vector<Page> fresh;
+  Region moved_to;
+  for (u64 offset = start; offset < capacity; offset += page_bytes) {
+    Page page = co_await runtime.pool.try_acquire(
+        std::min(plan::buffer_bytes_for(capacity - offset), page_bytes));
+    if (!page) co_return false;
+    if (offset < bytes_)
+      moved_to.append({page.get(), 0, std::min(bytes_ - offset, page_bytes), true});
+    fresh.push_back(std::move(page));
+  }
+  if (start < bytes_) co_await runtime.transfers.copy(region(start, bytes_ - start), moved_to);
+  pages_.resize(kept);
+  std::ranges::move(fresh, std::back_inserter(pages_));
+  page_bytes_ = page_bytes;
+  identity_ = new_identity();
+  co_return true;
+}
+
+Task<bool> Storage::try_reserve(Runtime& runtime, u64 bytes) {
+  return try_repage(runtime, static_cast<std::size_t>(capacity_bytes() / page_bytes_), page_bytes_,
+                    bytes);
+}
+
+Task<> Storage::reserve(Runtime& runtime, u64 bytes, Growth growth) {
+  if (bytes <= capacity_bytes()) co_return;
+  const auto full = static_cast<std::size_t>(capacity_bytes() / page_bytes_);
+  bool done = false;
+  if (growth == Growth::with_room && !pages_.empty()) {
+    // The first page doubles, so that less than a page is copied in all. Later ones come whole.
+    const u64 roomy = bytes < page_bytes_ ? std::bit_ceil(divide_up(bytes, stride_)) * stride_
+                                          : round_up(bytes, page_bytes_);
+    done = co_await try_reserve(runtime, roomy);
+  }
+  if (!done) done = co_await try_reserve(runtime, bytes);
+  // Memory may be there, but in smaller pieces. Full pages stay as they are.
+  for (u64 smaller = page_bytes_ / 4;
+       !done && full == 0 && smaller >= std::max(least_retry_bytes, 4 * stride_); smaller /= 4) {
+    if (smaller < bytes) done = co_await try_repage(runtime, 0, smaller, bytes);
+  }
+  if (!done) runtime.pool.refuse(plan::buffer_bytes_for(bytes - full * page_bytes_));
+}
+
+Task<> Storage::shrink_to_fit(Runtime& runtime) {
+  pages_.resize(static_cast<std::size_t>(divide_up(bytes_, page_bytes_)));
+  identity_ = new_identity();
+  const u64 tail = bytes_ % page_bytes_;
+  // Without room for the smaller page, the larger one stays.
+  if (tail != 0 && plan::buffer_bytes_for(tail) < pages_.back()->bytes()) {
+    co_await try_repage(runtime, pages_.size() - 1, page_bytes_, bytes_);
+  }
+  runtime.pool.free_idle();
+}
+
+}  // namespace quire::runtime

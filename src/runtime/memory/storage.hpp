@@ -1,0 +1,51 @@
+// An array's pages. All but the last are full size.
+#pragma once
+
+#include <vector>
+
+#include "runtime/memory/pool.hpp"
+#include "runtime/memory/region.hpp"
+
+namespace quire::runtime {
+
+struct Runtime;
+
+class Storage {
+ public:
+  enum class Growth : std::uint8_t { exact, with_room };
+
+  /// A device that cannot find this much in one piece is full.
+  static constexpr u64 least_retry_bytes = 4 * mebibyte;
+
+  Storage(u64 stride, const Capabilities& device);
+  /// For a job's scratch, whose pages its plan has chosen.
+  explicit Storage(u64 page_bytes);
+
+  [[nodiscard]] u64 bytes() const { return bytes_; }
+  [[nodiscard]] u64 page_bytes() const { return page_bytes_; }
+  [[nodiscard]] u64 capacity_bytes() const;
+  /// Tells this storage, with the pages that it has now, from any other at any time.
+  [[nodiscard]] u64 identity() const { return identity_; }
+
+  [[nodiscard]] Region region(u64 offset, u64 bytes) const;
+
+  /// Leaves the storage as it was if it throws.
+  Task<> reserve(Runtime& runtime, u64 bytes, Growth growth);
+  /// With pages of the size that it has. Gives false if memory is short.
+  Task<bool> try_reserve(Runtime& runtime, u64 bytes);
+  /// Within the capacity. New bytes are undefined.
+  void set_bytes(u64 bytes) { bytes_ = bytes; }
+  Task<> shrink_to_fit(Runtime& runtime);
+
+ private:
+  /// Replaces the pages after the first `kept`, for `capacity` bytes in all.
+  Task<bool> try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity);
+
+  u64 stride_ = 1;
+  u64 page_bytes_;
+  u64 bytes_ = 0;
+  u64 identity_;
+  std::vector<Page> pages_;
+};
+
+}  // namespace quire::runtime

@@ -1,0 +1,47 @@
+// Moves bytes to, from and within the device, at any offset and of any size.
+#pragma once
+
+#include "runtime/engine/utility.hpp"
+#include "runtime/memory/pool.hpp"
+#include "runtime/transfer/staging.hpp"
+
+namespace quire::runtime {
+
+class Transfers {
+ public:
+  Transfers(Context& context, Queue& queue, Pool& pool, Staging& staging);
+
+  Task<> upload(Region to, HostArray from);
+  /// See Staging::download.
+  Task<> download(Region from, HostArray into);
+  /// The two may overlap.
+  Task<> copy(Region from, Region to);
+  Task<> clear(Region region);
+  Task<> fill(Region region, HostArray element);
+  Task<> zero(HostArray memory);
+
+  /// Writes piece k of `values` at `indices[k] * piece_bytes` in `to`, cut off at its end. The
+  /// indices ascend.
+  Task<> scatter(Region to, u32 piece_bytes, std::span<const u32> indices,
+                 std::span<const std::byte> values);
+
+ private:
+  struct Patch;
+
+  Task<> patch(Patch job, u64 pieces, backend::Buffer* source, backend::Buffer* destination);
+  Task<> copy_slice(Slice from, Slice to);
+  Task<> copy_apart(Region from, Region to);
+  Task<> upload_ragged(Slice to, HostArray from);
+  Task<> scatter_batch(const Region& to, u32 piece_bytes, std::span<const u32> indices,
+                       std::span<const std::byte> values);
+  /// How large a working buffer may be.
+  [[nodiscard]] u64 scratch_bytes() const;
+
+  Context& context_;
+  Queue& queue_;
+  Pool& pool_;
+  Staging& staging_;
+  Utility patcher_;
+};
+
+}  // namespace quire::runtime

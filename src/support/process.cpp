@@ -1,0 +1,43 @@
+#include "support/process.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include <pthread.h>
+
+namespace quire {
+
+namespace {
+
+std::atomic<u32> generation = 0;
+std::atomic<u32> delays = 0;
+std::atomic<bool> exiting = false;
+/// A callback may call `exit`, and must not wait for itself.
+thread_local u32 own_delays = 0;
+
+}  // namespace
+
+u32 fork_generation() {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    ++generation;
+    delays = own_delays;
+  });
+  return generation;
+}
+
+void ExitDelay::arm() {
+  std::ignore = std::atexit([] {
+    exiting = true;
+    while (delays > own_delays) std::this_thread::yield();
+  });
+}
+
+ExitDelay::ExitDelay() : too_late_((++own_delays, ++delays, exiting)) {}
+
+ExitDelay::~ExitDelay() {
+  --own_delays;
+  --delays;
+}
+
+}  // namespace quire

@@ -1,0 +1,69 @@
+// Host arrays that are not in the WGSL layout. The front ends make these, and the runtime uses
+// them.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include <quire/binding.hpp>
+
+#include "support/numbers.hpp"
+
+namespace quire {
+
+/// The bytes of this process's memory that an n-dimensional array takes.
+struct Strided {
+  struct Axis {
+    u64 count = 0;
+    i64 stride = 0;
+
+    bool operator==(const Axis&) const = default;
+  };
+
+  /// Of the first item.
+  u64 address = 0;
+  u64 item_bytes = 0;
+  std::vector<Axis> axes{};
+  /// Equal for two arrays whose items are of one type.
+  u64 item_type = 0;
+
+  bool operator==(const Strided&) const = default;
+
+  /// From its lowest byte to its highest.
+  [[nodiscard]] HostArray extent() const {
+    HostArray all{address, item_bytes};
+    for (const Axis& axis : axes) {
+      if (axis.count == 0) return {address, 0};
+      const u64 span = (axis.count - 1) * static_cast<u64>(std::max(axis.stride, -axis.stride));
+      all.address -= axis.stride < 0 ? span : 0;
+      all.bytes += span;
+    }
+    return all;
+  }
+};
+
+/// A job works on a packed copy of such an array. It takes the copy when its turn comes and gives
+/// it back before the next call's, so calls take effect in order as on any other memory.
+class detail::Repacking {
+ public:
+  explicit Repacking(Strided original) : original_(std::move(original)) {}
+  Repacking(const Repacking&) = delete;
+  Repacking& operator=(const Repacking&) = delete;
+  virtual ~Repacking() = default;
+
+  static Binding bind(Binding::Kind kind, HostArray packed, std::shared_ptr<Repacking> repacking) {
+    Binding binding(kind, std::move(packed));
+    binding.repacking_ = std::move(repacking);
+    return binding;
+  }
+
+  [[nodiscard]] const Strided& original() const { return original_; }
+  virtual void pack() = 0;
+  virtual void unpack() = 0;
+
+ private:
+  Strided original_;
+};
+
+}  // namespace quire
