@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "arguments.hpp"
+#include "convert/bind.hpp"
 #include "data.hpp"
 #include "support/fail.hpp"
 
@@ -26,11 +27,11 @@ class Job {
     std::vector<Binding> all;
     for (const auto& [name, memory] : memories_) {
       const Resource& resource = kernel_.resource(name);
-      const Binding::Kind kind = resource.kind == Resource::Kind::uniform ? Binding::Kind::uniform
-                                 : resource.kind != Resource::Kind::read_write ? Binding::Kind::in
-                                 : memory->only_zeros ? Binding::Kind::out
-                                                      : Binding::Kind::inout;
-      all.emplace_back(name, Binding(kind, HostArray::of(memory->mapping.bytes)));
+      const Offer offer{
+          .as_output = memory->only_zeros && resource.kind == Resource::Kind::read_write,
+          .at_rest = true};
+      all.emplace_back(name,
+                       Binding(kind_for(resource, offer), HostArray::of(memory->mapping.bytes)));
     }
     return all;
   }

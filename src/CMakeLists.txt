@@ -98,7 +98,8 @@ target_link_libraries(quire PRIVATE ${layers})
 set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # What the front ends link: the public interface, and conversions that are built on it.
-add_library(quire_convert STATIC EXCLUDE_FROM_ALL convert/converter.cpp convert/pack.cpp convert/scalars.cpp)
+add_library(quire_convert STATIC EXCLUDE_FROM_ALL
+  convert/bind.cpp convert/converter.cpp convert/pack.cpp convert/scalars.cpp)
 quire_include_root(convert)
 target_include_directories(quire_convert PUBLIC ${no_webgpu} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
 target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)

@@ -34,7 +34,7 @@ def web_jobs():
     flags = ["--target=wasm32-unknown-emscripten", f"--sysroot={sysroot}", "-std=c++20"]
     flags += [f"-isystem{sysroot}/include/compat", f"-I{ROOT}/include", f"-I{ROOT}/src"]
     flags += [f"-idirafter{sys.prefix}/include", "-fwasm-exceptions"]
-    yield [*ROOT.glob("src/**/*_web.cpp"), *ROOT.glob("src/backend/web/*.cpp")], flags
+    yield sorted({*ROOT.glob("src/**/*web.cpp"), *ROOT.glob("src/backend/web/*.cpp")}), flags
     yield [ROOT / "web/src/bindings.cpp"], flags
 
 

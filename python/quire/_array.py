@@ -8,9 +8,19 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._future import Error, Future, natural
-from ._layout import InLayout, Numpy, Resource, host, scalar_of
+from ._layout import Numpy, Resource, from_wgsl, scalar_of, to_wgsl
 
 Index = int | slice | ArrayLike
+
+
+def _python_numbers(values: Any) -> Any:
+    """NumPy cuts its own integers to fit, where it refuses Python's."""
+    if isinstance(values, np.generic | np.ndarray):
+        return _python_numbers(values.tolist()) if values.dtype.names else values.tolist()
+    if isinstance(values, list | tuple):
+        parts = [_python_numbers(part) for part in values]
+        return tuple(parts) if isinstance(values, tuple) else parts
+    return values
 
 
 @dataclass(frozen=True)
@@ -43,34 +53,36 @@ class Format:
         raw = self.dtype.base == np.uint8
         return _core.Element(self.stride, _core.Scalar.none if raw else scalar_of(self.dtype.base))
 
+    def cast(self, values: ArrayLike) -> Numpy:
+        base = self.dtype.base
+        exact = base.kind == "f" or (isinstance(values, np.ndarray) and values.dtype == base)
+        try:
+            return np.asarray(values if exact else _python_numbers(values), base)
+        except (ValueError, OverflowError) as error:
+            raise Error(f"the values do not fit elements of {self.dtype}: {error}") from None
+
     def encode(self, values: ArrayLike, count: int | None = None) -> Numpy:
         """Contiguous bytes for `values`, broadcast to `count` elements."""
         if self.resource and isinstance(values, np.ndarray) and count in (None, *values.shape[:1]):
-            return InLayout(self.resource, values).bytes
+            return to_wgsl(self.resource, values)
         base, shape = self.dtype.base, self.dtype.shape
         if isinstance(values, np.ndarray) and values.dtype != base:
             raise Error(f"the array holds {base}, not {values.dtype}; convert with .astype")
+        array = np.asarray(values) if isinstance(values, np.ndarray) else self.cast(values)
         try:
-            array = np.asarray(values, base)
             array = (
                 array.reshape(-1, *shape)
                 if count is None
                 else np.broadcast_to(array, (count, *shape))
             )
-        except (ValueError, OverflowError) as error:
+        except ValueError as error:
             raise Error(f"the values do not fit elements of {self.dtype}: {error}") from None
-        return (
-            InLayout(self.resource, array).bytes if self.resource else np.ascontiguousarray(array)
-        )
+        return to_wgsl(self.resource, array) if self.resource else np.ascontiguousarray(array)
 
     def decode(self, raw: Numpy) -> Numpy:
-        if not self.resource:
-            return raw.view(self.dtype.base).reshape(-1, *self.dtype.shape)
-        target = InLayout(self.resource, self.resource._empty(raw.nbytes), filled=False)
-        if target.bytes is target.array:
-            return raw.view(target.array.dtype).reshape(target.array.shape)
-        target.bytes = raw
-        return target.write_back()
+        if self.resource:
+            return from_wgsl(self.resource, raw)
+        return raw.view(self.dtype.base).reshape(-1, *self.dtype.shape)
 
 
 def _span(index: Index, size: int) -> tuple[int, int]:
@@ -126,7 +138,7 @@ class Array:
 
     def numpy_async(self) -> Future[Numpy]:
         raw = np.empty(len(self) * self._format.stride, np.uint8)
-        return Future(self._core.read(0, host(raw)), raw, lambda _: self._format.decode(raw))
+        return Future(self._core.start_reading(raw), lambda: self._format.decode(raw))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numpy:
         return np.asarray(self.numpy(), dtype)
@@ -139,17 +151,23 @@ class Array:
         return part if isinstance(index, slice) else part.numpy()[0]
 
     def __setitem__(self, index: Index, values: "ArrayLike | Array") -> None:
+        if isinstance(index, tuple):
+            if len(index) != 1:
+                raise Error(
+                    f"a device array takes one index, for its rows, not {len(index)}; "
+                    "assign a whole row, or index a view of its scalars"
+                )
+            index = index[0]
         if not isinstance(index, int | np.integer | slice):
             return self._scatter(np.asarray(index), values)
         first, count = _span(index, len(self))
         part = self._core.slice(first, count)
         if isinstance(values, Array):
-            return Future[None](part.copy_from(values._core)).result()
-        one = np.ndim(np.asarray(values, self.dtype)) <= self._format.dtype.ndim
-        raw = self._format.encode(
-            np.asarray(values, self.dtype).tolist() if one else values, 1 if one else count
-        )
-        return Future[None](part.fill(host(raw)) if one else part.write(0, host(raw)), raw).result()
+            return part.copy_from(values._core)
+        array = values if isinstance(values, np.ndarray) else self._format.cast(values)
+        if array.ndim > self._format.dtype.ndim:
+            return part.write(self._format.encode(array, count))
+        return part.fill(self._format.encode(self._format.cast(array).tolist(), 1))
 
     def _scatter(self, indices: Numpy, values: ArrayLike) -> None:
         if indices.dtype == bool and len(indices) == len(self):
@@ -158,8 +176,7 @@ class Array:
             raise Error(f"indices must be a list of integers, not {indices.dtype}{indices.shape}")
         wraps = (indices < 0) & (indices >= -len(self))
         indices = indices.astype(np.int64) + len(self) * wraps
-        raw = self._format.encode(values, len(indices))
-        Future(self._core.scatter(host(indices), host(raw)), (indices, raw)).result()
+        self._core.scatter(indices, self._format.encode(values, len(indices)))
 
     def scatter(self, indices: ArrayLike, values: ArrayLike) -> None:
         """As `self[indices] = values`."""
@@ -169,22 +186,21 @@ class Array:
         self[:] = value
 
     def append(self, values: ArrayLike) -> None:
-        raw = self._format.encode(values)
-        Future(self._core.append(host(raw)), raw).result()
+        self._core.append(self._format.encode(values))
 
     def resize(self, count: int) -> None:
         """New elements are zero. Full pages never move, and a failure changes nothing."""
-        Future(self._core.resize(natural(count, "a size"))).result()
+        self._core.resize(natural(count, "a size"))
 
     def copy_from(self, source: "Array") -> None:
         """Copies all of `source`, which has the same size and element type. The two may overlap."""
-        Future(self._core.copy_from(source._core)).result()
+        self._core.copy_from(source._core)
 
     def reserve(self, count: int) -> None:
-        Future(self._core.reserve(natural(count, "a size"))).result()
+        self._core.reserve(natural(count, "a size"))
 
     def shrink_to_fit(self) -> None:
-        Future(self._core.shrink_to_fit()).result()
+        self._core.shrink_to_fit()
 
     def __repr__(self) -> str:
         return f"<quire.Array of {self.dtype}, shape {self.shape}>"
@@ -212,22 +228,17 @@ class Mirror:
     def __setitem__(self, index: int | slice, values: ArrayLike) -> None:
         first, count = _span(index, len(self))
         raw = self._format.encode(values, count)
-        self._core.set(first, host(raw))
+        self._core.set(first, raw)
 
     def append(self, values: ArrayLike) -> None:
         raw = self._format.encode(values)
         first = len(self)
         self.resize(first + raw.nbytes // self._format.stride)
-        self._core.set(first, host(raw))
+        self._core.set(first, raw)
 
     def resize(self, count: int) -> None:
         self._core.resize(natural(count, "a size"))
 
     def flush(self) -> None:
         """Makes `array` as long as the mirror, and sends what has changed."""
-        pending = self._core.flush()
-        try:
-            Future(pending).result()
-        finally:
-            # Even after Ctrl-C, since the mirror must not change while it is being sent.
-            pending.wait_for(float("inf"))
+        self._core.flush()

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._array import Array, Format, Mirror
-from ._future import Future, natural
+from ._future import natural
 from ._kernel import Kernel, Recipe
 from ._layout import Resource
 
@@ -59,8 +59,8 @@ class Device:
     ) -> Kernel:
         """`entry` may be left out where there is one. Overrides go by name or by id."""
         values = tuple((str(key), float(value)) for key, value in (overrides or {}).items())
-        recipe = Recipe(source, entry, values, file, self._options)
-        return Kernel(recipe, recipe.compile(self._core))
+        core = self._core.compile(source, entry, values, file)
+        return Kernel(Recipe(source, entry, values, file, self._options), core)
 
     def array(self, count: int = 0, element: DTypeLike | Resource = np.float32) -> Array:
         """Zeros, of a dtype such as `(np.float32, 4)`, or laid out for a kernel's resource."""
@@ -86,6 +86,10 @@ class Device:
             _core.Mirror(self._core, format.element(), natural(count, "a size"), block), format
         )
 
+    def submit(self) -> None:
+        """Hands the device all the work called for so far, which otherwise starts in a moment."""
+        self._core.submit()
+
     def wait(self) -> None:
         """Until all the work called for so far is done."""
-        Future(self._core.wait()).result()
+        self._core.wait()

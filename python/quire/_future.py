@@ -1,28 +1,33 @@
 """Errors, and waiting for calls."""
 
 import atexit
-import threading
+import os
 from collections.abc import Callable, Generator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from . import _core
 
 T = TypeVar("T")
 Progress = Callable[[float], object]
+ErrorKind = Literal["source", "job", "memory", "lost", "internal"]
 
-_POLL_SECONDS = 0.05
+atexit.register(_core.before_exit)
+os.register_at_fork(after_in_child=_core.after_fork)
 
 
 class Error(Exception):
-    """A bad kernel, binding or argument, or a device that is full or lost.
+    """A bad kernel, binding or argument, or a device that is full or lost; `kind` says which.
 
     `line` and `column` count from 1, and are 0 for an error that has no place in the source.
     """
 
-    def __init__(self, message: str, line: int = 0, column: int = 0) -> None:
+    def __init__(
+        self, message: str, line: int = 0, column: int = 0, kind: ErrorKind = "job"
+    ) -> None:
         super().__init__(message)
         self.line = line
         self.column = column
+        self.kind = kind
 
 
 def natural(value: int, name: str, bits: int = 64) -> int:
@@ -31,59 +36,22 @@ def natural(value: int, name: str, bits: int = 64) -> int:
     return value
 
 
-# Calls that may still use NumPy's memory, with that memory, whether or not anyone has their future.
-_under_way: list[tuple[_core.Pending, object]] = []
-_under_way_lock = threading.Lock()
-
-
-@atexit.register
-def _finish_all() -> None:
-    for pending, _ in _under_way:
-        while not pending.wait_for(_POLL_SECONDS):
-            pass
-
-
-def _let_go() -> None:
-    with _under_way_lock:
-        _under_way[:] = [call for call in _under_way if not call[0].ready()]
-
-
 class Future(Generic[T]):
     """A call that is under way. Take its result with `result` or `await`."""
 
-    def __init__(
-        self,
-        pending: _core.Pending,
-        memory: object = None,
-        finish: Callable[[Any], T] = lambda value: value,
-        watch: _core.Watch | None = None,
-    ) -> None:
+    def __init__(self, pending: _core.Pending, finish: Callable[[], T]) -> None:
         self._pending = pending
         self._finish = finish
-        self._watch = watch
         self._results: list[T] = []
-        if memory is not None and not pending.ready():
-            _let_go()
-            with _under_way_lock:
-                _under_way.append((pending, memory))
 
     def ready(self) -> bool:
         return self._pending.ready()
 
     def result(self, *, progress: Progress | None = None) -> T:
-        """Waits, with the GIL released. Ctrl-C also stops a job at its next pass or window."""
-        try:
-            while not self._pending.ready() and not self._pending.wait_for(_POLL_SECONDS):
-                if progress and self._watch:
-                    progress(self._watch.fraction())
-        except BaseException:
-            if self._watch:
-                self._watch.stop()
-            raise
-        if _under_way:
-            _let_go()
+        """Waits, with the GIL released. Ctrl-C, or an exception from `progress`, stops the call."""
         if not self._results:
-            self._results.append(self._finish(self._pending.get()))
+            self._pending.wait(progress)
+            self._results.append(self._finish())
             if progress:
                 progress(1.0)
         return self._results[0]

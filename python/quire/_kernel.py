@@ -13,15 +13,13 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._core import Binding, EntryPoint, Watch
+from ._core import EntryPoint
 from ._future import Error, Future, Progress, natural
-from ._layout import InLayout, Numpy, Reflection, Resource, host, members
+from ._layout import Numpy, Reflection, Resource, described
 
 Bindings = Mapping[str, Any]
 Grid = int | tuple[int, ...] | Array | None
 DeviceOptions = tuple[int, int, int, int, float]
-
-_IN, _OUT, _INOUT = 1, 2, 3
 
 
 class RunOptions(TypedDict, total=False):
@@ -48,9 +46,6 @@ class Recipe(NamedTuple):
     file: str
     device: DeviceOptions
 
-    def compile(self, device: _core.Device) -> _core.Kernel:
-        return device.compile(self.source, self.entry, dict(self.overrides), self.file)
-
 
 _restoring = threading.Lock()
 
@@ -70,7 +65,19 @@ def _process_device(options: DeviceOptions) -> _core.Device:
 
 @lru_cache(maxsize=64)
 def _restore(recipe: Recipe) -> _core.Kernel:
-    return recipe.compile(_process_device(recipe.device))
+    device = _process_device(recipe.device)
+    return device.compile(recipe.source, recipe.entry, recipe.overrides, recipe.file)
+
+
+def _forget_devices() -> None:
+    """A forked process cannot use its parent's."""
+    global _restoring
+    _restoring = threading.Lock()
+    _restore.cache_clear()
+    _process_device.cache_clear()
+
+
+os.register_at_fork(after_in_child=_forget_devices)
 
 
 def _grid(grid: Grid) -> list[int] | _core.Array | None:
@@ -83,7 +90,6 @@ def _grid(grid: Grid) -> list[int] | _core.Array | None:
 
 
 def _options(
-    watch: _core.Watch,
     over: Grid = None,
     groups: Grid = None,
     passes: int = 1,
@@ -91,65 +97,20 @@ def _options(
     checked: bool = False,
 ) -> _core.RunOptions:
     return _core.RunOptions(
-        _grid(over), _grid(groups), natural(passes, "passes", 32), ping_pong, checked, watch
+        _grid(over), _grid(groups), natural(passes, "passes", 32), ping_pong, checked
     )
 
 
-class _Job:
-    """Bindings, with the NumPy memory behind them."""
+def _given(name: str, value: object) -> tuple[str, object, _core.DType | None, bool]:
+    if isinstance(value, Array):
+        return name, value._core, None, False
+    inner = value.array if isinstance(value, out) else value
+    item = described(inner.dtype) if isinstance(inner, np.ndarray) else None
+    return name, inner, item, isinstance(value, out)
 
-    def __init__(self, kernel: "Kernel", bindings: Bindings, passes: int) -> None:
-        self._kernel = kernel
-        self._passes = passes
-        self.arrays: list[tuple[Resource, InLayout]] = []
-        self.bindings = [
-            _core.bind_array(name, value._core)
-            if isinstance(value, Array)
-            else self._bind(name, value)
-            for name, value in bindings.items()
-        ]
 
-    def _bind(self, name: str, value: object) -> _core.Binding:
-        resource = self._kernel.resource(name)
-        array = value.array if isinstance(value, out) else value
-        if not isinstance(array, np.ndarray) or (
-            resource.kind == "uniform" and array.dtype.kind == "f"
-        ):
-            return _core.bind_values(resource._core, dict(members(name, array)))
-        written = resource.kind == "read_write"
-        if written and not array.flags.writeable:
-            raise Error(f"'{name}' is read_write, but its array is read-only")
-        memory = self._share(resource, InLayout(resource, array))
-        self.arrays.append((resource, memory))
-        kind = _OUT if isinstance(value, out) else _INOUT if written else _IN
-        return _core.bind_host(name, kind, host(memory.bytes))
-
-    def _share(self, resource: Resource, memory: InLayout) -> InLayout:
-        """The runtime sees overlaps for itself, except between arrays that had to be copied."""
-        for other, earlier in self.arrays:
-            writers = [resource.kind, other.kind].count("read_write")
-            direct = memory.bytes is memory.array and earlier.bytes is earlier.array
-            if direct or not writers or not np.shares_memory(memory.array, earlier.array):
-                continue
-            if writers == 2:
-                raise Error(
-                    f"'{other.name}' and '{resource.name}' are both writable, and share memory"
-                )
-            same_view = memory.array.__array_interface__ == earlier.array.__array_interface__
-            if same_view and resource.type.name == other.type.name:
-                return earlier
-            if self._passes > 1:
-                raise Error(
-                    f"'{other.name}' and '{resource.name}' overlap, "
-                    "so for several passes they must be contiguous"
-                )
-        return memory
-
-    def finish(self, result: Any) -> Any:
-        for resource, memory in self.arrays:
-            if resource.kind == "read_write":
-                memory.write_back()
-        return result
+def _lowered(bindings: Bindings) -> list[tuple[str, object, _core.DType | None, bool]]:
+    return [_given(name, value) for name, value in bindings.items()]
 
 
 class Kernel:
@@ -194,32 +155,28 @@ class Kernel:
         A binding is an `Array`, a NumPy array, `out(array)`, or for a uniform a number, a list or a
         dict. `over` counts invocations and `groups` workgroups; the default is the length of the
         first read-write array. `ping_pong` names two bindings that trade memory after each of
-        `passes`. With `checked`, an access out of range is an error.
+        `passes`. With `checked`, an access out of range is an error. `progress` is told the
+        fraction that the device has done, and may raise to stop the job.
         """
-        self._start(self._core.run, bindings, options).result(progress=progress)
+        self._core.run(_lowered(bindings), _options(**options), progress)
+        if progress:
+            progress(1.0)
 
     def run_async(self, bindings: Bindings, **options: Unpack[RunOptions]) -> Future[None]:
-        """Arrays that are not in the WGSL layout are read now, and updated by taking the result."""
-        return self._start(self._core.run, bindings, options)
+        """Leave NumPy arrays alone until it is ready, except to give them to further calls."""
+        return Future(self._core.start(_lowered(bindings), _options(**options)), lambda: None)
 
     def time(self, bindings: Bindings, **options: Unpack[RunOptions]) -> float:
         """Runs, and gives the seconds that the device took by its own clock."""
-        return float(self._start(self._core.time, bindings, options).result())
+        return self._core.time(_lowered(bindings), _options(**options))
 
     def explain(self, bindings: Bindings, **options: Unpack[RunOptions]) -> str:
         """How `run` would do the job and why, with the WGSL that it would compile."""
-        return str(self._start(self._core.explain, bindings, options).result())
+        return self._core.explain(_lowered(bindings), _options(**options))
 
     def check(self, *, pages: int = 1) -> None:
         """Builds the pipeline as if each runtime-sized array had `pages` pages."""
-        Future(self._core.check(natural(pages, "pages", 32))).result()
-
-    def _start(self, method: Any, bindings: Bindings, options: RunOptions) -> Future[Any]:
-        job = _Job(self, bindings, options.get("passes", 1))
-        watch = Watch()
-        return Future(
-            method(job.bindings, _options(watch, **options)), job.arrays or None, job.finish, watch
-        )
+        self._core.check(natural(pages, "pages", 32))
 
 
 class Sequence:
@@ -231,9 +188,7 @@ class Sequence:
 
     def add(self, kernel: Kernel, bindings: Bindings, **options: Unpack[RunOptions]) -> int:
         """Gives the number of the step."""
-        step = self._core.add(
-            kernel._core, self._bind(kernel, bindings), _options(Watch(), **options)
-        )
+        step = self._core.add(kernel._core, _lowered(bindings), _options(**options))
         self._kernels.append(kernel)
         return step
 
@@ -241,18 +196,10 @@ class Sequence:
         """Replaces some of a step's bindings."""
         if not 0 <= step < len(self._kernels):
             raise Error(f"there is no step {step} in a sequence of {len(self._kernels)}")
-        for binding in self._bind(self._kernels[step], bindings):
-            self._core.set(step, binding)
+        self._core.set(step, self._kernels[step]._core, _lowered(bindings))
 
     def run(self) -> None:
-        Future(self._core.run()).result()
+        self._core.run()
 
     def time(self) -> float:
-        return float(Future(self._core.time()).result())
-
-    @staticmethod
-    def _bind(kernel: Kernel, bindings: Bindings) -> list[Binding]:
-        job = _Job(kernel, bindings, 1)
-        if job.arrays:
-            raise Error(f"a sequence keeps its bindings, so upload '{job.arrays[0][0].name}' first")
-        return job.bindings
+        return self._core.time()

@@ -1,6 +1,6 @@
 """Reflection, and NumPy arrays in the WGSL layout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -26,9 +26,9 @@ def scalar_of(dtype: np.dtype[Any]) -> _core.Scalar:
 
 
 @lru_cache(maxsize=256)
-def _described(dtype: np.dtype[Any]) -> _core.DType:
+def described(dtype: np.dtype[Any]) -> _core.DType:
     fields = [
-        _core.Field(name, field[1], field[0].shape, _described(field[0].base))
+        _core.Field(name, field[1], field[0].shape, described(field[0].base))
         for name, field in (dtype.fields or {}).items()
     ]
     return _core.DType(scalar_of(dtype), dtype.byteorder == ">", dtype.itemsize, fields)
@@ -40,11 +40,6 @@ def _packed(item: _core.DType) -> np.dtype[Any]:
     return np.dtype(
         [(field.name, _packed(field.type), tuple(field.shape)) for field in item.fields]
     )
-
-
-def host(array: Numpy) -> _core.HostArray:
-    """Of a contiguous array."""
-    return _core.HostArray(array.ctypes.data, array.nbytes)
 
 
 class Resource:
@@ -92,45 +87,33 @@ def reflect(source: str, *, file: str = "kernel.wgsl") -> Reflection:
     return Reflection._of(_core.reflect(source, file))
 
 
-class InLayout:
-    """An array as `bytes` in a resource's layout: itself if it has that already, or else a copy."""
-
-    def __init__(self, resource: Resource, array: Numpy, *, filled: bool = True) -> None:
-        self.array = array
-        if array.dtype == np.uint8 and array.flags.c_contiguous:
-            self.bytes = array
-            return
-        layout = _core.NdLayout(_described(array.dtype), array.shape, array.strides)
-        self._converter = _core.Converter(resource._core, layout)
-        given, wanted = self._converter.conversion
-        if given != wanted:
-            target = resource.dtype.base if array.dtype.names else f"np.{_DTYPES[wanted]}"
-            raise Error(
-                f"'{resource.name}' was given {_DTYPES[given]} where the kernel has {wanted.name}; "
-                f"convert it with .astype({target})"
-            )
-        self.bytes = array if self._converter.identical else np.zeros(self._converter.bytes, "u1")
-        if self.bytes is not array and filled:
-            self._converter.to_wgsl(array.ctypes.data, self.bytes.ctypes.data)
-
-    def write_back(self) -> Numpy:
-        if self.bytes is not self.array:
-            self._converter.from_wgsl(self.bytes.ctypes.data, self.array.ctypes.data)
-        return self.array
+def to_wgsl(resource: Resource, array: Numpy) -> Numpy:
+    """The array itself if it has the resource's layout, or else a copy that has."""
+    item = described(array.dtype)
+    size = _core.packed_bytes(resource._core, array, item)
+    if size is None:
+        return array
+    raw = np.zeros(size, np.uint8)
+    _core.repack(resource._core, array, item, raw, True)
+    return raw
 
 
-def members(path: str, value: object) -> Iterator[tuple[str, list[int | float]]]:
-    """The numbers of a uniform, by path."""
+def from_wgsl(resource: Resource, raw: Numpy) -> Numpy:
+    array = resource._empty(raw.nbytes)
+    item = described(array.dtype)
+    if _core.packed_bytes(resource._core, array, item) is None:
+        return raw.view(array.dtype).reshape(array.shape)
+    _core.repack(resource._core, array, item, raw, False)
+    return array
+
+
+def plain(path: str, value: object) -> object:
+    """Part of a uniform, as a number, a list or a dict. The extension module calls this."""
     if isinstance(value, Mapping):
-        for name, part in value.items():
-            yield from members(f"{path}.{name}", part)
-    elif isinstance(value, int | float):
-        yield path, [value + 0]
-    elif (numbers := np.asarray(value)).dtype.kind in "biuf":
-        yield path, [number + 0 for number in numbers.ravel().tolist()]
-    elif isinstance(value, list | tuple):
-        yield from members(path, dict(enumerate(value)))
-    else:
+        return dict(value)
+    numbers = np.asarray(value)
+    if numbers.dtype.kind not in "biuf":
         raise Error(
             f"'{path}' must be an array, numbers or a dict of them, not {type(value).__name__}"
         )
+    return (numbers.astype(float) if numbers.dtype.kind == "f" else numbers).tolist()

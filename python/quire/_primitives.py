@@ -4,17 +4,12 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._future import Future
 
 
 def _reduce(values: Array, reduction: int) -> int | float:
-    bits: int = Future(_core.reduce(values._core, reduction)).result()
+    bits = _core.reduce(values._core, reduction)
     result: int | float = np.array(bits, np.uint32).view(values.dtype).item()
     return result
-
-
-def _like(values: Array, pending: _core.Pending) -> Array:
-    return Array(Future(pending).result(), values._format)
 
 
 def sum(values: Array) -> int | float:
@@ -34,24 +29,24 @@ def max(values: Array) -> int | float:
 
 def inclusive_scan(values: Array) -> Array:
     """For each element, the sum up to and including it."""
-    return _like(values, _core.scan(values._core, 0))
+    return Array(_core.scan(values._core, 0), values._format)
 
 
 def exclusive_scan(values: Array) -> Array:
     """For each element, the sum of those before it."""
-    return _like(values, _core.scan(values._core, 1))
+    return Array(_core.scan(values._core, 1), values._format)
 
 
 def compact(values: Array, flags: Array) -> Array:
     """The values whose flag, a uint32 or int32, is not zero."""
-    return _like(values, _core.compact(values._core, flags._core))
+    return Array(_core.compact(values._core, flags._core), values._format)
 
 
 def sort(keys: Array) -> None:
     """In place, ascending and stable."""
-    Future(_core.sort(keys._core)).result()
+    _core.sort(keys._core)
 
 
 def sort_by_key(keys: Array, values: Array) -> None:
     """As `sort`, moving 4-byte values with their keys."""
-    Future(_core.sort_by_key(keys._core, values._core)).result()
+    _core.sort_by_key(keys._core, values._core)

@@ -18,13 +18,18 @@ def _run_block(
     kernel: Kernel, names: list[str], output: str, rest: Mapping[str, Any], *blocks: Numpy
 ) -> Numpy:
     bindings = {**rest, **dict(zip(names, blocks, strict=True))}
-    in_place = output in names
-    result = (
-        bindings[output].copy()
-        if in_place
-        else np.empty(len(blocks[0]), kernel.resource(output).dtype)
-    )
-    kernel.run({**bindings, output: result if in_place else out(result)}, over=len(result))
+    # Other chunks, and later computations, have the same inputs.
+    for name, value in bindings.items():
+        if isinstance(value, out):
+            bindings[name] = out(np.empty_like(value.array))
+        elif isinstance(value, np.ndarray) and kernel.resource(name).kind == "read_write":
+            bindings[name] = value.copy()
+    if output in names:
+        result: Numpy = bindings[output]
+    else:
+        result = np.empty(len(blocks[0]), kernel.resource(output).dtype)
+        bindings[output] = out(result)
+    kernel.run(bindings, over=len(result))
     return result
 
 

@@ -1,7 +1,6 @@
 import asyncio
 import pickle
-import signal
-import threading
+from types import MappingProxyType
 
 import dask.array as da
 import numpy as np
@@ -114,17 +113,111 @@ def test_mistakes_raise_errors_that_say_what_to_do(gpu):
         gpu.upload(X)[[3000]] = 1
     with pytest.raises(quire.Error, match="unknown name") as caught:
         gpu.compile("\nconst a = b;")
-    assert (caught.value.line, caught.value.column) == (2, 11)
+    assert (caught.value.line, caught.value.column, caught.value.kind) == (2, 11, "source")
+    assert pickle.loads(pickle.dumps(caught.value)).kind == "source"
 
 
-def test_ctrl_c_stops_a_job_while_other_threads_run(gpu):
-    kernel = gpu.compile(a_to_b("b[i] += 1;"))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        kernel.run({"b": X.copy()}, passes=2**31)
-    signal.signal(signal.SIGINT, previous)
-    assert_array_equal(gpu.upload(X), X)
+def test_calls_on_a_repacked_array_take_effect_in_order(gpu):
+    double = gpu.compile(a_to_b("b[i] = 2 * a[i];", "vec3f"))
+    rows, other = X.reshape(-1, 3).copy(), np.zeros((1000, 3), np.float32)
+    jobs = [{"a": rows, "b": rows}] * 3 + [{"a": rows[::-1], "b": quire.out(other)}]
+    [double.run_async(job) for job in jobs][-1].result()
+    assert_array_equal(rows.ravel(), 8 * X)
+    assert_array_equal(other, 2 * rows[::-1])
+
+
+def test_interleaved_arrays_are_not_aliases(gpu):
+    kernel = gpu.compile(
+        a_to_b(
+            "b[i] += 1; c[i] += 2;",
+            more="@group(1) @binding(0) var<storage, read_write> c: array<f32>;",
+        )
+    )
+    both = np.zeros(200, np.float32)
+    kernel.run({"b": both[::2], "c": both[1::2]}, passes=2)
+    assert_array_equal(both, [2, 4] * 100)
+    with pytest.raises(quire.Error, match="both writable"):
+        kernel.run({"b": both[::2], "c": both[::3]})
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [[1, 2], [3, 4]],
+        (np.uint32([1, 2]), [np.int8(3), 4.0]),
+        np.uint32([1, 2, 3, 4]),
+        np.int64([[1, 3], [2, 4]]).T,
+        np.float32([1, 2, 3, 4]),
+        np.uint32([1, 2, 3, 4]).view(np.uint8),
+        MappingProxyType({0: True, 1: 2, 2: 3, 3: 4}),
+    ],
+)
+def test_a_uniform_is_read_alike_by_a_run_and_a_sequence(gpu, value):
+    kernel = gpu.compile(
+        a_to_b("b[i] += p[i % 4];", "u32", "@group(1) @binding(0) var<uniform> p: vec4u;")
+    )
+    bindings = {"b": gpu.array(4, np.uint32), "p": value}
+    kernel.run(bindings)
+    sequence = quire.Sequence()
+    sequence.add(kernel, bindings)
+    sequence.run()
+    assert_array_equal(bindings["b"], [2, 4, 6, 8])
+
+
+def test_a_uniform_waits_for_the_call_that_writes_it(gpu):
+    kernel = gpu.compile(
+        a_to_b("b[i] = p[i % 4] + 1;", more="@group(1) @binding(0) var<uniform> p: vec4f;")
+    )
+    values = np.zeros(4, np.float32)
+    [kernel.run_async({"b": values, "p": values}) for _ in range(3)][-1].result()
+    assert_array_equal(values, [3] * 4)
+
+
+def test_values_that_do_not_fit_are_refused(gpu):
+    array, rows = gpu.array(3, np.uint32), gpu.array(3, (np.uint32, 2))
+    for target, index, value in [
+        (array, 0, np.int64(2**32 + 5)),
+        (array, slice(None), np.int32(-1)),
+        (array, [0, 1], [np.uint64(2**40), 1]),
+        (rows, 0, np.int64([1, -1])),
+        (gpu.mirror(3, np.uint32), 0, np.int64(-1)),
+    ]:
+        with pytest.raises(quire.Error, match="do not fit"):
+            target[index] = value
+    with pytest.raises(quire.Error, match="one index"):
+        rows[1, 2] = 5
+    array[np.nonzero([0, 1, 1])] = np.int64(7)
+    assert_array_equal(array, [0, 7, 7])
+    assert not rows.numpy().any()
+
+    kernel = gpu.compile(a_to_b("b[i] = p;", "u32", "@group(1) @binding(0) var<uniform> p: u32;"))
+    endless = []
+    endless.append(endless)
+    for value, text in [(2**70, "does not fit"), ("7", "not str"), (endless, "nested")]:
+        with pytest.raises(quire.Error, match=text):
+            kernel.run({"b": array, "p": value})
+    with pytest.raises(quire.Error, match="upload 'b' first"):
+        quire.Sequence().add(kernel, {"b": np.zeros(3, np.uint32), "p": 1})
+
+
+def test_a_warning_comes_once_from_the_callers_line():
+    kernel = quire.Device(memory_limit=1 << 16).compile(a_to_b("b[i] += 1;"))
+    values = np.zeros(64_000, np.float32)
+    with pytest.warns(RuntimeWarning, match="streams") as told:  # noqa: PT031
+        kernel.run({"b": values}, checked=True)
+        kernel.run({"b": values}, checked=True)
+    assert [warning.filename for warning in told] == [__file__]
+
+
+def test_map_kernel_leaves_its_inputs_alone(gpu):
+    more = "@group(1) @binding(0) var<storage, read_write> c: array<f32>;"
+    kernel = gpu.compile(a_to_b("c[i] += 1; b[i] = c[i];", more=more))
+    zeros = np.zeros(8, np.float32)
+    chunks = da.from_array(zeros, chunks=4)
+    for bindings in [{"c": chunks}, {"a": chunks, "c": zeros}]:
+        result = map_kernel(kernel, bindings, "b")
+        assert_array_equal([result.compute(), result.compute()], np.ones((2, 8)))
+    assert not zeros.any()
 
 
 def test_dask_on_two_processes(gpu):

@@ -1,67 +1,18 @@
 // The public C++ interface, as core.d.ts declares it. A call that waits takes a callback for its
 // result.
 
-#include "convert/convert.hpp"
+#include "jobs.hpp"
 #include "values.hpp"
 
 namespace quire::js_values {
 
 namespace {
 
-Binding packed(const Resource& resource, const val& members) {
-  std::map<std::string, std::vector<Number>> values;
-  for (const val& member : items(members)) {
-    std::vector<Number>& numbers = values[member[0].as<std::string>()];
-    for (const val& item : items(member[1])) numbers.emplace_back(item.as<double>());
-  }
-  const auto bytes = std::make_shared<std::vector<std::byte>>(pack(resource, values));
-  return {Binding::Kind::uniform, HostArray::of(*bytes, bytes)};
-}
-
-Binding binding_from(const Resource& resource, const val& given) {
-  if (!given["array"].isUndefined()) return given["array"].as<AnyArray>();
-  if (!given["members"].isUndefined()) return packed(resource, given["members"]);
-  HostArray host = host_from(given["memory"]);
-  // A typed array is flat, so only its scalar can be checked.
-  if (resource.array && host.element != Element{})
-    host.element.bytes = static_cast<std::uint32_t>(resource.array->stride);
-  const bool written = resource.kind == Resource::Kind::read_write;
-  return {given["out"].isTrue() ? Binding::Kind::out
-          : written             ? Binding::Kind::inout
-                                : Binding::Kind::in,
-          host};
-}
-
-std::vector<Binding> bindings_from(const Kernel& kernel, const val& all) {
-  std::vector<Binding> bindings;
-  for (const val& given : items(all)) {
-    const Resource& resource = kernel.resource(given["name"].as<std::string>());
-    bindings.emplace_back(resource.name, binding_from(resource, given));
-  }
-  return bindings;
-}
-
-Grid grid_from(const val& grid) {
-  if (grid.isUndefined()) return {};
-  if (!grid.isArray()) return grid.as<AnyArray>();
-  return {number(grid[0]), number<u64>(grid[1], 1), number<u64>(grid[2], 1)};
-}
-
-RunOptions options_from(const val& options) {
-  std::function<void(double)> progress;
-  if (const val told = options["progress"]; !told.isUndefined())
-    progress = [told](double fraction) { told(fraction); };
-  return {grid_from(options["over"]),
-          grid_from(options["groups"]),
-          number<std::uint32_t>(options["passes"], 1),
-          {options["from"].as<std::string>(), options["to"].as<std::string>()},
-          options["checked"].isTrue(),
-          std::move(progress)};
-}
-
 Future<double> in_seconds(const Future<Seconds>& time) {
   return time.transform([](Seconds seconds) { return seconds.count(); });
 }
+
+void warn(const std::string& text) { val::global("console").call<void>("warn", "quire: " + text); }
 
 void bind_device() {
   emscripten::class_<Device>("Device")
@@ -73,7 +24,7 @@ void bind_device() {
                                          number(options["memoryLimit"]),
                                          number<std::uint32_t>(options["maxWorkgroups"]),
                                          number<std::uint32_t>(options["maxStorageBuffers"]),
-                                         Seconds(options["timeout"].as<double>())});
+                                         Seconds(options["timeout"].as<double>()), warn});
             });
           })
       .function(
@@ -127,6 +78,9 @@ void bind_device() {
             });
           })
       .function(
+          "submit", +[](const Device& device,
+                        val done) { later(done, [&] { return device.submit_async(); }); })
+      .function(
           "wait", +[](const Device& device, val done) {
             later(done, [&] { return device.wait_async(); });
           });
@@ -178,15 +132,15 @@ void bind_sequence() {
           "add",
           +[](Sequence& sequence, const Kernel& kernel, val bindings, val options) {
             return attempt([&] {
-              return js(
-                  sequence.add(kernel, bindings_from(kernel, bindings), options_from(options)));
+              return js(sequence.add(kernel, bindings_from(kernel, bindings, true),
+                                     options_from(options)));
             });
           })
       .function(
           "set",
           +[](Sequence& sequence, std::size_t step, const Kernel& kernel, val bindings) {
             return attempt([&] {
-              for (Binding& binding : bindings_from(kernel, bindings))
+              for (Binding& binding : bindings_from(kernel, bindings, true))
                 sequence.set(step, std::move(binding));
               return val::undefined();
             });

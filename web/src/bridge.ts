@@ -7,8 +7,9 @@ import load, {
   type Memory,
   type Result,
 } from "./core.js";
+import type { ErrorKind } from "./types.js";
 
-/** A bad kernel, binding or argument, or a device that is full or lost. */
+/** A bad kernel, binding or argument, or a device that is full or lost; `kind` says which. */
 export class QuireError extends Error {
   override name = "QuireError";
 
@@ -17,6 +18,7 @@ export class QuireError extends Error {
     message: string,
     readonly line = 0,
     readonly column = 0,
+    readonly kind: ErrorKind = "job",
   ) {
     super(message);
   }
@@ -49,8 +51,10 @@ export function loadedCore(): Core {
 }
 
 /** @internal */
-export function unwrap<T>({ value, error }: Result<T>): T {
-  if (error) throw new QuireError(error.message, error.line, error.column);
+export function unwrap<T>(result: Result<T>): T {
+  const { value, error } = result;
+  if ("thrown" in result) throw result.thrown;
+  if (error) throw new QuireError(error.message, error.line, error.column, error.kind);
   return value;
 }
 
@@ -78,8 +82,19 @@ export function elementOf(
   };
 }
 
+/** A typed array whose memory has gone would pass for an empty one. */
+function checkPresent(view: ArrayBufferView): void {
+  if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");
+  try {
+    if (view.byteLength === 0) (view as Partial<Uint8Array>).at?.(0);
+  } catch {
+    throw new QuireError("a typed array's buffer has been transferred, or made too small for it");
+  }
+}
+
 /** @internal */
 export function bytesOf(view: ArrayBufferView): Uint8Array {
+  checkPresent(view);
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
@@ -100,7 +115,7 @@ export async function call<T>(start: (done: Done<T>, lend: Lend) => void): Promi
   const { spaces } = loadedCore().quireGlue;
   const lent: { space: number; count: number }[] = [];
   const lend: Lend = (view, components) => {
-    if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");
+    checkPresent(view);
     const loan = loans.get(view.buffer) ?? { space: ++lastSpace, count: 0 };
     loans.set(view.buffer, loan);
     spaces.set(loan.space, view.buffer);

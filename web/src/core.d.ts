@@ -1,9 +1,19 @@
 // The wasm module, as bindings.cpp defines it.
-import type { Adapter, EntryPoint, Limits, Reflection, Resource, Stats } from "./types.js";
+import type {
+  Adapter,
+  EntryPoint,
+  ErrorKind,
+  Limits,
+  Reflection,
+  Resource,
+  Stats,
+} from "./types.js";
 
 export interface Result<T> {
   value: T;
-  error?: { message: string; line: number; column: number };
+  error?: { message: string; line: number; column: number; kind: ErrorKind };
+  /** By a callback of the user's. */
+  thrown?: unknown;
 }
 export type Done<T = void> = (result: Result<T>) => void;
 
@@ -80,6 +90,7 @@ export interface CoreDevice extends Handle {
   ): void;
   array(element: Element): Result<CoreArray>;
   mirror(element: Element, count: number, blockElements: number): Result<CoreMirror>;
+  submit(done: Done): void;
   wait(done: Done): void;
 }
 

@@ -86,6 +86,11 @@ export class Device extends Owner {
     );
   }
 
+  /** Settles when the device has been handed all the work called for so far. */
+  submit(): Promise<void> {
+    return call((done) => this.live<CoreDevice>().submit(done));
+  }
+
   /** Settles when all the work called for so far is done. */
   wait(): Promise<void> {
     return call((done) => this.live<CoreDevice>().wait(done));

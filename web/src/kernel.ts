@@ -1,11 +1,15 @@
 import { DeviceArray } from "./array.js";
-import { call, type Lend, loadCore, Owner, QuireError, unwrap } from "./bridge.js";
+import { call, type Lend, loadCore, Owner, unwrap } from "./bridge.js";
 import type { CoreKernel } from "./core.js";
 import type { EntryPoint, Reflection, Resource } from "./types.js";
 
 /** A number, a vector or matrix as its numbers, an array of values, or a struct by member name. */
 export type Uniform =
-  number | boolean | readonly Uniform[] | { readonly [member: string]: Uniform | ArrayBufferView };
+  | number
+  | bigint
+  | boolean
+  | readonly Uniform[]
+  | { readonly [member: string]: Uniform | ArrayBufferView };
 
 export class Output {
   constructor(readonly values: ArrayBufferView) {}
@@ -33,22 +37,19 @@ export interface RunOptions {
   pingPong?: readonly [from: string, to: string];
   /** Fail at an access out of range. */
   checked?: boolean;
-  /** Told the fraction done of a long job. */
+  /** Told the fraction that the device has done. If it throws, the job stops and fails with that. */
   progress?: (fraction: number) => void;
 }
 
-function members(path: string, value: unknown): [string, number[]][] {
-  const isNumber = (item: unknown) => typeof item === "number" || typeof item === "boolean";
-  const list = ArrayBuffer.isView(value)
-    ? Array.from(value as Float32Array)
-    : [value].flat(Infinity);
-  if (list.every(isNumber)) return [[path, list.map(Number)]];
-  if (typeof value !== "object" || value === null) {
-    throw new QuireError(
-      `'${path}' must be a typed array, a device array, numbers or an object of them`,
-    );
-  }
-  return Object.entries(value).flatMap(([name, part]) => members(`${path}.${name}`, part));
+/** No exception may pass through the runtime, so the core is handed it as a value. */
+function catching(progress: (fraction: number) => void): (fraction: number) => object | undefined {
+  return (fraction) => {
+    try {
+      return void progress(fraction);
+    } catch (thrown) {
+      return { thrown };
+    }
+  };
 }
 
 /** @internal */
@@ -57,14 +58,12 @@ export function lower(bindings: Bindings, options: RunOptions, lend: Lend): [obj
     if (value instanceof DeviceArray) return { name, array: value.core };
     if (value instanceof Output) return { name, memory: lend(value.values), out: true };
     if (ArrayBuffer.isView(value)) return { name, memory: lend(value) };
-    return { name, members: members(name, value) };
+    return { name, value };
   });
   const grid = (size?: Grid) =>
     size instanceof DeviceArray ? size.core : size === undefined ? size : [size].flat();
   const [from, to] = options.pingPong ?? ["", ""];
-  const told = options.progress;
-  // Later, so that it can neither throw through the runtime nor call into it.
-  const progress = told && ((fraction: number) => void Promise.resolve(fraction).then(told));
+  const progress = options.progress && catching(options.progress);
   return [
     all,
     { ...options, progress, over: grid(options.over), groups: grid(options.groups), from, to },

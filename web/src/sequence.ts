@@ -1,10 +1,6 @@
-import { call, type Lend, loadedCore, Owner, QuireError, unwrap } from "./bridge.js";
+import { call, copyOf, loadedCore, Owner, QuireError, unwrap } from "./bridge.js";
 import type { CoreSequence } from "./core.js";
 import { type Bindings, type Kernel, lower, type RunOptions } from "./kernel.js";
-
-const refuseLoan: Lend = () => {
-  throw new QuireError("a sequence keeps its bindings, so upload typed arrays first");
-};
 
 /** Jobs on device arrays and uniforms, recorded once and run many times. */
 export class Sequence extends Owner {
@@ -16,7 +12,7 @@ export class Sequence extends Owner {
 
   /** Gives the number of the step. */
   add(kernel: Kernel, bindings: Bindings, options: RunOptions = {}): number {
-    const job = lower(bindings, options, refuseLoan);
+    const job = lower(bindings, options, copyOf);
     const step = unwrap(this.live<CoreSequence>().add(kernel.core, ...job));
     this.#kernels.push(kernel);
     return step;
@@ -28,7 +24,7 @@ export class Sequence extends Owner {
     if (!kernel) {
       throw new QuireError(`there is no step ${step} in a sequence of ${this.#kernels.length}`);
     }
-    unwrap(this.live<CoreSequence>().set(step, kernel.core, lower(bindings, {}, refuseLoan)[0]));
+    unwrap(this.live<CoreSequence>().set(step, kernel.core, lower(bindings, {}, copyOf)[0]));
   }
 
   run(): Promise<void> {

@@ -19,6 +19,9 @@ export interface TypedArrayType<T extends ArrayBufferView = TypedArray> {
   readonly name: string;
 }
 
+/** `internal` is a fault in quire itself. */
+export type ErrorKind = "source" | "job" | "memory" | "lost" | "internal";
+
 export interface DeviceOptions {
   /** In place of `navigator.gpu`, such as the `webgpu` package's in Node. */
   gpu?: object;

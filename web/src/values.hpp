@@ -1,5 +1,5 @@
-// Between JavaScript's values and the library's. A result, returned or called back, is { error } or
-// { value }.
+// Between JavaScript's values and the library's. A result, returned or called back, is { value },
+// { error } or { thrown }.
 #pragma once
 
 #include <emscripten/bind.h>
@@ -84,15 +84,30 @@ inline val js(const Reflection& all) {
                 all.overrides);
 }
 
+/// Takes what a user's callback threw to whoever waits for the call.
+struct Thrown : std::exception {
+  explicit Thrown(val failure) : result(std::move(failure)) {}
+
+  val result;
+};
+
+inline val failure(const Error& error) {
+  return record("error",
+                record("message", std::string_view(error.what()), "line", error.position().line,
+                       "column", error.position().column, "kind", name_of(error.kind())));
+}
+
 inline val attempt(const std::function<val()>& action) {
   try {
     return record("value", action());
   } catch (const Error& error) {
-    return record("error", record("message", std::string_view(error.what()), "line",
-                                  error.position().line, "column", error.position().column));
+    return failure(error);
+  } catch (const Thrown& thrown) {
+    return thrown.result;
+  } catch (const std::bad_alloc&) {
+    return failure({Error::Kind::memory, "the wasm heap is out of memory"});
   } catch (const std::exception& error) {
-    return record("error", record("message", std::string_view(error.what()), "line", u64{0},
-                                  "column", u64{0}));
+    return failure({Error::Kind::internal, error.what()});
   }
 }
 

@@ -1,0 +1,62 @@
+#include "calls.hpp"
+
+namespace quire::python {
+
+namespace {
+
+/// A result is always taken with the GIL, from a method of the package that the user has called.
+void warn(const std::string& text) {
+  if (PyErr_WarnEx(PyExc_RuntimeWarning, text.c_str(), 2) != 0) throw nb::python_error();
+}
+
+}  // namespace
+
+void bind_device(nb::module_& m) {
+  nb::class_<Adapter>(m, "Adapter")
+      .def_ro("name", &Adapter::name)
+      .def_ro("driver", &Adapter::driver)
+      .def_ro("features", &Adapter::features)
+      .def_prop_ro("kind", named(&Adapter::kind));
+  m.def("adapters", &adapters, Unlocked(), "The adapters of this machine, the best first.");
+  nb::class_<Limits>(m, "Limits")
+      .def_ro("page_bytes", &Limits::page_bytes)
+      .def_ro("memory_limit", &Limits::memory_limit)
+      .def_ro("max_workgroups", &Limits::max_workgroups)
+      .def_ro("max_storage_buffers", &Limits::max_storage_buffers)
+      .def_ro("max_workgroup_invocations", &Limits::max_workgroup_invocations)
+      .def_ro("max_workgroup_bytes", &Limits::max_workgroup_bytes);
+  nb::class_<Stats>(m, "Stats")
+      .def_ro("bytes_uploaded", &Stats::bytes_uploaded)
+      .def_ro("bytes_downloaded", &Stats::bytes_downloaded)
+      .def_ro("bytes_copied", &Stats::bytes_copied)
+      .def_ro("bytes_allocated", &Stats::bytes_allocated)
+      .def_ro("peak_bytes_allocated", &Stats::peak_bytes_allocated)
+      .def_ro("staging_bytes", &Stats::staging_bytes)
+      .def_ro("dispatches", &Stats::dispatches)
+      .def_ro("pipelines_compiled", &Stats::pipelines_compiled);
+  nb::class_<Device>(m, "Device")
+      .def(
+          "__init__",
+          [](Device* self, std::string adapter, u64 page_bytes, u64 memory_limit, u32 workgroups,
+             u32 storage_buffers, double timeout) {
+            new (self) Device({std::move(adapter), page_bytes, memory_limit, workgroups,
+                               storage_buffers, Seconds(timeout), warn});
+          },
+          Unlocked())
+      .def("adapter", &Device::adapter, nb::rv_policy::copy)
+      .def("limits", &Device::limits, Unlocked())
+      .def("stats", &Device::stats, Unlocked())
+      .def(
+          "compile",
+          [](const Device& self, std::string_view source, std::string entry,
+             const std::vector<std::pair<std::string, double>>& overrides, std::string file) {
+            const CompileOptions options{
+                std::move(entry), {overrides.rbegin(), overrides.rend()}, std::move(file)};
+            return finished([&] { return self.compile_async(source, options); });
+          },
+          Guarded())
+      .def("submit", blocking(&Device::submit_async), Guarded())
+      .def("wait", blocking(&Device::wait_async), Guarded());
+}
+
+}  // namespace quire::python

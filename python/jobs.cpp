@@ -1,0 +1,165 @@
+// Kernels and sequences.
+
+#include "calls.hpp"
+#include "loans.hpp"
+
+namespace quire::python {
+
+namespace {
+
+/// A name, a value, the type of its items if it is a NumPy array, and whether it is `out`.
+using Given = std::tuple<std::string, nb::handle, std::optional<DType>, bool>;
+using Givens = std::vector<Given>;
+
+Number number_of(nb::handle number) {
+  if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
+  int overflow = 0;
+  const i64 small = PyLong_AsLongLongAndOverflow(number.ptr(), &overflow);
+  if (overflow == 0) return small;
+  if (u64 large = 0; nb::try_cast(number, large)) return large;
+  // Only a float member can take it.
+  return nb::cast<double>(nb::float_(number));
+}
+
+Value value_of(const std::string& path, nb::handle given) {
+  if (PyFloat_Check(given.ptr()) || PyLong_Check(given.ptr())) return {{number_of(given)}};
+  Value value;
+  if (PyList_Check(given.ptr()) || PyTuple_Check(given.ptr())) {
+    for (const nb::handle part : given)
+      value.parts.push_back(value_of(path_to(path, std::to_string(value.parts.size())), part));
+  } else if (PyDict_Check(given.ptr())) {
+    value.names.emplace();
+    for (const nb::handle item : given.attr("items")()) {
+      const std::string& name = value.names->emplace_back(nb::str(nb::handle(item[0])).c_str());
+      value.parts.push_back(value_of(path_to(path, name), item[1]));
+    }
+  } else {
+    return value_of(path, nb::module_::import_("quire._layout").attr("plain")(path, given));
+  }
+  return value;
+}
+
+std::vector<Binding> bindings_of(const Kernel& kernel, const Givens& givens, bool kept = false) {
+  // All the loans come first, so that an array which this job writes is known not to be at rest.
+  std::vector<Loan> loans;
+  for (const auto& [name, value, item, as_output] : givens) {
+    if (item)
+      loans.push_back(
+          borrow(value, *item, kernel.resource(name).kind == Resource::Kind::read_write));
+  }
+  std::vector<Binding> bindings;
+  bindings.reserve(givens.size());
+  auto loan = loans.begin();
+  for (const auto& [name, value, item, as_output] : givens) {
+    if (nb::isinstance<AnyArray>(value)) {
+      bindings.emplace_back(name, nb::cast<const AnyArray&>(value));
+    } else if (item) {
+      const Offer offer{as_output, loan->read_only, kept, !is_being_written(loan->extent())};
+      const Resource& resource = kernel.resource(name);
+      bindings.emplace_back(name, unlocked([&] { return bind_array(resource, *loan++, offer); }));
+    } else {
+      const Resource& resource = kernel.resource(name);
+      bindings.emplace_back(name, bind_value(resource, value_of(name, value)));
+    }
+  }
+  return bindings;
+}
+
+template <class T>
+Future<T> start(Future<T> (Kernel::*method)(const std::vector<Binding>&, const RunOptions&) const,
+                const Kernel& kernel, const Givens& givens, const RunOptions& options) {
+  const std::vector<Binding> bindings = bindings_of(kernel, givens);
+  return unlocked([&] { return (kernel.*method)(bindings, options); });
+}
+
+void run(const Kernel& kernel, const Givens& givens, RunOptions options, nb::handle progress) {
+  // It makes the job wait for the device. Python's own is called by the thread that waits.
+  if (!progress.is_none()) options.progress = [](double) {};
+  const Future<> job = start(&Kernel::run_async, kernel, givens, options);
+  wait(detail::Completion::of(job), progress);
+  job.get();
+}
+
+using GridArgument = std::optional<std::variant<std::array<i64, 3>, AnyArray>>;
+
+Grid grid_of(const GridArgument& grid) {
+  if (!grid) return {};
+  if (const auto* array = std::get_if<AnyArray>(&*grid)) return *array;
+  const auto [x, y, z] = std::get<0>(*grid);
+  return {x, y, z};
+}
+
+void bind_kernel(nb::module_& m) {
+  nb::class_<RunOptions>(m, "RunOptions")
+      .def(
+          "__init__",
+          [](RunOptions* self, const GridArgument& over, const GridArgument& groups, u32 passes,
+             std::pair<std::string, std::string> swapped, bool checked) {
+            new (self) RunOptions{grid_of(over),
+                                  grid_of(groups),
+                                  passes,
+                                  {std::move(swapped.first), std::move(swapped.second)},
+                                  checked};
+          },
+          nb::arg("over").none(), nb::arg("groups").none(), nb::arg("passes"), nb::arg("ping_pong"),
+          nb::arg("checked"));
+
+  nb::class_<Kernel>(m, "Kernel")
+      .def("run", &run, nb::arg("bindings"), nb::arg("options"), nb::arg("progress").none(),
+           Guarded())
+      .def(
+          "start",
+          [](const Kernel& self, const Givens& givens, const RunOptions& options) {
+            return start(&Kernel::run_async, self, givens, options);
+          },
+          Guarded())
+      .def(
+          "time",
+          [](const Kernel& self, const Givens& givens, const RunOptions& options) {
+            return result_of(start(&Kernel::time_async, self, givens, options)).count();
+          },
+          Guarded())
+      .def(
+          "explain",
+          [](const Kernel& self, const Givens& givens, const RunOptions& options) {
+            return result_of(start(&Kernel::explain_async, self, givens, options));
+          },
+          Guarded())
+      .def("check", blocking(&Kernel::check_async), Guarded())
+      .def("reflection", &Kernel::reflection, nb::rv_policy::copy)
+      .def("entry_point", &Kernel::entry_point, nb::rv_policy::copy)
+      .def("resource", &Kernel::resource, nb::rv_policy::copy);
+}
+
+void bind_sequence(nb::module_& m) {
+  nb::class_<Sequence>(m, "Sequence")
+      .def(nb::init())
+      .def(
+          "add",
+          [](Sequence& self, const Kernel& kernel, const Givens& givens,
+             const RunOptions& options) {
+            return self.add(kernel, bindings_of(kernel, givens, true), options);
+          },
+          Guarded())
+      .def(
+          "set",
+          [](Sequence& self, std::size_t step, const Kernel& kernel, const Givens& givens) {
+            for (Binding& binding : bindings_of(kernel, givens, true))
+              self.set(step, std::move(binding));
+          },
+          Guarded())
+      .def("run", blocking(&Sequence::run_async), Guarded())
+      .def(
+          "time",
+          [](const Sequence& self) { return finished([&] { return self.time_async(); }).count(); },
+          Guarded());
+}
+
+}  // namespace
+
+void bind_jobs(nb::module_& m) {
+  bind_kernel(m);
+  bind_sequence(m);
+}
+
+}  // namespace quire::python

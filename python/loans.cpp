@@ -1,0 +1,66 @@
+#include "loans.hpp"
+
+#include <atomic>
+#include <list>
+
+#include "support/host_memory.hpp"
+
+namespace quire::python {
+
+namespace {
+
+struct Entry {
+  Py_buffer view{};
+  /// Empty unless it is to be written.
+  HostArray written{};
+  std::shared_ptr<std::atomic<bool>> over = std::make_shared<std::atomic<bool>>(false);
+};
+
+std::list<Entry> entries;
+
+}  // namespace
+
+Loan borrow(nb::handle array, DType item, bool to_write) {
+  std::list<Entry> added(1);
+  Entry& entry = added.front();
+  if (PyObject_GetBuffer(array.ptr(), &entry.view, PyBUF_STRIDES) != 0) throw nb::python_error();
+  entries.splice(entries.end(), added);
+  const Py_buffer& view = entry.view;
+  item.bytes = static_cast<u64>(view.itemsize);
+  Loan loan{{{std::move(item),
+              {view.shape, view.shape + view.ndim},
+              {view.strides, view.strides + view.ndim}},
+             static_cast<std::byte*>(view.buf)},
+            view.readonly != 0};
+  if (to_write) entry.written = loan.extent();
+  loan.owner =
+      std::shared_ptr<const void>(view.buf, [over = entry.over](const void*) { *over = true; });
+  return loan;
+}
+
+HostArray borrow_bytes(nb::handle array, bool to_write) {
+  return borrow(array, {}, to_write).extent();
+}
+
+bool is_being_written(const HostArray& memory) {
+  return std::ranges::any_of(
+      entries, [&](const Entry& entry) { return !*entry.over && overlap(entry.written, memory); });
+}
+
+bool return_loans() {
+  // Taken out first, since releasing an array can run any Python code, and so another call.
+  std::list<Entry> over;
+  for (auto next = entries.begin(); next != entries.end();) {
+    const auto entry = next++;
+    if (*entry->over) over.splice(over.end(), entries, entry);
+  }
+  for (Entry& entry : over) PyBuffer_Release(&entry.view);
+  return !entries.empty();
+}
+
+void return_all_loans() {
+  for (const Entry& entry : entries) *entry.over = true;
+  return_loans();
+}
+
+}  // namespace quire::python

@@ -1,0 +1,36 @@
+// The extension module: the public C++ interface, for the package in quire/ to build on.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+#include <nanobind/typing.h>
+#include <quire/quire.hpp>
+
+#include "support/numbers.hpp"
+
+namespace quire::python {
+
+namespace nb = nanobind;
+
+/// Reads an enumeration as its word.
+template <class Class, class Enumeration>
+auto named(Enumeration Class::* member) {
+  return [member](const Class& self) { return name_of(self.*member); };
+}
+
+void bind_calls(nb::module_& m);
+void bind_reflection(nb::module_& m);
+void bind_arrays(nb::module_& m);
+void bind_jobs(nb::module_& m);
+void bind_device(nb::module_& m);
+
+}  // namespace quire::python

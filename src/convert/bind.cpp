@@ -1,0 +1,194 @@
+#include "convert/bind.hpp"
+
+#include <algorithm>
+
+#include "convert/scalars.hpp"
+#include "support/host_memory.hpp"
+#include "support/repacking.hpp"
+
+namespace quire {
+
+namespace {
+
+using Kind = Binding::Kind;
+using Members = std::map<std::string, std::vector<Number>>;
+
+/// Past the 100 levels that a type may have.
+constexpr std::ptrdiff_t deepest_value = 128;
+
+u64 fingerprint(const DType& item) {
+  std::string text = fmt::format("{} {} {}", name_of(item.scalar), item.big_endian, item.bytes);
+  for (const DType::Field& field : item.fields)
+    text += fmt::format(" {} {} {}", field.name, field.offset, fingerprint(field.type));
+  return std::hash<std::string>{}(text);
+}
+
+Strided strided(const NdArray& array) {
+  const auto& [item, shape, strides] = array.layout;
+  Strided taken{reinterpret_cast<std::uintptr_t>(array.first), item.bytes};
+  taken.axes.resize(shape.size());
+  u64 packed = item.bytes;
+  for (std::size_t i = shape.size(); i-- > 0; packed *= shape[i])
+    taken.axes[i] = {shape[i], strides.empty() ? static_cast<i64>(packed) : strides[i]};
+  return taken;
+}
+
+bool is_raw(const NdLayout& layout) {
+  if (layout.item.scalar != Scalar::u8) return false;
+  u64 packed = 1;
+  for (std::size_t i = layout.strides.size(); i-- > 0; packed *= layout.shape[i]) {
+    if (layout.shape[i] > 1 && layout.strides[i] != static_cast<i64>(packed)) return false;
+  }
+  return true;
+}
+
+std::string numpy_name(Scalar scalar) {
+  const std::string_view name = name_of(scalar);
+  if (scalar == Scalar::boolean) return std::string(name);
+  return fmt::format("{}{}",
+                     name[0] == 'f'   ? "float"
+                     : name[0] == 'i' ? "int"
+                                      : "uint",
+                     name.substr(1));
+}
+
+bool is_made_of(const Type& type, Scalar scalar) {
+  return type.element ? is_made_of(*type.element, scalar)
+                      : type.members.empty() && type.scalar == scalar;
+}
+
+/// A uniform takes plain numbers of any type, in order, as it would from a list. That reads them
+/// now, so it is not done where they may yet be written and can wait for their turn.
+bool takes_numbers(const Resource& resource, const NdLayout& layout, Kind kind) {
+  const Scalar scalar = layout.item.scalar;
+  u64 count = 1;
+  for (const u64 size : layout.shape) count *= size;
+  if (resource.kind != Resource::Kind::uniform || scalar == Scalar::none || is_raw(layout) ||
+      count > resource.type->bytes) {
+    return false;
+  }
+  return kind == Kind::uniform || (kind == Kind::in && !is_made_of(*resource.type, scalar));
+}
+
+void add_numbers(std::vector<Number>& numbers, const DType& item, const std::byte* first,
+                 std::span<const Strided::Axis> axes) {
+  if (axes.empty()) return numbers.push_back(convert::load(first, item.scalar, item.big_endian));
+  for (u64 i = 0; i < axes[0].count; ++i)
+    add_numbers(numbers, item, first + static_cast<i64>(i) * axes[0].stride, axes.subspan(1));
+}
+
+/// Zeros that cost nothing until they are touched.
+HostArray zeroed(u64 bytes) {
+  const std::shared_ptr<void> memory(std::calloc(narrow<std::size_t>(bytes + 1), 1), std::free);
+  if (!memory) fail(Error::Kind::memory, "out of memory for a copy of {}", readable_bytes(bytes));
+  return {reinterpret_cast<std::uintptr_t>(memory.get()), bytes, {}, memory};
+}
+
+class Repacked final : public detail::Repacking {
+ public:
+  Repacked(Strided original, NdArray array, Converter converter)
+      : Repacking(std::move(original)),
+        array_(std::move(array)),
+        converter_(std::move(converter)) {}
+
+  [[nodiscard]] const HostArray& copy() const { return copy_; }
+  void pack() override { converter_.to_wgsl(array_.first, bytes_of(copy_)); }
+  void unpack() override { converter_.from_wgsl(bytes_of(copy_), array_.first); }
+
+ private:
+  NdArray array_;
+  Converter converter_;
+  HostArray copy_ = zeroed(converter_.bytes());
+};
+
+/// Gives whether the value is numbers in lists, which count as one run however they are nested.
+bool flatten(const Value& value, std::vector<Number>& numbers) {
+  numbers.insert(numbers.end(), value.numbers.begin(), value.numbers.end());
+  return !value.names && std::ranges::all_of(value.parts, [&](const Value& part) {
+    return flatten(part, numbers);
+  });
+}
+
+void add_members(Members& members, const std::string& path, const Value& value) {
+  if (std::vector<Number> numbers; flatten(value, numbers)) {
+    members[path] = std::move(numbers);
+    return;
+  }
+  for (std::size_t i = 0; i < value.parts.size(); ++i) {
+    add_members(members, path_to(path, value.names ? value.names->at(i) : std::to_string(i)),
+                value.parts[i]);
+  }
+}
+
+}  // namespace
+
+Kind kind_for(const Resource& resource, Offer offer) {
+  const bool written = resource.kind == Resource::Kind::read_write;
+  if (resource.kind == Resource::Kind::uniform && !offer.as_output && (offer.kept || offer.at_rest))
+    return Kind::uniform;
+  if (offer.kept) fail("a sequence keeps its bindings, so upload '{}' first", resource.name);
+  if (written && offer.read_only)
+    fail("'{}' is read_write, but its array is read-only", resource.name);
+  return offer.as_output ? Kind::out : written ? Kind::inout : Kind::in;
+}
+
+HostArray NdArray::extent() const {
+  HostArray all = strided(*this).extent();
+  all.owner = owner;
+  return all;
+}
+
+std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& layout) {
+  if (is_raw(layout)) return std::nullopt;
+  const Converter converter(resource, layout);
+  if (const auto [given, wanted] = converter.conversion(); given != wanted) {
+    fail("'{}' was given {} where the kernel has {}; convert it with .astype({})", resource.name,
+         numpy_name(given), name_of(wanted),
+         layout.item.fields.empty() ? "np." + numpy_name(wanted)
+                                    : fmt::format("kernel.resource('{}').dtype", resource.name));
+  }
+  return converter.identical() ? std::nullopt : std::optional(converter);
+}
+
+Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) {
+  const Kind kind = kind_for(resource, offer);
+  const DType& item = array.layout.item;
+  if (takes_numbers(resource, array.layout, kind)) {
+    Value value;
+    add_numbers(value.numbers, item, array.first, strided(array).axes);
+    return bind_value(resource, value);
+  }
+
+  const std::optional<Converter> repacker = repacker_for(resource, array.layout);
+  if (!repacker && kind != Kind::uniform) return {kind, array.extent()};
+  if (!repacker) {
+    const HostArray copy = zeroed(array.extent().bytes);
+    std::ranges::copy(bytes_of(array.extent()), bytes_of(copy).begin());
+    return {kind, copy};
+  }
+  Strided original = strided(array);
+  original.item_type = fingerprint(item);
+  const auto repacked = std::make_shared<Repacked>(std::move(original), array, *repacker);
+  if (kind == Kind::uniform || (kind == Kind::in && offer.at_rest)) {
+    repacked->pack();
+    return {kind, repacked->copy()};
+  }
+  return detail::Repacking::bind(kind, repacked->copy(), repacked);
+}
+
+std::string path_to(const std::string& whole, const std::string& part) {
+  if (std::ranges::count(whole, '.') >= deepest_value) {
+    fail("the value for '{}' is nested more than {} deep", whole.substr(0, whole.find('.')),
+         deepest_value);
+  }
+  return whole + "." + part;
+}
+
+Binding bind_value(const Resource& resource, const Value& value) {
+  Members members;
+  add_members(members, resource.name, value);
+  const auto bytes = std::make_shared<std::vector<std::byte>>(pack(resource, members));
+  return {Kind::uniform, HostArray::of(*bytes, bytes)};
+}
+
+}  // namespace quire

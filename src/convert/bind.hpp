@@ -1,0 +1,56 @@
+// The rules by which a language's own arrays and values become bindings.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <quire/binding.hpp>
+
+#include "convert/convert.hpp"
+
+namespace quire {
+
+/// The terms on which host memory is offered to a resource.
+struct Offer {
+  /// It is to start as zeros.
+  bool as_output = false;
+  bool read_only = false;
+  /// To a sequence, which outlives the call.
+  bool kept = false;
+  /// No call that is under way writes to it, so a copy may be taken now.
+  bool at_rest = false;
+};
+
+/// `uniform` is for a copy that is taken now. Throws if the offer will not do.
+Binding::Kind kind_for(const Resource& resource, Offer offer);
+
+/// An array in this process's memory, which `owner` keeps there.
+struct NdArray {
+  NdLayout layout;
+  std::byte* first = nullptr;
+  std::shared_ptr<const void> owner{};
+
+  /// From its lowest byte to its highest.
+  [[nodiscard]] HostArray extent() const;
+};
+
+/// Nothing if the array's bytes serve as they are. Throws rather than convert a scalar's type.
+std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& layout);
+
+Binding bind_array(const Resource& resource, const NdArray& array, Offer offer);
+
+/// What a program gives for a resource of fixed size: numbers, a list, or members by name.
+struct Value {
+  std::vector<Number> numbers{};
+  std::vector<Value> parts{};
+  /// One for each part, unless it is a list.
+  std::optional<std::vector<std::string>> names{};
+};
+
+/// "p.lights" and "0" give "p.lights.0". Throws past any type's depth, as for a list in itself.
+std::string path_to(const std::string& whole, const std::string& part);
+
+Binding bind_value(const Resource& resource, const Value& value);
+
+}  // namespace quire

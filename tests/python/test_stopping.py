@@ -1,0 +1,120 @@
+"""Ctrl-C, fork and exit. Each has a process of its own, so that a hang or a crash fails one test."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+import quire
+
+SOURCE = """@group(0) @binding(0) var<storage, read_write> b: array<u32>;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] += 1; }"""
+
+PRELUDE = f"""
+import os, pickle, signal, sys, threading, time
+import numpy as np
+import quire
+
+gpu = quire.Device()
+kernel = gpu.compile({SOURCE!r})
+"""
+
+
+def run(script):
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-W",
+            "ignore::DeprecationWarning",
+            "-c",
+            PRELUDE + textwrap.dedent(script),
+        ],
+        env={**os.environ, "PYTHONPATH": str(Path(quire.__file__).parents[1])},
+        capture_output=True,
+        text=True,
+        timeout=180,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.split()
+
+
+def test_ctrl_c_at_any_moment_stops_a_job_and_spares_other_memory():
+    overwritten = run("""
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for delay in np.geomspace(1e-6, 0.2, 40):
+            for passes in (1, 2**31):
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, delay)
+                    while True:
+                        kernel.run({"b": np.full(1_000_000, 5, np.uint32)}, passes=passes)
+                except KeyboardInterrupt:
+                    other = np.zeros(1_000_000, np.uint32)
+                gpu.wait()
+                print(np.count_nonzero(other))
+    """)
+    assert overwritten == ["0"] * 80
+
+
+def test_a_forked_child_is_told_what_to_do_and_the_parent_goes_on():
+    words = run("""
+        b = gpu.array(1, np.uint32)
+        pending = kernel.run_async({"b": np.zeros(100_000, np.uint32)}, passes=50)
+        if os.fork() == 0:
+            for call in (lambda: kernel.run({"b": b}), b.numpy, gpu.wait):
+                try:
+                    call()
+                except quire.Error as error:
+                    print(error.kind, "spawn" in str(error))
+            sys.exit()
+        print(os.wait()[1])
+        kernel.run({"b": b})
+        print(b[0])
+    """)
+    assert words == ["lost", "True"] * 3 + ["0", "1"]
+
+
+def test_exit_is_clean_while_daemon_threads_are_at_work():
+    assert run("""
+        started = threading.Barrier(5)
+
+        def work(passes):
+            kernel.run({"b": np.zeros(64, np.uint32)})
+            started.wait()
+            while True:
+                kernel.run({"b": np.zeros(100_000, np.uint32)}, passes=passes, progress=str)
+
+        for passes in (1, 1, 10, 2**31):
+            threading.Thread(target=work, args=(passes,), daemon=True).start()
+        started.wait()
+        time.sleep(0.2)
+        print("leaving")
+    """) == ["leaving"]
+
+
+def test_exit_waits_for_a_call_whose_future_was_dropped():
+    run("""kernel.run_async({"b": np.memmap("b", np.uint32, "w+", shape=100_000)}, passes=500)""")
+    assert (np.fromfile("b", np.uint32) == 500).all()
+
+
+@pytest.mark.parametrize("waits_later", [False, True])
+def test_progress_stops_a_job_on_device_arrays(waits_later):
+    gpu = quire.Device()
+    kernel, b, told = gpu.compile(SOURCE), gpu.array(1, np.uint32), []
+
+    def run_job(passes, progress):
+        if waits_later:
+            return kernel.run_async({"b": b}, passes=passes).result(progress=progress)
+        return kernel.run({"b": b}, passes=passes, progress=progress)
+
+    def stop(fraction):
+        told.append(fraction)
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        run_job(2**31, stop)
+    assert told[0] * 2**31 <= b[0] + 0.5 < 2**31
+    run_job(3, told.append)
+    assert told[-1] == 1

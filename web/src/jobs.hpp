@@ -1,0 +1,82 @@
+// A job's bindings and options, as `lower` in kernel.ts gives them.
+#pragma once
+
+#include <charconv>
+
+#include "convert/bind.hpp"
+#include "values.hpp"
+
+namespace quire::js_values {
+
+inline Number number_from(const val& number) {
+  if (number.typeOf().as<std::string>() != "bigint")
+    return val::global("Number")(number).as<double>();
+  const auto digits = val::global("String")(number).as<std::string>();
+  const auto parse = [&](auto& whole) {
+    return std::from_chars(&digits.front(), &digits.back() + 1, whole).ec == std::errc{};
+  };
+  if (std::int64_t small = 0; parse(small)) return small;
+  if (u64 large = 0; parse(large)) return large;
+  return val::global("Number")(number).as<double>();
+}
+
+inline Value value_from(const std::string& path, const val& given) {
+  const auto type = given.typeOf().as<std::string>();
+  if (type == "number" || type == "boolean" || type == "bigint") return {{number_from(given)}};
+  if (type != "object" || given.isNull())
+    throw Error("'" + path +
+                "' must be a typed array, a device array, numbers or an object of them");
+  Value value;
+  if (!given.isArray() && !val::global("ArrayBuffer").call<bool>("isView", given))
+    value.names.emplace();
+  for (const val& entry : items(val::global("Object").call<val>("entries", given))) {
+    const auto name = entry[0].as<std::string>();
+    if (value.names) value.names->push_back(name);
+    value.parts.push_back(value_from(path_to(path, name), entry[1]));
+  }
+  return value;
+}
+
+inline Binding binding_from(const Resource& resource, const val& given, bool kept) {
+  if (!given["array"].isUndefined()) return given["array"].as<AnyArray>();
+  if (given["memory"].isUndefined())
+    return bind_value(resource, value_from(resource.name, given["value"]));
+  const Binding::Kind kind = kind_for(resource, {.as_output = given["out"].isTrue(), .kept = kept});
+  HostArray host = host_from(given["memory"]);
+  // A typed array is flat, so only its scalar can be checked.
+  if (resource.array && host.element != Element{})
+    host.element.bytes = static_cast<std::uint32_t>(resource.array->stride);
+  return {kind, host};
+}
+
+inline std::vector<Binding> bindings_from(const Kernel& kernel, const val& all, bool kept = false) {
+  std::vector<Binding> bindings;
+  for (const val& given : items(all)) {
+    const Resource& resource = kernel.resource(given["name"].as<std::string>());
+    bindings.emplace_back(resource.name, binding_from(resource, given, kept));
+  }
+  return bindings;
+}
+
+inline Grid grid_from(const val& grid) {
+  if (grid.isUndefined()) return {};
+  if (!grid.isArray()) return grid.as<AnyArray>();
+  return {number(grid[0]), number<u64>(grid[1], 1), number<u64>(grid[2], 1)};
+}
+
+inline RunOptions options_from(const val& options) {
+  std::function<void(double)> progress;
+  if (const val told = options["progress"]; !told.isUndefined()) {
+    progress = [told](double fraction) {
+      if (const val result = told(fraction); !result.isUndefined()) throw Thrown(result);
+    };
+  }
+  return {grid_from(options["over"]),
+          grid_from(options["groups"]),
+          number<std::uint32_t>(options["passes"], 1),
+          {options["from"].as<std::string>(), options["to"].as<std::string>()},
+          options["checked"].isTrue(),
+          std::move(progress)};
+}
+
+}  // namespace quire::js_values

@@ -1,0 +1,140 @@
+/* global quire, aToB */
+// How calls start, stop and fail.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { launch } from "./chromium.js";
+
+const chromium = await launch();
+const page = await chromium.open();
+after(chromium.close);
+
+test("a buffer that is resizable or shared works as any other", async () => {
+  const results = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(aToB("b[i] = a[i] + 1u;"));
+    const shared = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer;
+    const results = [];
+    for (const buffer of [new ArrayBuffer(12, { maxByteLength: 64 }), shared]) {
+      const values = new Uint32Array(buffer, 0, 3).fill(4);
+      await kernel.run({ a: values, b: values });
+      await (await gpu.upload(values)).read(1, values.subarray(0, 1));
+      results.push([...values]);
+    }
+    return results;
+  });
+  assert.deepEqual(results, [
+    [5, 5, 5],
+    [5, 5, 5],
+  ]);
+});
+
+test("a buffer that is transferred or shrunk fails that call alone", async () => {
+  const { messages, survivor } = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(aToB("b[i] = a[i] + 1u;"));
+    const array = await gpu.upload(Uint32Array.of(1, 2, 3));
+    const calls = [
+      (values) => kernel.run({ a: array, b: values }),
+      (values) => kernel.run({ a: array, b: quire.out(values) }),
+      (values) => array.read(0, values),
+    ];
+    const messages = [];
+    for (const spoil of [(buffer) => buffer.transfer(), (buffer) => buffer.resize(4)]) {
+      for (const call of calls) {
+        const values = new Uint32Array(new ArrayBuffer(12, { maxByteLength: 64 }), 0, 3);
+        const during = call(values);
+        spoil(values.buffer);
+        for (const outcome of await Promise.allSettled([during, call(values)]))
+          messages.push(`${outcome.reason?.kind}: ${outcome.reason?.message}`);
+      }
+    }
+    return { messages, survivor: [...(await array.read())] };
+  });
+  for (const message of messages) assert.match(message, /^job: .*transferred/);
+  assert.deepEqual(survivor, [1, 2, 3]);
+});
+
+test("a time-out of Infinity or of 30 days does not fire", async () => {
+  const results = await page.evaluate(async () => {
+    const results = [];
+    for (const timeout of [Infinity, 30 * 86_400]) {
+      const gpu = await quire.Device.open({ timeout });
+      const b = new Uint32Array(1);
+      await (await gpu.compile(aToB("b[i] += 1u;"))).run({ b }, { passes: 300 });
+      results.push(b[0]);
+    }
+    return results;
+  });
+  assert.deepEqual(results, [300, 300]);
+});
+
+test("progress stops a job by throwing, and the call fails with what it threw", async () => {
+  const { reason, told, passes } = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(aToB("b[i] += 1u;"));
+    const b = await gpu.array(Uint32Array, 1);
+    const told = [];
+    const progress = (fraction) => {
+      told.push(fraction);
+      throw new RangeError("enough");
+    };
+    const reason = await kernel.run({ b }, { passes: 1e6, progress }).catch(String);
+    await gpu.submit();
+    return { reason, told, passes: (await b.read())[0] };
+  });
+  assert.equal(reason, "RangeError: enough");
+  assert.equal(told.length, 1);
+  assert.ok(told[0] * 1e6 <= passes + 0.5 && passes < 100, `${told} after ${passes} passes`);
+});
+
+test("a uniform is read alike by a run and a sequence", async () => {
+  const { results, refusals } = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(
+      aToB("b[i] += p[i % 4];", "@group(1) @binding(0) var<uniform> p: vec4u;"),
+    );
+    const results = [];
+    const b = await gpu.array(Uint32Array, 4);
+    for (const p of [Uint32Array.of(1, 2, 3, 4), [[true, 2n], Float32Array.of(3, 4)]]) {
+      await b.fill(0);
+      await kernel.run({ b, p });
+      const sequence = new quire.Sequence();
+      sequence.add(kernel, { b, p });
+      p.fill(0);
+      await sequence.run();
+      results.push([...(await b.read())]);
+    }
+    const endless = [];
+    endless.push(endless);
+    const refusals = [
+      { b, p: endless },
+      { b: new Uint32Array(4), p: [1, 2, 3, 4] },
+    ].map((bindings) => {
+      try {
+        return new quire.Sequence().add(kernel, bindings);
+      } catch (error) {
+        return error.message;
+      }
+    });
+    return { results, refusals };
+  });
+  for (const result of results) assert.deepEqual(result, [2, 4, 6, 8]);
+  assert.match(refusals[0], /nested/);
+  assert.match(refusals[1], /upload 'b' first/);
+});
+
+test("a warning goes to the console once, and errors have kinds", async () => {
+  const warnings = [];
+  page.on("console", (line) => line.type() === "warning" && warnings.push(line.text()));
+  const kinds = await page.evaluate(async () => {
+    const gpu = await quire.Device.open({ memoryLimit: 1 << 16 });
+    const kernel = await gpu.compile(aToB("b[i] += 1u;"));
+    for (const length of [64_000, 128_000])
+      await kernel.run({ b: new Uint32Array(length) }, { checked: true });
+    const failures = [gpu.compile("fn"), kernel.run({}), gpu.array(Uint32Array, 1 << 20)];
+    return (await Promise.allSettled(failures)).map(({ reason }) => reason.kind);
+  });
+  assert.deepEqual(kinds, ["source", "job", "memory"]);
+  assert.equal(warnings.filter((text) => /^quire: .*streams/.test(text)).length, 1);
+});
