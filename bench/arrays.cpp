@@ -1,4 +1,4 @@
-// Arrays that change: growth and sparse updates.
+// Arrays that change: growth, copies and sparse updates.
 
 #include "bench.hpp"
 #include "raw_wgpu.hpp"
@@ -24,6 +24,20 @@ void growth() {
          static_cast<double>(gpu.stats().peak_bytes_allocated - scaled(34)) / page);
   check("growth", array,
         [&](u64 i) { return Item{i % step == 0 ? static_cast<u32>(i / step) + 1 : 0}; });
+}
+
+void copies() {
+  const Device gpu({.page_bytes = 4096});
+  for (const u64 pages : {2'000, 20'000}) {
+    const Array<u32> from = device_hashes(gpu, pages * 1024, 1);
+    const Array<u32> to = gpu.array<u32>(from.size());
+    const std::string work = fmt::format("copy {} pages", pages);
+    report(work, "quire", median_seconds(5, [&] {
+             to.copy_from(from);
+             gpu.wait();
+           }));
+    check(work, to, [](u64 i) { return hash(i, 1); });
+  }
 }
 
 void sparse_updates() {

@@ -106,6 +106,7 @@ void gathers();
 void transfers();
 void streaming();
 void growth();
+void copies();
 void sparse_updates();
 void primitives();
 

@@ -19,6 +19,7 @@ NATIVE = [
     "transfers",
     "streaming",
     "growth",
+    "copies",
     "sparse",
     "primitives",
     "gather",
@@ -74,6 +75,12 @@ TARGETS: list[tuple[str, Figure, str, float]] = [
     speed("round trip 64 KiB", "cuda", 1),
     ("grow to 16 GiB, pages copied", value("grow to 16 GiB", "pages copied"), "<=", 1),
     ("grow to 16 GiB, peak pages over", value("grow to 16 GiB", "peak pages over"), "<=", 2),
+    (
+        "copy ten times the pages: time against one",
+        ratio(value("copy 20000 pages"), value("copy 2000 pages")),
+        "<=",
+        15,
+    ),
     (
         "flush 0.1%: speed against a full upload",
         ratio(value("full upload"), value("flush 0.1%")),
