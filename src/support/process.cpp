@@ -26,6 +26,8 @@ u32 fork_generation() {
   return generation;
 }
 
+void leak(std::shared_ptr<void> object) { std::ignore = new std::shared_ptr(std::move(object)); }
+
 void ExitDelay::arm() {
   std::ignore = std::atexit([] {
     exiting = true;

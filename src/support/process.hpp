@@ -1,6 +1,8 @@
 // What happens to a native process behind the library's back: fork and exit.
 #pragma once
 
+#include <memory>
+
 #include "support/numbers.hpp"
 
 namespace quire {
@@ -8,6 +10,9 @@ namespace quire {
 /// Differs between a process and any that is forked from it. Threads and drivers do not survive
 /// that, so whatever has them notes this number.
 u32 fork_generation();
+
+/// For what would hang or crash in being destroyed, such as a driver's objects in a forked child.
+void leak(std::shared_ptr<void> object);
 
 /// Keeps `exit` from unloading the drivers while a background thread is in one.
 class ExitDelay {

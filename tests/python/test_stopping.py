@@ -1,4 +1,4 @@
-"""Ctrl-C, fork and exit. Each has a process of its own, so that a hang or a crash fails one test."""
+"""Ctrl-C, fork and exit. Each gets a process, so that a hang or a crash fails one test."""
 
 import os
 import subprocess

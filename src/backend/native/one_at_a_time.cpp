@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "support/process.hpp"
+
 namespace quire::backend::native {
 
 namespace {
@@ -51,7 +53,7 @@ class OneAtATime final : public Backend {
   ~OneAtATime() override {
     if (abandoned_) {
       // Freeing what is in line would wait for work that may never end.
-      std::ignore = new std::shared_ptr(line_);
+      leak(line_);
     } else {
       line_->close();
     }

@@ -107,7 +107,7 @@ struct Engine::State {
 Engine::Engine() : state_(std::make_shared<State>()) {}
 
 Engine::~Engine() {
-  if (state_->is_inherited()) std::ignore = new std::shared_ptr(state_);
+  if (state_->is_inherited()) leak(state_);
   if (state_->is_inherited() || !state_->driver.joinable()) return;
   {
     const std::scoped_lock lock(state_->mutex);
@@ -190,11 +190,7 @@ void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
 }
 
 void Engine::release(std::shared_ptr<void> object) {
-  // The driver's objects belong to the parent.
-  if (state_->is_inherited()) {
-    std::ignore = new std::shared_ptr(std::move(object));
-    return;
-  }
+  if (state_->is_inherited()) return leak(std::move(object));
   with_runtime([&](runtime::Runtime&) { object.reset(); });
 }
 
