@@ -10,7 +10,7 @@ namespace {
 
 Future<> start_reading(const AnyArray& array, nb::handle into) {
   const HostArray memory = borrow_bytes(into, true);
-  return unlocked([&] { return array.read_async(0, memory); });
+  return pending(unlocked([&] { return array.read_async(0, memory); }));
 }
 
 /// A blocking method that sends `values`.

@@ -29,6 +29,12 @@ auto unlocked(auto&& action) {
 /// Stops the call if a signal's handler or `progress`, which may be None, raises.
 void wait(const detail::Completion& call, nb::handle progress = nb::none());
 
+/// Waits for the calls so far that write to a NumPy array, which the host is about to read.
+void await_writers(nb::handle array);
+
+/// For a call that Python gets a future for. Exit may have to stop it.
+Future<> pending(Future<> call);
+
 template <class T>
 T result_of(const Future<T>& future) {
   wait(detail::Completion::of(future));

@@ -39,28 +39,42 @@ Value value_of(const std::string& path, nb::handle given) {
   return value;
 }
 
+/// Only NumPy can read some numbers, such as a long double.
+bool is_memory(const Resource& resource, const std::optional<DType>& item) {
+  return item && (resource.kind != Resource::Kind::uniform || item->scalar != Scalar::none ||
+                  !item->fields.empty());
+}
+
 std::vector<Binding> bindings_of(const Kernel& kernel, const Givens& givens, bool kept = false) {
-  // All the loans come first, so that an array which this job writes is known not to be at rest.
-  std::vector<Loan> loans;
-  for (const auto& [name, value, item, as_output] : givens) {
-    if (item)
-      loans.push_back(
-          borrow(value, *item, kernel.resource(name).kind == Resource::Kind::read_write));
-  }
   std::vector<Binding> bindings;
   bindings.reserve(givens.size());
-  auto loan = loans.begin();
-  for (const auto& [name, value, item, as_output] : givens) {
+  std::vector<std::pair<const Resource*, const Given*>> in_memory;
+  for (const Given& given : givens) {
+    const auto& [name, value, item, as_output] = given;
     if (nb::isinstance<AnyArray>(value)) {
       bindings.emplace_back(name, nb::cast<const AnyArray&>(value));
-    } else if (item) {
-      const Offer offer{as_output, loan->read_only, kept, !is_being_written(loan->extent())};
-      const Resource& resource = kernel.resource(name);
-      bindings.emplace_back(name, unlocked([&] { return bind_array(resource, *loan++, offer); }));
+    } else if (const Resource& resource = kernel.resource(name); is_memory(resource, item)) {
+      if (resource.kind == Resource::Kind::uniform) await_writers(value);
+      in_memory.emplace_back(&resource, &given);
     } else {
-      const Resource& resource = kernel.resource(name);
       bindings.emplace_back(name, bind_value(resource, value_of(name, value)));
     }
+  }
+
+  // Loans come after all waiting, which they would make endless, and before any is bound, so that
+  // an array which this job writes is known not to be at rest.
+  std::vector<Loan> loans;
+  loans.reserve(in_memory.size());
+  for (const auto& [resource, given] : in_memory) {
+    const auto& [name, value, item, as_output] = *given;
+    loans.push_back(borrow(value, item.value(), resource->kind == Resource::Kind::read_write));
+  }
+  for (std::size_t i = 0; i < loans.size(); ++i) {
+    const auto [resource, given] = in_memory[i];
+    const Offer offer{std::get<bool>(*given), loans[i].read_only, kept,
+                      !is_being_written(loans[i].extent())};
+    bindings.emplace_back(resource->name,
+                          unlocked([&] { return bind_array(*resource, loans[i], offer); }));
   }
   return bindings;
 }
@@ -110,7 +124,7 @@ void bind_kernel(nb::module_& m) {
       .def(
           "start",
           [](const Kernel& self, const Givens& givens, const RunOptions& options) {
-            return start(&Kernel::run_async, self, givens, options);
+            return pending(start(&Kernel::run_async, self, givens, options));
           },
           Guarded())
       .def(

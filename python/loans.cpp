@@ -9,11 +9,13 @@ namespace quire::python {
 
 namespace {
 
+using Flag = std::shared_ptr<std::atomic<bool>>;
+
 struct Entry {
   Py_buffer view{};
   /// Empty unless it is to be written.
   HostArray written{};
-  std::shared_ptr<std::atomic<bool>> over = std::make_shared<std::atomic<bool>>(false);
+  Flag over = std::make_shared<std::atomic<bool>>(false);
 };
 
 std::list<Entry> entries;
@@ -45,6 +47,16 @@ HostArray borrow_bytes(nb::handle array, bool to_write) {
 bool is_being_written(const HostArray& memory) {
   return std::ranges::any_of(
       entries, [&](const Entry& entry) { return !*entry.over && overlap(entry.written, memory); });
+}
+
+std::function<bool()> end_of_writing(const HostArray& memory) {
+  std::vector<Flag> flags;
+  for (const Entry& entry : entries) {
+    if (overlap(entry.written, memory)) flags.push_back(entry.over);
+  }
+  return [flags = std::move(flags)] {
+    return std::ranges::all_of(flags, [](const Flag& over) { return over->load(); });
+  };
 }
 
 bool return_loans() {

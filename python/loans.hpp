@@ -19,6 +19,9 @@ HostArray borrow_bytes(nb::handle array, bool to_write = false);
 /// Whether any of the memory is on loan to be written.
 bool is_being_written(const HostArray& memory);
 
+/// Gives a test of whether those loans are over.
+std::function<bool()> end_of_writing(const HostArray& memory);
+
 /// Returns the loans that are over, and gives whether any is left.
 bool return_loans();
 /// After a fork, where no call goes on.

@@ -80,7 +80,7 @@ every other pass from 1 to 3:
   dispatch shader 1 in 1 x 1 x 1 blocks on a[0:256], <b>[0:256]
 every other pass from 2 to 4:
   dispatch shader 1 in 1 x 1 x 1 blocks on <b>[0:256], a[0:256]
-then, come what may:
+after the last pass:
   copy a[0:256] to <b>[0:256]
 last:
   download <b>[0:256] to b[0:256]

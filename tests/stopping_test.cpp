@@ -85,6 +85,43 @@ TEST_F(Stopping, ProgressStopsAJobWhichKeepsItsWritesToACopiedArray) {
   EXPECT_EQ(after.back(), after.front());
 }
 
+TEST_F(Stopping, ASequenceOfShortJobsIsNotAllSubmittedAtOnce) {
+  increment.run({counter});
+  Sequence steps;
+  for (int i = 0; i < 500; ++i) steps.add(increment, {counter});
+  device.wait();
+  backend->stalled = true;
+  const Future<> all = steps.run_async();
+  Completion::of(all).stop();
+  backend->stalled = false;
+  EXPECT_REFUSED(all.get(), "interrupted");
+  EXPECT_LT(counter.read()[0], 10U);
+}
+
+TEST_F(Stopping, AKernelThatHasTurnedSlowIsHeldBackAgain) {
+  increment.run({counter}, {.passes = 5000});
+  device.wait();
+  backend->stalled = true;
+  const Future<> slow = increment.run_async({counter}, {.passes = 20});
+  std::this_thread::sleep_for(500ms);
+  backend->stalled = false;
+  device.wait();
+  backend->stalled = true;
+  EXPECT_FALSE(increment.run_async({counter}, {.passes = 20}).ready());
+  backend->stalled = false;
+}
+
+TEST_F(Stopping, AStoppedPingPongKeepsItsLatestPass) {
+  const Kernel next = device.compile(a_to_b("b[i] = a[i] + 1u;"));
+  const Array<u32> other = device.array<u32>(1);
+  const auto stop = [](double) { throw Error("no"); };
+  EXPECT_REFUSED(
+      next.run({counter, other}, {.passes = 1000, .ping_pong = {"a", "b"}, .progress = stop}),
+      "no");
+  EXPECT_EQ(counter.read()[0] % 2, 0U);
+  EXPECT_EQ(other.read()[0] % 2, 1U);
+}
+
 TEST_F(Stopping, AStoppedCallLeavesHostMemoryAlone) {
   Words host(1000);
   const Array<u32> source = device.upload(host);
@@ -141,6 +178,14 @@ TEST_F(TimeOut, LetsAStuckDeviceClose) {
   counter = other.array<u32>();
   device = other;
   EXPECT_TRUE(backend->lost);
+}
+
+TEST_F(TimeOut, DoesNotCountTheTimeThatTheHostTakes) {
+  int naps = 2;
+  increment.run({counter}, {.passes = 50, .progress = [&](double) {
+                              if (naps-- > 0) std::this_thread::sleep_for(2100ms);
+                            }});
+  EXPECT_EQ(counter.read(), Words{50});
 }
 
 TEST_F(TimeOut, SparesADeviceThatKeepsFinishingPasses) {

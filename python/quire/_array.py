@@ -8,16 +8,19 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._future import Error, Future, natural
-from ._layout import Numpy, Resource, from_wgsl, scalar_of, to_wgsl
+from ._layout import Numpy, Resource, await_writers, from_wgsl, scalar_of, to_wgsl
 
 Index = int | slice | ArrayLike
 
 
 def _python_numbers(values: Any) -> Any:
     """NumPy cuts its own integers to fit, where it refuses Python's."""
-    if isinstance(values, np.generic | np.ndarray):
-        return _python_numbers(values.tolist()) if values.dtype.names else values.tolist()
-    if isinstance(values, list | tuple):
+    await_writers(values)
+    if isinstance(values, np.generic | np.ndarray) and values.dtype.names:
+        return _python_numbers(values.tolist())
+    if hasattr(values, "tolist"):
+        return values.tolist()
+    if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float, bool}:
         parts = [_python_numbers(part) for part in values]
         return tuple(parts) if isinstance(values, tuple) else parts
     return values
@@ -54,6 +57,7 @@ class Format:
         return _core.Element(self.stride, _core.Scalar.none if raw else scalar_of(self.dtype.base))
 
     def cast(self, values: ArrayLike) -> Numpy:
+        await_writers(values)
         base = self.dtype.base
         exact = base.kind == "f" or (isinstance(values, np.ndarray) and values.dtype == base)
         try:
@@ -63,6 +67,7 @@ class Format:
 
     def encode(self, values: ArrayLike, count: int | None = None) -> Numpy:
         """Contiguous bytes for `values`, broadcast to `count` elements."""
+        await_writers(values)
         if self.resource and isinstance(values, np.ndarray) and count in (None, *values.shape[:1]):
             return to_wgsl(self.resource, values)
         base, shape = self.dtype.base, self.dtype.shape
@@ -170,6 +175,7 @@ class Array:
         return part.fill(self._format.encode(self._format.cast(array).tolist(), 1))
 
     def _scatter(self, indices: Numpy, values: ArrayLike) -> None:
+        await_writers(indices)
         if indices.dtype == bool and len(indices) == len(self):
             indices = np.flatnonzero(indices)
         if indices.size and (indices.dtype.kind not in "iu" or indices.ndim != 1):

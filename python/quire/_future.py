@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 from collections.abc import Callable, Generator
 from typing import Any, Generic, Literal, TypeVar
 
@@ -11,7 +12,22 @@ T = TypeVar("T")
 Progress = Callable[[float], object]
 ErrorKind = Literal["source", "job", "memory", "lost", "internal"]
 
-atexit.register(_core.before_exit)
+
+class _AfterExitHandlers:
+    """Any handler may still need threads that use quire. Python drops them all once all have run."""
+
+    due = False
+
+    def handle(self) -> None:
+        self.due = True
+
+    def __del__(self) -> None:
+        if self.due:
+            uncaught = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
+            _core.before_exit(isinstance(uncaught, KeyboardInterrupt))
+
+
+atexit.register(_AfterExitHandlers().handle)
 os.register_at_fork(after_in_child=_core.after_fork)
 
 
@@ -59,4 +75,12 @@ class Future(Generic[T]):
     def __await__(self) -> Generator[Any, None, T]:
         import asyncio
 
-        return asyncio.to_thread(self.result).__await__()
+        # In short spells, since an event loop cannot close while one of its threads waits.
+        while not (yield from asyncio.to_thread(self._wait_briefly).__await__()):
+            pass
+        return self._results[0]
+
+    def _wait_briefly(self) -> bool:
+        if self._pending.wait_briefly():
+            self.result()
+        return bool(self._results)

@@ -87,6 +87,12 @@ def reflect(source: str, *, file: str = "kernel.wgsl") -> Reflection:
     return Reflection._of(_core.reflect(source, file))
 
 
+def await_writers(values: object) -> None:
+    """Calls take effect in order, so this comes before the host reads an array."""
+    if isinstance(values, np.ndarray):
+        _core.await_writers(values)
+
+
 def to_wgsl(resource: Resource, array: Numpy) -> Numpy:
     """The array itself if it has the resource's layout, or else a copy that has."""
     item = described(array.dtype)
@@ -111,6 +117,7 @@ def plain(path: str, value: object) -> object:
     """Part of a uniform, as a number, a list or a dict. The extension module calls this."""
     if isinstance(value, Mapping):
         return dict(value)
+    await_writers(value)
     numbers = np.asarray(value)
     if numbers.dtype.kind not in "biuf":
         raise Error(

@@ -58,7 +58,7 @@ bool is_made_of(const Type& type, Scalar scalar) {
 }
 
 /// A uniform takes plain numbers of any type, in order, as it would from a list. That reads them
-/// now, so it is not done where they may yet be written and can wait for their turn.
+/// now, so it is not done where they can follow what the job itself writes.
 bool takes_numbers(const Resource& resource, const NdLayout& layout, Kind kind) {
   const Scalar scalar = layout.item.scalar;
   u64 count = 1;
@@ -151,8 +151,10 @@ std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& 
 }
 
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) {
-  const Kind kind = kind_for(resource, offer);
   const DType& item = array.layout.item;
+  // Floats for a uniform are taken once, even from an array that the job writes.
+  if (resource.kind == Resource::Kind::uniform && item.scalar >= Scalar::f16) offer.at_rest = true;
+  const Kind kind = kind_for(resource, offer);
   if (takes_numbers(resource, array.layout, kind)) {
     Value value;
     add_numbers(value.numbers, item, array.first, strided(array).axes);

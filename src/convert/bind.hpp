@@ -18,7 +18,7 @@ struct Offer {
   bool read_only = false;
   /// To a sequence, which outlives the call.
   bool kept = false;
-  /// No call that is under way writes to it, so a copy may be taken now.
+  /// No call writes to it, this one included, so a copy may be taken now.
   bool at_rest = false;
 };
 
@@ -38,6 +38,7 @@ struct NdArray {
 /// Nothing if the array's bytes serve as they are. Throws rather than convert a scalar's type.
 std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& layout);
 
+/// An array for a uniform may be read now, so earlier calls must have finished writing it.
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer);
 
 /// What a program gives for a resource of fixed size: numbers, a list, or members by name.

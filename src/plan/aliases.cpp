@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "support/host_memory.hpp"
 
@@ -14,16 +13,14 @@ namespace {
 struct Term {
   u64 step = 0;
   u64 most = 0;
-  /// Of the terms that follow: their largest sum, and what divides every sum.
+  /// The largest sum of the terms that follow.
   u64 rest = 0;
-  u64 rest_divisor = 0;
 };
 
 /// The terms descend, which leaves each few multiples to try.
 bool can_sum_to(std::span<const Term> terms, u64 target) {
   if (terms.empty()) return target == 0;
   const Term& term = terms.front();
-  if (target % std::gcd(term.step, term.rest_divisor) != 0) return false;
   const u64 least = target > term.rest ? divide_up(target - term.rest, term.step) : 0;
   for (u64 times = least; times <= std::min(term.most, target / term.step); ++times) {
     if (can_sum_to(terms.subspan(1), target - times * term.step)) return true;
@@ -64,7 +61,7 @@ bool share_bytes(const Strided& a, const Strided& b) {
   std::vector<Term> terms;
   Term last;
   for (const auto [step, most] : most_by_step) {
-    last = {step, most, last.rest + last.step * last.most, std::gcd(last.step, last.rest_divisor)};
+    last = {step, most, last.rest + last.step * last.most};
     terms.insert(terms.begin(), last);
   }
   return can_sum_to(terms, high.address + high.bytes - 1 - low.address);

@@ -27,6 +27,7 @@ class Listing {
                                       n + 1, last + 1),
               plan_.pass(n));
     }
+    section("after the last pass", plan_.after_passes);
     section("then, come what may", plan_.write_back);
     section("last", plan_.finish);
     return std::move(text_);

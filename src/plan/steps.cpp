@@ -42,7 +42,8 @@ class StepWriter {
   void run() {
     load();
     passes();
-    write_back();
+    end_ping_pong();
+    give_back(plan_.write_back, true);
     finish();
   }
 
@@ -207,13 +208,11 @@ class StepWriter {
     return intern(plan_.bindings, std::move(bindings));
   }
 
-  void write_back() {
-    if (job_.ping_pong && job_.passes % 2 == 0) {
-      const auto [from, to] = *job_.ping_pong;
-      add_moves(plan_.write_back, residences_[from].parts, 0, residences_[to].parts, 0,
-                job_.bound[to].bytes);
-    }
-    give_back(plan_.write_back, true);
+  void end_ping_pong() {
+    if (!job_.ping_pong || job_.passes % 2 == 1) return;
+    const auto [from, to] = *job_.ping_pong;
+    add_moves(plan_.after_passes, residences_[from].parts, 0, residences_[to].parts, 0,
+              job_.bound[to].bytes);
   }
 
   void finish() {

@@ -118,6 +118,8 @@ struct Plan {
   /// Pass n is `cycle[n % cycle.size()]`, unless it is the first and that is different.
   std::optional<Steps> first_pass{};
   std::vector<Steps> cycle{};
+  /// Brings the result of ping-pong to where it belongs. A job that is stopped has no result.
+  Steps after_passes{};
   /// Once `load` is done these run even if the job is stopped, since a device array must hold what
   /// was written to it, whether or not it was copied.
   Steps write_back{};

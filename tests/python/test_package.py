@@ -1,3 +1,4 @@
+import array as arrays
 import asyncio
 import pickle
 from types import MappingProxyType
@@ -148,6 +149,7 @@ def test_interleaved_arrays_are_not_aliases(gpu):
         np.uint32([1, 2, 3, 4]),
         np.int64([[1, 3], [2, 4]]).T,
         np.float32([1, 2, 3, 4]),
+        np.longdouble([1, 2, 3, 4]),
         np.uint32([1, 2, 3, 4]).view(np.uint8),
         MappingProxyType({0: True, 1: 2, 2: 3, 3: 4}),
     ],
@@ -173,12 +175,48 @@ def test_a_uniform_waits_for_the_call_that_writes_it(gpu):
     assert_array_equal(values, [3] * 4)
 
 
+def test_what_the_host_reads_waits_for_the_call_that_writes_it(gpu):
+    count = gpu.compile(a_to_b("b[i] += 1;"))
+    uniform = "struct P { x: f32, n: u32 } @group(1) @binding(0) var<uniform> p: P;"
+    spread = gpu.compile(a_to_b("b[i] = p.x;", more=uniform))
+    target = gpu.array(2)
+    for read in [
+        lambda values: target.copy_from(gpu.upload(values[::2])),
+        lambda values: target.scatter([0, 1], values[::2]),
+        lambda values: target.fill(values[0, ...]),
+        lambda values: spread.run({"b": target, "p": values[:2]}),
+        lambda values: spread.run({"b": target, "p": {"x": values[:1], "n": 0}}),
+    ]:
+        values = np.zeros(4, np.float32)
+        count.run_async({"b": values}, passes=300)
+        read(values)
+        assert_array_equal(target, [300, 300])
+
+
+@pytest.mark.parametrize(
+    ("scalar", "dtype", "part", "expected"),
+    [
+        ("f32", np.float32, lambda b: b[:1], 4),
+        ("u32", np.uint32, lambda b: [b[:1]], 4),
+        ("u32", np.uint32, lambda b: b[:1], 8),
+    ],
+)
+def test_a_uniform_from_the_array_that_its_job_writes(gpu, scalar, dtype, part, expected):
+    kernel = gpu.compile(
+        a_to_b("b[i] += p;", scalar, f"@group(1) @binding(0) var<uniform> p: {scalar};")
+    )
+    values = np.ones(2, dtype)
+    kernel.run({"b": values, "p": part(values)}, passes=3)
+    assert_array_equal(values, [expected] * 2)
+
+
 def test_values_that_do_not_fit_are_refused(gpu):
     array, rows = gpu.array(3, np.uint32), gpu.array(3, (np.uint32, 2))
     for target, index, value in [
         (array, 0, np.int64(2**32 + 5)),
         (array, slice(None), np.int32(-1)),
         (array, [0, 1], [np.uint64(2**40), 1]),
+        (array, slice(0, 1), arrays.array("q", [2**32])),
         (rows, 0, np.int64([1, -1])),
         (gpu.mirror(3, np.uint32), 0, np.int64(-1)),
     ]:

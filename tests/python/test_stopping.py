@@ -1,6 +1,7 @@
 """Ctrl-C, fork and exit. Each gets a process, so that a hang or a crash fails one test."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -23,21 +24,22 @@ kernel = gpu.compile({SOURCE!r})
 """
 
 
-def run(script):
+def run(script, status=0, before_import=""):
     done = subprocess.run(
         [
             sys.executable,
             "-W",
             "ignore::DeprecationWarning",
             "-c",
-            PRELUDE + textwrap.dedent(script),
+            textwrap.dedent(before_import) + PRELUDE + textwrap.dedent(script),
         ],
         env={**os.environ, "PYTHONPATH": str(Path(quire.__file__).parents[1])},
         capture_output=True,
         text=True,
         timeout=180,
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == status, done.stderr
+    assert status != 0 or done.stderr == ""
     return done.stdout.split()
 
 
@@ -92,6 +94,63 @@ def test_exit_is_clean_while_daemon_threads_are_at_work():
         time.sleep(0.2)
         print("leaving")
     """) == ["leaving"]
+
+
+@pytest.mark.parametrize("block", ["threading.Event().wait()", "while True: time.sleep(1e-4)"])
+def test_exit_does_not_wait_for_a_daemon_threads_progress_callback(block):
+    assert run(f"""
+        told = threading.Event()
+
+        def progress(fraction):
+            told.set()
+            {block}
+
+        def work():
+            kernel.run({{"b": np.zeros(64, np.uint32)}}, passes=2**31, progress=progress)
+
+        threading.Thread(target=work, daemon=True).start()
+        print(told.wait())
+    """) == ["True"]
+
+
+def test_an_exit_handler_can_use_a_thread_that_runs_jobs():
+    handler = """
+        import atexit, queue
+        jobs = queue.Queue()
+        atexit.register(lambda: (jobs.put(np.zeros(1, np.uint32)), jobs.join()))
+    """
+    worker = """
+        def work():
+            kernel.run({"b": (b := jobs.get())}, passes=3)
+            print(b[0], flush=True)
+            jobs.task_done()
+
+        threading.Thread(target=work, daemon=True).start()
+    """
+    assert run(worker, before_import=handler) == ["3"]
+
+
+@pytest.mark.parametrize("waiting", ["time.sleep(1000)", "asyncio.run(wait())"])
+def test_ctrl_c_that_ends_the_program_stops_its_jobs(waiting):
+    script = f"""
+        import asyncio
+        job = kernel.run_async({{"b": np.zeros(64, np.uint32)}}, passes=2**31)
+        print(job.ready())
+
+        async def wait():
+            await job
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        {waiting}
+    """
+    assert run(script, status=-signal.SIGINT) == ["False"]
+
+
+def test_exit_does_not_wait_for_results_that_stay_on_the_device():
+    assert run("""
+        print(kernel.run_async({"b": gpu.array(1, np.uint32)}, passes=2**31).ready())
+    """) == ["False"]
 
 
 def test_exit_waits_for_a_call_whose_future_was_dropped():

@@ -1,4 +1,4 @@
-import { call, copyOf, elementOf, Owner, QuireError, unwrap } from "./bridge.js";
+import { call, checkPresent, copyOf, elementOf, Owner, QuireError, unwrap } from "./bridge.js";
 import type { CoreArray } from "./core.js";
 import type { ElementOptions, Numbers, TypedArray, TypedArrayType } from "./types.js";
 
@@ -98,12 +98,14 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
 
   /** @internal One number stands for every component. */
   element(value: Numbers): T {
+    if (ArrayBuffer.isView(value)) checkPresent(value);
     const numbers = typeof value === "object" ? value : Array(this.components).fill(value);
     return this.type.from(numbers as never);
   }
 
   /** @internal */
   whole(values: T): T {
+    checkPresent(values);
     if (values.byteLength % (this.type.BYTES_PER_ELEMENT * this.components) > 0) {
       throw new QuireError(
         `${values.byteLength} bytes are not whole elements of ${this.components} numbers`,

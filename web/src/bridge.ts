@@ -82,8 +82,8 @@ export function elementOf(
   };
 }
 
-/** A typed array whose memory has gone would pass for an empty one. */
-function checkPresent(view: ArrayBufferView): void {
+/** @internal A typed array whose memory has gone would pass for an empty one. */
+export function checkPresent(view: ArrayBufferView): void {
   if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");
   try {
     if (view.byteLength === 0) (view as Partial<Uint8Array>).at?.(0);

@@ -41,6 +41,7 @@ inline Binding binding_from(const Resource& resource, const val& given, bool kep
   if (!given["array"].isUndefined()) return given["array"].as<AnyArray>();
   if (given["memory"].isUndefined())
     return bind_value(resource, value_from(resource.name, given["value"]));
+  // A typed array is in the WGSL layout even for a uniform, so it is never taken as numbers.
   const Binding::Kind kind = kind_for(resource, {.as_output = given["out"].isTrue(), .kept = kept});
   HostArray host = host_from(given["memory"]);
   // A typed array is flat, so only its scalar can be checked.

@@ -63,7 +63,7 @@ export function lower(bindings: Bindings, options: RunOptions, lend: Lend): [obj
   const grid = (size?: Grid) =>
     size instanceof DeviceArray ? size.core : size === undefined ? size : [size].flat();
   const [from, to] = options.pingPong ?? ["", ""];
-  const progress = options.progress && catching(options.progress);
+  const progress = options.progress ? catching(options.progress) : undefined;
   return [
     all,
     { ...options, progress, over: grid(options.over), groups: grid(options.groups), from, to },

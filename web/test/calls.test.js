@@ -49,6 +49,11 @@ test("a buffer that is transferred or shrunk fails that call alone", async () =>
           messages.push(`${outcome.reason?.kind}: ${outcome.reason?.message}`);
       }
     }
+    const gone = new Uint32Array(1);
+    const view = new DataView(gone.buffer);
+    gone.buffer.transfer();
+    for (const { reason } of await Promise.allSettled([array.fill(gone), array.write(0, view)]))
+      messages.push(`${reason?.kind}: ${reason?.message}`);
     return { messages, survivor: [...(await array.read())] };
   });
   for (const message of messages) assert.match(message, /^job: .*transferred/);
@@ -80,6 +85,7 @@ test("progress stops a job by throwing, and the call fails with what it threw", 
       throw new RangeError("enough");
     };
     const reason = await kernel.run({ b }, { passes: 1e6, progress }).catch(String);
+    for (const progress of [null, false]) await kernel.run({ b }, { progress });
     await gpu.submit();
     return { reason, told, passes: (await b.read())[0] };
   });

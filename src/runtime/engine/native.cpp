@@ -35,9 +35,12 @@ struct Engine::State {
     context.backend->poll();
     if (!runtime->due.empty()) wake.notify_one();
     const Clock::time_point now = Clock::now();
-    if (std::exchange(events_seen, context.scheduler.events()) != context.scheduler.events())
-      quiet_since = now;
     if (!runtime->queue.in_flight()) interrupted = false;
+    // News lets calls go on, and the time that they took is not the device's.
+    if (std::exchange(events_seen, context.scheduler.events()) != context.scheduler.events()) {
+      quiet_since = now;
+      return {};
+    }
     const Seconds stalled = runtime->queue.stalled_for();
     if (context.timeout > 0s && stalled > context.timeout) runtime->time_out();
     if (stopping && interrupted && stalled > grace) runtime->give_up("it was closed");

@@ -57,24 +57,30 @@ void Queue::around_submit(std::function<void()> before, std::function<void()> af
 
 void Queue::submit(std::function<void()> finished) {
   if (commands_.empty() && !finished) return;
+  if (finished) when_done_.push_back(std::move(finished));
   for (const auto& [before, after] : around_) before();
   if (!immediates_.empty() && immediates_ != written_) {
     context_.backend->write(*arena_, immediates_);
     std::swap(immediates_, written_);
   }
   if (in_flight_++ == 0) last_sign_of_life_ = Clock::now();
-  context_.backend->submit(commands_,
-                           context_.scheduler.callback<>([this, finished = std::move(finished)] {
-                             --in_flight_;
-                             last_sign_of_life_ = Clock::now();
-                             if (finished) finished();
-                           }));
+  context_.backend->submit(
+      commands_, context_.scheduler.callback<>([this, all = std::exchange(when_done_, {})] {
+        --in_flight_;
+        last_sign_of_life_ = Clock::now();
+        for (const auto& callback : all) callback();
+      }));
   for (const auto& [before, after] : around_) after();
   around_.clear();
   commands_.clear();
   immediates_.clear();
   threads_ = 0;
   last_submit_ = Clock::now();
+}
+
+void Queue::when_done(std::function<void()> finished) {
+  if (commands_.empty()) return submit(std::move(finished));
+  when_done_.push_back(std::move(finished));
 }
 
 Task<> Queue::pace() {

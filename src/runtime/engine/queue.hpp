@@ -46,6 +46,8 @@ class Queue {
   void around_submit(std::function<void()> before, std::function<void()> after);
 
   void submit(std::function<void()> finished = {});
+  /// Calls back once all that is recorded is done, without hurrying the batch in hand.
+  void when_done(std::function<void()> finished);
   /// Submits a batch that is large enough, and waits while too many are in flight.
   Task<> pace();
   /// At the end of a call: a batch waits for company only while calls come in quick succession.
@@ -74,6 +76,7 @@ class Queue {
   /// What the arena holds. A repeated job finds its immediates there already.
   std::vector<std::byte> written_;
   std::vector<std::pair<std::function<void()>, std::function<void()>>> around_;
+  std::vector<std::function<void()>> when_done_;
   u32 in_flight_ = 0;
   Clock::time_point last_submit_;
   Clock::time_point last_sign_of_life_;

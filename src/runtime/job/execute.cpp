@@ -14,8 +14,8 @@ namespace step = plan::step;
 
 class Execution {
  public:
-  Execution(Runtime& runtime, Call& call, std::shared_ptr<Prepared> prepared)
-      : runtime_(runtime), call_(call), prepared_(std::move(prepared)) {}
+  Execution(Runtime& runtime, Pace& pace, Call& call, std::shared_ptr<Prepared> prepared)
+      : runtime_(runtime), pace_(pace), call_(call), prepared_(std::move(prepared)) {}
 
   /// Memory may be there, but in smaller pieces, which takes another plan.
   Task<> allocate() {
@@ -81,9 +81,9 @@ class Execution {
   }
 
   Task<> passes() {
-    pace_.emplace(runtime_, call_, prepared_->dispatches);
     for (pass_ = 0; pass_ < plan().job.passes; ++pass_) co_await perform(plan().pass(pass_));
-    co_await pace_->finish();
+    if (!plan().after_passes.empty()) co_await perform(plan().after_passes);
+    co_await pace_.finish_job();
   }
 
   Task<> perform(const plan::Steps& steps) {
@@ -137,7 +137,7 @@ class Execution {
     }
     runtime_.queue.dispatch(std::move(command), std::span(immediates).first(count),
                             dispatch.threads);
-    return pace_->dispatched((pass_ + dispatch.reached) / plan().job.passes);
+    return pace_.dispatched((pass_ + dispatch.reached) / plan().job.passes);
   }
 
   Task<> perform(const step::Check& check) {
@@ -158,12 +158,12 @@ class Execution {
   using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
 
   Runtime& runtime_;
+  Pace& pace_;
   Call& call_;
   std::shared_ptr<Prepared> prepared_;
   std::vector<Storage> scratch_;
   Groups own_groups_;
   Groups* groups_ = nullptr;
-  std::optional<Pace> pace_;
   u32 pass_ = 0;
 };
 
@@ -172,9 +172,14 @@ class Execution {
 Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks) {
   std::vector<std::shared_ptr<Prepared>> prepared;
   prepared.reserve(calls.size());
-  for (Call& call : calls) prepared.push_back(co_await prepare(runtime, call));
+  u64 dispatches = 0;
+  for (Call& call : calls) {
+    prepared.push_back(co_await prepare(runtime, call));
+    dispatches += prepared.back()->dispatches;
+  }
+  Pace pace(runtime, calls, dispatches);
   for (std::size_t i = 0; i < calls.size(); ++i) {
-    Execution execution(runtime, calls[i], std::move(prepared[i]));
+    Execution execution(runtime, pace, calls[i], std::move(prepared[i]));
     co_await execution.allocate();
     if (ticks.bytes != 0 && i == 0) runtime.queue.record(backend::Timestamp{});
     co_await execution.run();

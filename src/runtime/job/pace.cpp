@@ -1,6 +1,7 @@
 #include "runtime/job/pace.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace quire::runtime {
 
@@ -32,57 +33,78 @@ struct Pace::Finished {
     const Seconds taken = std::max<Seconds>(latest.time - older.time, 1us);
     const double ahead = lead_time / taken * static_cast<double>(count - older.count);
     lead = std::clamp(static_cast<u64>(ahead), least_lead, most_lead);
+    for (const std::weak_ptr<Pipelines>& heir : kernels) {
+      if (const auto kernel = heir.lock()) kernel->lead = std::min(lead, most_inherited_lead);
+    }
   }
 
-  u64 lead = first_lead;
+  u64 lead = most_inherited_lead;
   std::shared_ptr<detail::Outcome> call;
-  /// The call's own is that of whichever job of a sequence last had news.
-  double fraction = 0;
-  Reading older{};
-  Reading recent{};
-  Reading latest{};
+  std::set<std::weak_ptr<Pipelines>, std::owner_less<>> kernels;
+  Reading older;
+  Reading recent;
+  Reading latest;
 };
 
-Pace::Pace(Runtime& runtime, const Call& call, u64 dispatches) : runtime_(runtime), call_(call) {
-  const u64 lead = call.progress ? first_lead : call.kernel->lead.value_or(first_lead);
-  if (dispatches > lead || call.progress)
-    finished_ = std::make_shared<Finished>(Finished{lead, runtime.context.scheduler.caller()});
+Pace::Pace(Runtime& runtime, std::span<const Call> jobs, u64 dispatches)
+    : runtime_(runtime), jobs_(jobs), dispatches_(dispatches) {
+  const bool watched = std::ranges::any_of(jobs, [](const Call& job) { return !!job.progress; });
+  // A primitive runs to its end, so nothing is gained by holding it back.
+  if (jobs[0].kernel->author() == Pipelines::Author::quire) return;
+  if (dispatches <= first_lead && !watched) return;
+  finished_ = std::make_shared<Finished>();
+  finished_->call = runtime.context.scheduler.caller();
+  for (const Call& job : jobs) {
+    const u64 lead = watched ? first_lead : job.kernel->lead.value_or(first_lead);
+    finished_->lead = std::min(finished_->lead, lead);
+    finished_->kernels.insert(job.kernel);
+  }
 }
 
 Task<> Pace::dispatched(double fraction) {
   if (finished_) {
     fraction_ = fraction;
-    if (++recorded_ - submitted_ >= finished_->lead / 4) submit();
-    if (recorded_ - finished_->latest.count >= finished_->lead || call_.progress)
-      co_await catch_up(finished_->lead - 1);
+    ++recorded_;
+    const u64 lead = finished_->lead;
+    const bool watched = !!jobs_[0].progress;
+    if (watched || dispatches_ > lead) {
+      if (recorded_ - last_milestone_ >= lead / 4) runtime_.queue.submit(milestone());
+      if (watched || recorded_ - finished_->latest.count >= lead) co_await catch_up(lead - 1);
+    }
   }
   co_await runtime_.queue.pace();
 }
 
-Task<> Pace::finish() {
-  if (!finished_) co_return;
-  if (call_.progress) {
+Task<> Pace::finish_job() {
+  if (const auto& progress = jobs_[0].progress) {
     co_await catch_up(0);
-    if (told_ < 1) call_.progress(1);
+    if (told_ < 1) progress(1);
   }
-  call_.kernel->lead = std::min(finished_->lead, most_inherited_lead);
+  jobs_ = jobs_.subspan(1);
+  before_job_ = recorded_;
+  told_ = 0;
+  if (finished_ && jobs_.empty() && last_milestone_ < recorded_)
+    runtime_.queue.when_done(milestone());
 }
 
-void Pace::submit() {
-  if (std::exchange(submitted_, recorded_) == recorded_) return;
-  runtime_.queue.submit([finished = finished_, count = recorded_, fraction = fraction_] {
+std::function<void()> Pace::milestone() {
+  last_milestone_ = recorded_;
+  return [finished = finished_, count = recorded_, fraction = fraction_] {
     finished->note(count);
-    finished->call->fraction = finished->fraction = fraction;
-  });
+    finished->call->fraction = fraction;
+  };
 }
 
 Task<> Pace::catch_up(u64 behind) {
+  const auto& progress = jobs_[0].progress;
   for (;;) {
-    if (const double done = finished_->fraction; call_.progress && done > told_)
-      call_.progress(told_ = done);
     const u64 seen = finished_->latest.count;
+    if (const double done = finished_->call->fraction;
+        progress && seen > before_job_ && done > told_) {
+      progress(told_ = done);
+    }
     if (recorded_ - seen <= behind) co_return;
-    submit();
+    if (last_milestone_ < recorded_) runtime_.queue.submit(milestone());
     co_await runtime_.context.scheduler.until([&] { return finished_->latest.count > seen; });
   }
 }

@@ -21,6 +21,7 @@ class Pipelines {
       : program_(std::move(program)), author_(author) {}
 
   [[nodiscard]] const rewrite::Program& program() const { return program_; }
+  [[nodiscard]] Author author() const { return author_; }
 
   /// Has the device's compiler validate the whole source.
   Task<> validate(Context& context);
@@ -31,7 +32,7 @@ class Pipelines {
 
   /// Jobs that were planned before, by all that decides a plan.
   std::unordered_map<std::string, std::shared_ptr<Prepared>> prepared;
-  /// How many dispatches its last long job kept ahead of the device.
+  /// How many dispatches its last long call found that it could keep ahead of the device.
   std::optional<u64> lead;
   plan::Forced forced;
 

@@ -49,7 +49,7 @@ void Changes::resize(u64 count) {
   if (count > u32_max) fail("{} elements are over WGSL's limit of {}", count, u32_max);
   const u64 blocks = divide_up(count, u64{1} << block_shift_);
   if (count * element_bytes_ > bytes_.max_size()) {
-    fail("a mirror of {} is more than host memory can hold",
+    fail(Error::Kind::memory, "a mirror of {} is more than host memory can hold",
          readable_bytes(count * element_bytes_));
   }
   bytes_.resize(static_cast<std::size_t>(count * element_bytes_));
