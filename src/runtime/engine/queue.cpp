@@ -87,14 +87,13 @@ Task<> Queue::pace() {
   // A time-out must not take a long batch for a stuck device, so it has each dispatch sent alone.
   const bool watched = context_.timeout.count() > 0;
   if (watched || commands_.size() >= batch_commands || threads_ >= batch_threads) submit();
-  if (in_flight_ >= most_in_flight) {
-    co_await context_.scheduler.until([&] { return in_flight_ < most_in_flight; });
-  }
+  if (in_flight_ < most_in_flight) return {};
+  return context_.scheduler.until([this] { return in_flight_ < most_in_flight; });
 }
 
 Task<> Queue::settle() {
   if (is_quiet()) submit();
-  co_await pace();
+  return pace();
 }
 
 bool Queue::is_quiet() const { return Clock::now() - last_submit_ > batch_patience; }

@@ -48,15 +48,22 @@ class [[nodiscard]] Task {
     std::exception_ptr error;
   };
 
+  /// One that is done, from a function that had nothing to wait for and so needed no frame.
+  Task()
+    requires std::is_void_v<T>
+  = default;
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
   Task& operator=(Task&&) = delete;
   ~Task() {
     if (handle_) handle_.destroy();
   }
 
-  [[nodiscard]] bool await_ready() const { return handle_.done(); }
+  [[nodiscard]] bool await_ready() const { return !handle_ || handle_.done(); }
   void await_suspend(std::coroutine_handle<> caller) { handle_.promise().caller = caller; }
   T await_resume() {
+    if constexpr (std::is_void_v<T>) {
+      if (!handle_) return;
+    }
     if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);
     return handle_.promise().take();
   }

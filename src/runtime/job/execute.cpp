@@ -17,6 +17,8 @@ class Execution {
   Execution(Runtime& runtime, Pace& pace, Call& call, std::shared_ptr<Prepared> prepared)
       : runtime_(runtime), pace_(pace), call_(call), prepared_(std::move(prepared)) {}
 
+  [[nodiscard]] bool needs_scratch() const { return !plan().scratch.empty(); }
+
   /// Memory may be there, but in smaller pieces, which takes another plan.
   Task<> allocate() {
     u64 page_bytes = runtime_.context.capabilities.page_bytes;
@@ -180,7 +182,7 @@ Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks) {
   Pace pace(runtime, calls, dispatches);
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Execution execution(runtime, pace, calls[i], std::move(prepared[i]));
-    co_await execution.allocate();
+    if (execution.needs_scratch()) co_await execution.allocate();
     if (ticks.bytes != 0 && i == 0) runtime.queue.record(backend::Timestamp{});
     co_await execution.run();
   }

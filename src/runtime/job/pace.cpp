@@ -62,20 +62,24 @@ Pace::Pace(Runtime& runtime, std::span<const Call> jobs, u64 dispatches)
 }
 
 Task<> Pace::dispatched(double fraction) {
-  if (finished_) {
-    fraction_ = fraction;
-    ++recorded_;
-    const u64 lead = finished_->lead;
-    const bool watched = !!jobs_[0].progress;
-    if (watched || dispatches_ > lead) {
-      if (recorded_ - last_milestone_ >= lead / 4) runtime_.queue.submit(milestone());
-      if (watched || recorded_ - finished_->latest.count >= lead) co_await catch_up(lead - 1);
-    }
+  return finished_ ? count_dispatch(fraction) : runtime_.queue.pace();
+}
+
+Task<> Pace::finish_job() { return finished_ ? count_job() : Task<>{}; }
+
+Task<> Pace::count_dispatch(double fraction) {
+  fraction_ = fraction;
+  ++recorded_;
+  const u64 lead = finished_->lead;
+  const bool watched = !!jobs_[0].progress;
+  if (watched || dispatches_ > lead) {
+    if (recorded_ - last_milestone_ >= lead / 2) runtime_.queue.submit(milestone());
+    if (watched || recorded_ - finished_->latest.count >= lead) co_await catch_up(lead - 1);
   }
   co_await runtime_.queue.pace();
 }
 
-Task<> Pace::finish_job() {
+Task<> Pace::count_job() {
   if (const auto& progress = jobs_[0].progress) {
     co_await catch_up(0);
     if (told_ < 1) progress(1);
@@ -83,8 +87,7 @@ Task<> Pace::finish_job() {
   jobs_ = jobs_.subspan(1);
   before_job_ = recorded_;
   told_ = 0;
-  if (finished_ && jobs_.empty() && last_milestone_ < recorded_)
-    runtime_.queue.when_done(milestone());
+  if (jobs_.empty() && last_milestone_ < recorded_) runtime_.queue.when_done(milestone());
 }
 
 std::function<void()> Pace::milestone() {

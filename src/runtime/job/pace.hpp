@@ -20,6 +20,8 @@ class Pace {
  private:
   struct Finished;
 
+  Task<> count_dispatch(double fraction);
+  Task<> count_job();
   /// A callback for when the dispatches so far are done.
   std::function<void()> milestone();
   /// Until the device has no more than so many dispatches left.
