@@ -63,9 +63,9 @@ void front_end() {
   for (const u32 lines : {1'000U, 10'000U}) {
     const std::string source = long_kernel(lines);
     report(fmt::format("rewrite {} lines", lines), "quire", median_seconds(21, [&] {
-             const rewrite::Program program(std::make_shared<wgsl::Source>(source, "long.wgsl"), "",
-                                            {}, {});
-             const wgsl::Printed shader =
+             const rewrite::Program program(std::make_shared<syntax::Source>(source, "long.wgsl"),
+                                            "", {}, {});
+             const syntax::Printed shader =
                  program.shader({.resources = {{.pages = 3, .page_shift = 20}}});
              if (shader.text.find("quire_page2_a") == std::string::npos)
                fail("the kernel was not paged");

@@ -1,22 +1,22 @@
 // Parses, prints, resolves and reflects. What is printed must read back as the same tree.
 
+#include "syntax/parser.hpp"
+#include "syntax/printer.hpp"
+#include "syntax/reflect.hpp"
+#include "syntax/semantics.hpp"
 #include "target.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/printer.hpp"
-#include "wgsl/reflect.hpp"
-#include "wgsl/semantics.hpp"
 
 namespace quire::fuzz {
 
 namespace {
 
-wgsl::Module parse(std::string_view text) {
-  return wgsl::parse(std::make_shared<wgsl::Source>(text, "fuzz.wgsl"));
+syntax::Module parse(std::string_view text) {
+  return syntax::parse(std::make_shared<syntax::Source>(text, "fuzz.wgsl"));
 }
 
 void check_printer(const std::string& printed) {
   try {
-    if (wgsl::print(parse(printed)).text != printed) found("printing changes the tree", printed);
+    if (syntax::print(parse(printed)).text != printed) found("printing changes the tree", printed);
   } catch (const Error& error) {
     // The printer's parentheses count as nesting.
     if (std::string_view(error.what()).find("limit") != std::string_view::npos) return;
@@ -27,11 +27,11 @@ void check_printer(const std::string& printed) {
 }  // namespace
 
 void try_input(std::string_view input) {
-  wgsl::Module module = parse(input);
-  const std::string printed = wgsl::print(module).text;
-  wgsl::resolve(module);
+  syntax::Module module = parse(input);
+  const std::string printed = syntax::print(module).text;
+  syntax::resolve(module);
   check_printer(printed);
-  for (const Resource& resource : wgsl::reflect(module).resources) describe(*resource.type);
+  for (const Resource& resource : syntax::reflect(module).resources) describe(*resource.type);
 }
 
 }  // namespace quire::fuzz

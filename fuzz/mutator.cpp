@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <random>
 
-#include "wgsl/builtins.hpp"
-#include "wgsl/lexer.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/semantics.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/builtins.hpp"
+#include "syntax/lexer.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/semantics.hpp"
+#include "syntax/walk.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t capacity);
 
@@ -16,7 +16,7 @@ namespace quire::fuzz {
 
 namespace {
 
-using wgsl::Span;
+using syntax::Span;
 
 // Forms are separated by backticks. The gaps: $ the node that is replaced, #e an expression, #s a
 // statement, #n a name, #t a type, #l a literal, #o an operator and #f a builtin function.
@@ -58,8 +58,8 @@ constexpr std::string_view literals =
 constexpr std::string_view operators = "+`-`*`/`%`&`|`^`<<`>>`==`!=`<`>=`&&`||";
 
 bool resolves(std::string_view text) try {
-  wgsl::Module module = wgsl::parse(std::make_shared<wgsl::Source>(text, ""));
-  wgsl::resolve(module);
+  syntax::Module module = syntax::parse(std::make_shared<syntax::Source>(text, ""));
+  syntax::resolve(module);
   return true;
 } catch (const Error&) {
   return false;
@@ -68,11 +68,11 @@ bool resolves(std::string_view text) try {
 class Mutator {
  public:
   Mutator(std::string_view text, unsigned seed)
-      : source_(std::make_shared<wgsl::Source>(text, "")), random_(seed) {
-    for (const wgsl::Decl& decl : wgsl::parse(source_).decls) gather(decl);
-    for (const wgsl::Token& token : wgsl::tokenize(*source_)) {
-      if (token.kind == wgsl::Token::Kind::word && !wgsl::is_keyword(token.text) &&
-          !wgsl::is_predeclared(token.text)) {
+      : source_(std::make_shared<syntax::Source>(text, "")), random_(seed) {
+    for (const syntax::Decl& decl : syntax::parse(source_).decls) gather(decl);
+    for (const syntax::Token& token : syntax::tokenize(*source_)) {
+      if (token.kind == syntax::Token::Kind::word && !syntax::is_keyword(token.text) &&
+          !syntax::is_predeclared(token.text)) {
         names_.push_back(token.span);
       }
     }
@@ -100,19 +100,19 @@ class Mutator {
     }
   }
 
-  void gather(const wgsl::Decl& decl) {
-    wgsl::each_expr(decl, [&](const wgsl::Expr& expr) {
-      const bool is_name = expr.kind == wgsl::Expr::Kind::name;
-      (is_name && wgsl::predeclared_type(expr.text)      ? types_
-       : is_name && wgsl::is_builtin_function(expr.text) ? functions_
-                                                         : expressions_)
+  void gather(const syntax::Decl& decl) {
+    syntax::each_expr(decl, [&](const syntax::Expr& expr) {
+      const bool is_name = expr.kind == syntax::Expr::Kind::name;
+      (is_name && syntax::predeclared_type(expr.text)      ? types_
+       : is_name && syntax::is_builtin_function(expr.text) ? functions_
+                                                           : expressions_)
           .push_back(expr.span);
     });
-    for (const wgsl::Stmt& body : decl.body) {
-      wgsl::each_stmt(body, [&](const wgsl::Stmt& stmt) {
+    for (const syntax::Stmt& body : decl.body) {
+      syntax::each_stmt(body, [&](const syntax::Stmt& stmt) {
         Span span = stmt.span;
         span.end += source_->text().substr(span.end).starts_with(';') ? 1 : 0;
-        if (stmt.kind != wgsl::Stmt::Kind::block) statements_.push_back(span);
+        if (stmt.kind != syntax::Stmt::Kind::block) statements_.push_back(span);
       });
     }
   }
@@ -128,7 +128,7 @@ class Mutator {
   }
 
   std::string gap(char letter) {
-    static const std::vector<std::string_view> functions = wgsl::builtin_functions();
+    static const std::vector<std::string_view> functions = syntax::builtin_functions();
     switch (letter) {
       case 'e': return std::string(source_->text(pick(expressions_)));
       case 's': return std::string(source_->text(pick(statements_)));
@@ -168,7 +168,7 @@ class Mutator {
     return text;
   }
 
-  std::shared_ptr<wgsl::Source> source_;
+  std::shared_ptr<syntax::Source> source_;
   std::minstd_rand random_;
   std::vector<Span> expressions_;
   std::vector<Span> statements_;

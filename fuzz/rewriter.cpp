@@ -29,7 +29,7 @@ void make_shaders(const rewrite::Program& program) {
 }  // namespace
 
 void try_input(std::string_view input) {
-  const auto source = std::make_shared<wgsl::Source>(input, "fuzz.wgsl");
+  const auto source = std::make_shared<syntax::Source>(input, "fuzz.wgsl");
   // The length chooses, so that the input stays plain WGSL.
   std::map<std::string, double> overrides;
   if (input.size() % 4 < 2 && input.find("override n") != std::string_view::npos)

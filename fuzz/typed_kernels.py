@@ -24,7 +24,7 @@ INDICES = "0 0 i i i32(i) u64(i) i64(i) 0li 0lu known"
 SPACES = "var let const private workgroup uniform storage runtime"
 FORMS = "{%s} {%s} {%s} if(i==0){%s_return;} {return;%s} if(false){%s} for(var_k=0;k<2;k++){%s}"
 
-_TABLE = (Path(__file__).parents[1] / "src/wgsl/builtins.cpp").read_text()
+_TABLE = (Path(__file__).parents[1] / "src/syntax/builtins.cpp").read_text()
 # Each function of values, with the letters of its parameters.
 FUNCTIONS = [
     (name, letters)

@@ -38,10 +38,10 @@ else()
 endif()
 
 quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
-quire_layer(wgsl USES support SOURCES
+quire_layer(syntax USES support SOURCES
   arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
   overloads.cpp parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
-quire_layer(rewrite USES wgsl SOURCES
+quire_layer(rewrite USES syntax SOURCES
   alignment.cpp cost.cpp edit.cpp effects.cpp entry.cpp indices.cpp loop_variables.cpp naga.cpp
   naga_constants.cpp nesting.cpp overrides.cpp paging.cpp pointers.cpp program.cpp remainder.cpp
   sequence.cpp subscripts.cpp unroll.cpp unshadow.cpp workgroup_bools.cpp workgroup_memory.cpp)
@@ -62,7 +62,7 @@ quire_layer(primitives USES api SOURCES primitives.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
-target_include_directories(quire_wgsl SYSTEM PRIVATE ${QUIRE_UTFCPP_INCLUDE_DIR})
+target_include_directories(quire_syntax SYSTEM PRIVATE ${QUIRE_UTFCPP_INCLUDE_DIR})
 quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)

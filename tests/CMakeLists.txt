@@ -29,10 +29,10 @@ function(quire_test_layering target header)
   set_tests_properties(layering_${target} PROPERTIES
     PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)|only the backend")
 endfunction()
-quire_test_layering(wgsl rewrite/program.hpp)
+quire_test_layering(syntax rewrite/program.hpp)
 quire_test_layering(rewrite plan/job.hpp)
 quire_test_layering(plan backend/backend.hpp)
-quire_test_layering(backend wgsl/ast.hpp)
+quire_test_layering(backend syntax/ast.hpp)
 quire_test_layering(runtime webgpu.h)
 quire_test_layering(command api/access.hpp)
 

@@ -21,7 +21,7 @@ std::string read(const fs::path& path) {
 }
 
 Program program_for(const std::string& source, Dialect dialect) {
-  return {std::make_shared<wgsl::Source>(source, "golden.wgsl"), "", {}, {.dialect = dialect}};
+  return {std::make_shared<syntax::Source>(source, "golden.wgsl"), "", {}, {.dialect = dialect}};
 }
 
 /// The words of a first line such as "// Shape: paged checked".

@@ -29,7 +29,7 @@ inline std::string numbered(std::string_view form, u32 count) {
 }
 
 inline std::vector<GrowingKernel> growing_kernels() {
-  namespace limit = wgsl::limit;
+  namespace limit = syntax::limit;
   static const auto kernel = [](const std::string& body, const std::string& more = "") {
     return "@group(0) @binding(0) var<storage, read_write> b: array<u32>;"
            "@compute @workgroup_size(1) fn main() { let i = b[0];" +
@@ -108,7 +108,8 @@ inline std::vector<GrowingKernel> growing_kernels() {
 
 /// All that quire does with a kernel before the device's compiler sees it.
 inline void rewrite_whole(const std::string& source) {
-  const rewrite::Program program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "main", {}, {});
+  const rewrite::Program program(std::make_shared<syntax::Source>(source, "k.wgsl"), "main", {},
+                                 {});
   std::ignore = program.shader({.resources = {{.pages = 2, .page_shift = 8}}});
 }
 

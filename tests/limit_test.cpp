@@ -36,7 +36,7 @@ TEST(LimitsDeathTest, HoldOnASmallStackAndUnderCaps) {
 TEST(Limits, TheDeviceTakesTheDeepestKernels) {
   on_small_stack([] {
     for (const GrowingKernel& kernel : growing_kernels()) {
-      if (kernel.limit != wgsl::limit::nesting && kernel.limit != wgsl::limit::chain) continue;
+      if (kernel.limit != syntax::limit::nesting && kernel.limit != syntax::limit::chain) continue;
       EXPECT_EQ(error_of([&] { paged_device().compile(kernel.source(kernel.within)).check(); }),
                 "(no error)")
           << kernel.name;

@@ -30,7 +30,7 @@ Operand on_host(Kind kind, u64 first, u64 length) {
 struct Planned {
   Planned(const std::string& source, const plan::Request& request, Capabilities device = {},
           const plan::Forced& forced = {})
-      : program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, device),
+      : program(std::make_shared<syntax::Source>(source, "k.wgsl"), "", {}, device),
         plan(plan::plan_job(program, request, device, ~u64{0}, forced)),
         cut(plan::cut_grid(program, plan.job, plan.placement.homes, plan.pagings, device,
                            plan::tune(program, plan.job, device))) {}

@@ -1,20 +1,20 @@
 #include "rewrite/program.hpp"
 #include "support.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/semantics.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/semantics.hpp"
 
 namespace quire::test {
 namespace {
 
 std::string reprint(std::string_view expression) {
-  return wgsl::print(wgsl::parse_expression(expression));
+  return syntax::print(syntax::parse_expression(expression));
 }
 
 std::string value_of(const std::string& expression) {
-  wgsl::Module module = wgsl::parse(std::make_shared<wgsl::Source>(
+  syntax::Module module = syntax::parse(std::make_shared<syntax::Source>(
       "const v = " + expression + "; const later = vec3u(8, 4, 2); struct S { a: u32, b: vec2f }",
       "k"));
-  wgsl::resolve(module);
+  syntax::resolve(module);
   const auto& value = module.decls[0].symbol->value;
   return value ? spell(*value) : "unknown";
 }
@@ -22,7 +22,7 @@ std::string value_of(const std::string& expression) {
 std::string complaint(const std::string& source) {
   return error_of([&] {
     std::ignore =
-        rewrite::Program(std::make_shared<wgsl::Source>(source, "k.wgsl"), "", {}, {}).portable();
+        rewrite::Program(std::make_shared<syntax::Source>(source, "k.wgsl"), "", {}, {}).portable();
   });
 }
 

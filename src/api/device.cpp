@@ -39,7 +39,7 @@ Future<Kernel> Device::compile_async(std::string_view source, const CompileOptio
   std::shared_ptr<runtime::Pipelines> kernel;
   try {
     kernel = std::make_shared<runtime::Pipelines>(
-        rewrite::Program(std::make_shared<wgsl::Source>(source, options.file), options.entry,
+        rewrite::Program(std::make_shared<syntax::Source>(source, options.file), options.entry,
                          options.overrides, engine_->capabilities()),
         runtime::Pipelines::Author::user);
   } catch (const Error& error) {
@@ -62,7 +62,7 @@ Kernel detail::library_kernel(const Device& device, const std::string& name,
   engine->with_runtime([&](Runtime& runtime) { kernel = runtime.library[name + entry]; });
   if (!kernel) {
     kernel = std::make_shared<runtime::Pipelines>(
-        rewrite::Program(std::make_shared<wgsl::Source>(source(), "quire"), entry, {},
+        rewrite::Program(std::make_shared<syntax::Source>(source(), "quire"), entry, {},
                          engine->capabilities()),
         runtime::Pipelines::Author::quire);
     engine->with_runtime([&](Runtime& runtime) { runtime.library[name + entry] = kernel; });

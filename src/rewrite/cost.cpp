@@ -2,13 +2,13 @@
 // constant wherever it is used.
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-namespace limit = wgsl::limit;
+namespace limit = syntax::limit;
 
 /// Smaller variables are taken to live in registers, which are reused.
 constexpr u64 register_bytes = 1 * kibibyte;
@@ -24,14 +24,14 @@ struct Cost {
   }
 };
 
-u64 weight_of(const wgsl::Type* type) {
+u64 weight_of(const syntax::Type* type) {
   return type == nullptr || type->is_numeric() ? 1 : std::max<u64>(type->scalar_count, 1);
 }
 
 /// `in_part` says that only a part of the value is taken, or its address.
 u64 operations_of(const Expr& expr, bool in_part) {
   const bool is_call = expr.kind == Expr::Kind::call;
-  const bool copied = !in_part || is_call || expr.stage == wgsl::Stage::constant;
+  const bool copied = !in_part || is_call || expr.stage == syntax::Stage::constant;
   u64 count = copied ? weight_of(expr.type) : 1;
   const bool picks = expr.is_part() || expr.is_unary("&");
   for (const Expr& operand : std::span(expr.operands).subspan(is_call ? 1 : 0)) {
@@ -42,15 +42,15 @@ u64 operations_of(const Expr& expr, bool in_part) {
 
 Cost cost_of_variable(const Decl& decl) {
   Cost cost{decl.value ? operations_of(*decl.value, false) : 0};
-  if (decl.kind != Decl::Kind::var || decl.symbol->space > wgsl::Space::private_) return cost;
-  const wgsl::Type* type = decl.symbol->type;
+  if (decl.kind != Decl::Kind::var || decl.symbol->space > syntax::Space::private_) return cost;
+  const syntax::Type* type = decl.symbol->type;
   cost.add({weight_of(type), type->bytes > register_bytes ? type->bytes : 0});
   return cost;
 }
 
 Cost own_cost(const Stmt& body) {
   Cost cost;
-  wgsl::each_stmt(body, [&](const Stmt& stmt) {
+  syntax::each_stmt(body, [&](const Stmt& stmt) {
     cost.add({1});
     for (const Decl& local : stmt.declared) cost.add(cost_of_variable(local));
     for (const Expr& expr : stmt.exprs) cost.add({operations_of(expr, false)});
@@ -67,7 +67,7 @@ void check_cost(const Module& module, std::size_t entry) {
                           limit::operations);
     }
   };
-  const std::vector<bool> used = wgsl::reachable(module, {entry});
+  const std::vector<bool> used = syntax::reachable(module, {entry});
   std::vector<Cost> written_out(module.decls.size());
   Cost source;
   Cost invocation;
@@ -78,8 +78,8 @@ void check_cost(const Module& module, std::size_t entry) {
     source.add(cost);
     check(source, decl, "counting each use of an array or a struct in full, the source");
     if (!used[place]) continue;
-    wgsl::each_expr(decl, [&](const Expr& expr) {
-      if (const Symbol* called = wgsl::callee(expr)) cost.add(written_out[*called->global]);
+    syntax::each_expr(decl, [&](const Expr& expr) {
+      if (const Symbol* called = syntax::callee(expr)) cost.add(written_out[*called->global]);
     });
     if (decl.body.empty() || place == entry) invocation.add(cost);
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
-#include "wgsl/builtins.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/builtins.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -97,12 +97,12 @@ class Expander {
 
 }  // namespace
 
-Expr make_name(std::string name, const wgsl::Type* type) {
+Expr make_name(std::string name, const syntax::Type* type) {
   return {.kind = Expr::Kind::name, .text = std::move(name), .type = type};
 }
 
-Expr make_constant(const wgsl::Value& value) {
-  Expr expr = wgsl::parse_expression(spell(value));
+Expr make_constant(const syntax::Value& value) {
+  Expr expr = syntax::parse_expression(spell(value));
   expr.type = value.type;
   return expr;
 }
@@ -120,13 +120,13 @@ Expr make_binary(std::string op, Expr left, Expr right) {
   return expr;
 }
 
-Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span span) {
+Expr make_call(std::string function, std::vector<Expr> arguments, syntax::Span span) {
   arguments.insert(arguments.begin(), make_name(std::move(function)));
   return {.kind = Expr::Kind::call, .span = span, .operands = std::move(arguments)};
 }
 
-Expr make_conversion(const wgsl::Type& type, Expr value) {
-  Expr call = wgsl::parse_expression(type.name + "()");
+Expr make_conversion(const syntax::Type& type, Expr value) {
+  Expr call = syntax::parse_expression(type.name + "()");
   call.span = value.span;
   call.type = &type;
   call.operands.push_back(std::move(value));
@@ -163,7 +163,7 @@ void replace_with_operand(Expr& expr, std::size_t operand) {
 }
 
 void append_declarations(Module& module, std::string_view text) {
-  std::ranges::move(wgsl::parse_declarations(text), std::back_inserter(module.decls));
+  std::ranges::move(syntax::parse_declarations(text), std::back_inserter(module.decls));
 }
 
 void expand_statements(Decl& function, const Expand& expand) {
@@ -179,7 +179,7 @@ std::span<Expr> own_expressions(Stmt& stmt) {
 
 void Pins::value(Expr& expr, std::vector<Stmt>& before) {
   if (expr.is_unary("&")) return subscripts(expr.operands[0], before);
-  if (expr.stage != wgsl::Stage::runtime) return;
+  if (expr.stage != syntax::Stage::runtime) return;
   if (expr.kind == Expr::Kind::name && !expr.is_reference) return;
   Expr name = make_name(fresh_name(), expr.type);
   name.span = expr.span;
@@ -188,7 +188,7 @@ void Pins::value(Expr& expr, std::vector<Stmt>& before) {
 }
 
 void Pins::subscripts(Expr& reference, std::vector<Stmt>& before) {
-  wgsl::each_subscript(reference, [&](Expr& subscript) { value(subscript, before); });
+  syntax::each_subscript(reference, [&](Expr& subscript) { value(subscript, before); });
 }
 
 std::optional<Counter> counter_of(const Stmt& loop) {
@@ -236,10 +236,10 @@ const Expr* element_in(const Expr& reference) {
 }
 
 bool may_have_effect(const Expr& expr) {
-  return wgsl::any_expr(expr, [](const Expr& inner) {
+  return syntax::any_expr(expr, [](const Expr& inner) {
     const std::string_view builtin = inner.builtin();
-    return wgsl::callee(inner) != nullptr || builtin.starts_with("atomic") ||
-           (!builtin.empty() && wgsl::is_collective_function(builtin));
+    return syntax::callee(inner) != nullptr || builtin.starts_with("atomic") ||
+           (!builtin.empty() && syntax::is_collective_function(builtin));
   });
 }
 

@@ -8,24 +8,24 @@
 #include <string>
 #include <vector>
 
-#include "wgsl/semantics.hpp"
+#include "syntax/semantics.hpp"
 
 namespace quire::rewrite {
 
-using wgsl::Decl;
-using wgsl::Expr;
-using wgsl::Module;
-using wgsl::Stmt;
-using wgsl::Symbol;
+using syntax::Decl;
+using syntax::Expr;
+using syntax::Module;
+using syntax::Stmt;
+using syntax::Symbol;
 
-Expr make_name(std::string name, const wgsl::Type* type = nullptr);
+Expr make_name(std::string name, const syntax::Type* type = nullptr);
 /// A scalar, a vector or a matrix.
-Expr make_constant(const wgsl::Value& value);
+Expr make_constant(const syntax::Value& value);
 Expr make_unary(std::string op, Expr operand);
 Expr make_binary(std::string op, Expr left, Expr right);
-Expr make_call(std::string function, std::vector<Expr> arguments, wgsl::Span span);
+Expr make_call(std::string function, std::vector<Expr> arguments, syntax::Span span);
 /// To a scalar or a vector.
-Expr make_conversion(const wgsl::Type& type, Expr value);
+Expr make_conversion(const syntax::Type& type, Expr value);
 Stmt make_block(std::vector<Stmt> statements);
 Stmt make_if(Expr condition, std::vector<Stmt> statements);
 Stmt make_assignment(Expr target, Expr value);

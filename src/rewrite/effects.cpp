@@ -1,8 +1,8 @@
 #include <map>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/builtins.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/builtins.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -47,7 +47,8 @@ class EffectAnalysis {
   }
 
   void access(const Expr& reference, bool reads, bool writes, Effects& effects) {
-    wgsl::each_subscript(reference, [&](const Expr& subscript) { expression(subscript, effects); });
+    syntax::each_subscript(reference,
+                           [&](const Expr& subscript) { expression(subscript, effects); });
     touch(reference, reads, writes, effects);
   }
 
@@ -65,11 +66,11 @@ class EffectAnalysis {
     if (expr.is_reference) return access(expr, true, false, effects);
     if (expr.is_unary("&")) return access(expr.operands[0], false, false, effects);
     for (const Expr& operand : expr.operands) expression(operand, effects);
-    if (const Symbol* called = wgsl::callee(expr)) return follow(effects, functions_.at(called));
+    if (const Symbol* called = syntax::callee(expr)) return follow(effects, functions_.at(called));
     const std::string_view builtin = expr.builtin();
     if (builtin.empty()) return;
-    facts_.cooperates |= wgsl::is_collective_function(builtin);
-    if (wgsl::is_builtin_function(builtin) && builtin.starts_with("atomic")) {
+    facts_.cooperates |= syntax::is_collective_function(builtin);
+    if (syntax::is_builtin_function(builtin) && builtin.starts_with("atomic")) {
       touch(expr.operands[1].operands[0], true, builtin != "atomicLoad", effects);
     }
   }
@@ -111,8 +112,8 @@ void analyze_effects(const Module& module, const Entry& entry, Facts& facts) {
   EffectAnalysis analysis(entry, facts);
   for (const std::size_t place : module.semantics->order) {
     const Decl& decl = module.decls[place];
-    facts.cooperates |= decl.symbol->space == wgsl::Space::workgroup;
-    facts.has_private_state |= decl.symbol->space == wgsl::Space::private_;
+    facts.cooperates |= decl.symbol->space == syntax::Space::workgroup;
+    facts.has_private_state |= decl.symbol->space == syntax::Space::private_;
     if (decl.kind != Decl::Kind::function) continue;
     const Effects& effects = analysis.function(decl);
     if (place != entry.function) continue;

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -151,8 +151,8 @@ class Wrapper {
 }  // namespace
 
 std::optional<u32> Entry::resource_of(const Expr& reference) const {
-  const Symbol* variable = wgsl::root_of(reference).symbol;
-  if (variable == nullptr || variable->space < wgsl::Space::uniform) return std::nullopt;
+  const Symbol* variable = syntax::root_of(reference).symbol;
+  if (variable == nullptr || variable->space < syntax::Space::uniform) return std::nullopt;
   return static_cast<u32>(std::ranges::find(resources, variable->global) - resources.begin());
 }
 
@@ -164,7 +164,7 @@ std::vector<Input> inputs_of(const Module& module, const Entry& entry) {
     });
     for (const Decl& declaration : structure != module.decls.end() ? std::span(structure->members)
                                                                    : std::span(&parameter, 1)) {
-      const wgsl::Attribute* builtin = declaration.attribute("builtin");
+      const syntax::Attribute* builtin = declaration.attribute("builtin");
       if (builtin == nullptr || builtin->arguments.size() != 1) {
         module.source->fail(declaration.span, "an input of a compute entry point needs @builtin");
       }

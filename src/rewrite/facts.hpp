@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "wgsl/source.hpp"
+#include "syntax/source.hpp"
 
 namespace quire::rewrite {
 
@@ -31,7 +31,7 @@ struct ResourceFacts {
   /// Covers every index into a runtime-sized array, unless the array is indexed freely or never.
   std::optional<Linear> reach;
   /// The first access that `reach` could not cover.
-  std::optional<wgsl::Span> free_access;
+  std::optional<syntax::Span> free_access;
   /// Whether any index is an i32, which is out of range from 2^31 on, however long the array is.
   bool signed_index = false;
   bool read = false;

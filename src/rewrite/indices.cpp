@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -65,14 +65,14 @@ Abstract sum(const Abstract& left, const Abstract& right) {
                   a->high + b->high});
 }
 
-bool is_word(const wgsl::Type* type) {
-  return type != nullptr && type->is(wgsl::Type::Kind::scalar) &&
-         (type->scalar == wgsl::Scalar::u32 || type->scalar == wgsl::Scalar::i32 ||
-          type->scalar == wgsl::Scalar::abstract_int);
+bool is_word(const syntax::Type* type) {
+  return type != nullptr && type->is(syntax::Type::Kind::scalar) &&
+         (type->scalar == syntax::Scalar::u32 || type->scalar == syntax::Scalar::i32 ||
+          type->scalar == syntax::Scalar::abstract_int);
 }
 
 /// An integer literal that initializes a float or a wider integer is no longer a word.
-Abstract as_type(const Abstract& value, const wgsl::Type* type) {
+Abstract as_type(const Abstract& value, const syntax::Type* type) {
   return std::holds_alternative<Linear>(value) && !is_word(type) ? Unknown{} : value;
 }
 
@@ -80,7 +80,7 @@ Abstract arithmetic(const Expr& expr, const Abstract& left, const Abstract& righ
   const std::optional a = constant(left);
   const std::optional b = constant(right);
   const std::string_view op = expr.kind == Expr::Kind::call ? expr.builtin() : expr.text;
-  const bool is_unsigned = expr.type->scalar == wgsl::Scalar::u32;
+  const bool is_unsigned = expr.type->scalar == syntax::Scalar::u32;
   if (op == "+") return sum(left, right);
   if (op == "-") return sum(left, scaled(right, -1));
   if (op == "*" && a) return scaled(right, *a);
@@ -148,7 +148,7 @@ class IndexAnalysis {
   }
 
   Abstract expression(Expr& expr) {
-    if (expr.stage != wgsl::Stage::runtime) {
+    if (expr.stage != syntax::Stage::runtime) {
       const auto known = is_word(expr.type) ? evaluate_integer(expr) : std::nullopt;
       return known ? between(*known, *known) : Unknown{};
     }
@@ -178,7 +178,7 @@ class IndexAnalysis {
     for (Expr& argument : std::span(expr.operands).subspan(1)) {
       arguments.push_back(expression(argument));
     }
-    if (const Symbol* called = wgsl::callee(expr)) {
+    if (const Symbol* called = syntax::callee(expr)) {
       for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Abstract given = as_type(arguments[i], called->parameters[i]->type);
         const auto [place, added] = values_.try_emplace(called->parameters[i], given);
@@ -205,7 +205,7 @@ class IndexAnalysis {
 
   void record_access(const Expr& element, const Abstract& index) {
     ResourceFacts& facts = facts_.resources[entry_.resource_of(element).value()];
-    facts.signed_index |= element.operands[1].type->scalar == wgsl::Scalar::i32;
+    facts.signed_index |= element.operands[1].type->scalar == syntax::Scalar::i32;
     if (facts.free_access) return;
     const Abstract reach = facts.reach ? join(*facts.reach, index) : index;
     const auto* linear = std::get_if<Linear>(&reach);

@@ -2,7 +2,7 @@
 // for each call of the function, and it is Firefox's compiler too.
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
+#include "syntax/parser.hpp"
 
 namespace quire::rewrite {
 
@@ -12,7 +12,7 @@ bool zero_variables(Stmt& stmt, bool in_loop) {
   bool changed = false;
   for (Decl& local : stmt.declared) {
     if (!in_loop || local.kind != Decl::Kind::var || local.value) continue;
-    local.value = wgsl::parse_expression(local.symbol->type->name + "()");
+    local.value = syntax::parse_expression(local.symbol->type->name + "()");
     changed = true;
   }
   for (Stmt& child : stmt.children) changed |= zero_variables(child, in_loop || stmt.is_loop());

@@ -4,15 +4,15 @@
 #include <set>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/builtins.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/builtins.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-using wgsl::Scalar;
+using syntax::Scalar;
 
 bool breaks_out(const Stmt& stmt) { return jumps_out(stmt, "break"); }
 
@@ -39,14 +39,14 @@ class Adapter {
   explicit Adapter(Module& module) : module_(module) {}
 
   bool run() {
-    for (wgsl::Directive& directive : module_.directives) {
+    for (syntax::Directive& directive : module_.directives) {
       std::erase_if(directive.arguments, [](const Expr& name) {
         return name.text == "subgroups" || name.text == "unrestricted_pointer_parameters";
       });
     }
     std::erase_if(module_.directives, [](const auto& d) { return d.arguments.empty(); });
     for (Decl& decl : module_.decls) {
-      wgsl::each_expr(decl, [&](Expr& expr) { expression(expr); });
+      syntax::each_expr(decl, [&](Expr& expr) { expression(expr); });
       if (decl.kind == Decl::Kind::function) function(decl);
     }
     for (const std::string& helper : helpers_) append_declarations(module_, helper);
@@ -57,7 +57,7 @@ class Adapter {
   void function(Decl& decl) {
     Stmt& body = decl.body[0];
     // Statements take only @diagnostic, for an analysis that naga does not make.
-    wgsl::each_stmt(body, [](Stmt& stmt) {
+    syntax::each_stmt(body, [](Stmt& stmt) {
       for (auto* attributes : {&stmt.attributes, &stmt.body_attributes}) {
         std::erase_if(*attributes, [](const auto& a) { return a.name == "diagnostic"; });
       }
@@ -68,13 +68,13 @@ class Adapter {
                            decl.name);
     }
     bool loops = false;
-    wgsl::each_stmt(body.children.back(), [&](const Stmt& stmt) {
+    syntax::each_stmt(body.children.back(), [&](const Stmt& stmt) {
       loops |= stmt.kind == Stmt::Kind::loop || stmt.kind == Stmt::Kind::for_loop;
     });
     if (!loops) return;
     body.children.push_back({.kind = Stmt::Kind::jump,
                              .text = "return",
-                             .exprs = {wgsl::parse_expression(decl.symbol->type->name + "()")}});
+                             .exprs = {syntax::parse_expression(decl.symbol->type->name + "()")}});
     changed_ = true;
   }
 
@@ -84,25 +84,25 @@ class Adapter {
     if (builtin == "subgroupElect" && expr.operands.size() == 1) {
       return call_helper(expr, "elect", "() -> bool { return subgroupExclusiveAdd(1u) == 0u; }");
     }
-    if (expr.kind != Expr::Kind::call || expr.type == nullptr || wgsl::callee(expr) != nullptr)
+    if (expr.kind != Expr::Kind::call || expr.type == nullptr || syntax::callee(expr) != nullptr)
       return;
     if (expr.operands.size() < 2) return;
-    if (!wgsl::is_builtin_function(builtin)) {
+    if (!syntax::is_builtin_function(builtin)) {
       if (expr.type->is_plain()) convert_through_f32(expr, expr.operands[1]);
       return;
     }
-    const wgsl::Type& argument = *expr.operands[1].type;
+    const syntax::Type& argument = *expr.operands[1].type;
     if (builtin == "saturate" && argument.scalar == Scalar::f16) {
       expr.operands[0].text = "clamp";
       for (const char* bound : {"(0)", "(1)"})
-        expr.operands.push_back(wgsl::parse_expression(argument.name + bound));
+        expr.operands.push_back(syntax::parse_expression(argument.name + bound));
       changed_ = true;
       return;
     }
     if (builtin == "bitcast" && argument.is_plain() && argument.count != expr.type->count)
       return bitcast_reshaping(expr, argument);
-    if (builtin == "workgroupUniformLoad" && argument.is(wgsl::Type::Kind::pointer) &&
-        argument.element->is(wgsl::Type::Kind::atomic)) {
+    if (builtin == "workgroupUniformLoad" && argument.is(syntax::Type::Kind::pointer) &&
+        argument.element->is(syntax::Type::Kind::atomic)) {
       expr.operands[0].text = "atomicLoad";
       return fence_around(expr);
     }
@@ -111,9 +111,9 @@ class Adapter {
 
   /// NVIDIA's driver refuses naga's range test of a 64-bit index, which loses the device.
   void narrow_index(Expr& index) {
-    const wgsl::Type* type = index.type;
+    const syntax::Type* type = index.type;
     if (type == nullptr || (type->scalar != Scalar::i64 && type->scalar != Scalar::u64)) return;
-    const wgsl::Types& types = module_.semantics->types;
+    const syntax::Types& types = module_.semantics->types;
     changed_ = true;
     if (const std::optional known = evaluate_integer(index)) {
       index = make_constant(
@@ -121,7 +121,7 @@ class Adapter {
            {{.integer = static_cast<i64>(std::min(static_cast<u64>(*known), u32_max))}}});
       return;
     }
-    const wgsl::Span span = index.span;
+    const syntax::Span span = index.span;
     std::vector<Expr> limited;
     limited.push_back(make_conversion(*types.scalar(Scalar::u64), std::move(index)));
     limited.push_back({.text = "0xffffffff"});
@@ -132,7 +132,7 @@ class Adapter {
   void convert_through_f32(const Expr& call, Expr& argument) {
     const auto [low, high] = std::minmax(call.type->scalar, argument.type->scalar);
     if (low != Scalar::boolean || high != Scalar::f16) return;
-    const wgsl::Type* between = module_.semantics->types.with_scalar(argument.type, Scalar::f32);
+    const syntax::Type* between = module_.semantics->types.with_scalar(argument.type, Scalar::f32);
     argument = make_conversion(*between, std::move(argument));
     changed_ = true;
   }
@@ -144,8 +144,8 @@ class Adapter {
   }
 
   /// naga's bitcast keeps its argument's shape, whatever type is asked for.
-  void bitcast_reshaping(Expr& call, const wgsl::Type& from) {
-    const wgsl::Type& to = *call.type;
+  void bitcast_reshaping(Expr& call, const syntax::Type& from) {
+    const syntax::Type& to = *call.type;
     if (from.bytes == 8 * u64{from.count} || to.bytes == 8 * u64{to.count}) {
       module_.source->fail(
           call.span, "a 64-bit scalar cannot be split or joined by 'bitcast' here; use shifts");
@@ -168,10 +168,10 @@ class Adapter {
   /// `after(before(), load)`, since arguments are evaluated in order.
   void fence_around(Expr& load) {
     const std::string type = load.type->name;
-    const wgsl::Span span = load.span;
+    const syntax::Span span = load.span;
     Expr before = make_call("", {}, span);
     call_helper(before, "barrier", "() -> bool { workgroupBarrier(); return true; }");
-    const wgsl::Type* result = load.type;
+    const syntax::Type* result = load.type;
     load = make_call("", {std::move(before), std::move(load)}, span);
     load.type = result;
     call_helper(
@@ -179,7 +179,7 @@ class Adapter {
         fmt::format("(ready: bool, v: {0}) -> {0} {{ workgroupBarrier(); return v; }}", type));
   }
 
-  void refuse_miscompiled(const Expr& call, const wgsl::Type& argument) const {
+  void refuse_miscompiled(const Expr& call, const syntax::Type& argument) const {
     constexpr std::array bit_counts{"countLeadingZeros", "countTrailingZeros", "countOneBits",
                                     "firstLeadingBit",   "firstTrailingBit",   "reverseBits",
                                     "extractBits",       "insertBits"};

@@ -3,7 +3,7 @@
 // such as `vec2f()` reaches the driver as invalid code, which loses the device.
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -11,21 +11,21 @@ namespace {
 
 class ConstantAdapter {
  public:
-  explicit ConstantAdapter(const wgsl::Source& source) : source_(source) {}
+  explicit ConstantAdapter(const syntax::Source& source) : source_(source) {}
 
   void adapt(Expr& expr) {
-    if (expr.stage != wgsl::Stage::runtime && fold(expr)) return;
+    if (expr.stage != syntax::Stage::runtime && fold(expr)) return;
     const bool constructs = expr.kind == Expr::Kind::call && expr.operands[0].type != nullptr;
     if ((constructs && is_integer(expr.type->scalar) && expr.type->is_plain()) ||
         expr.builtin() == "clamp")
       check_halves(expr);
     for (Expr& operand : expr.operands) adapt(operand);
 
-    const wgsl::Type* type = expr.type;
-    if (expr.stage == wgsl::Stage::runtime || type == nullptr || !type->is_plain()) return;
+    const syntax::Type* type = expr.type;
+    if (expr.stage == syntax::Stage::runtime || type == nullptr || !type->is_plain()) return;
     const std::size_t arguments = expr.operands.size() - 1;
     if (constructs && arguments == 0) {
-      expr.operands.push_back({.text = type->scalar == wgsl::Scalar::boolean ? "false" : "0"});
+      expr.operands.push_back({.text = type->scalar == syntax::Scalar::boolean ? "false" : "0"});
       changed_ = true;
     } else if (constructs && arguments > 1 && arguments < type->count) {
       flatten(expr);
@@ -42,7 +42,7 @@ class ConstantAdapter {
   /// naga has no constant bitcast or matrix product, and gives 1 for the sign of 0.0.
   bool fold(Expr& expr) {
     const bool beyond_naga =
-        expr.builtin() == "bitcast" || expr.builtin() == "sign" || wgsl::is_matrix_product(expr);
+        expr.builtin() == "bitcast" || expr.builtin() == "sign" || syntax::is_matrix_product(expr);
     const std::optional value = beyond_naga ? evaluate(expr) : std::nullopt;
     if (!value) return false;
     expr = make_constant(*value);
@@ -51,9 +51,9 @@ class ConstantAdapter {
 
   /// naga lets a constant f16 become infinite or NaN, and aborts when it converts or clamps that.
   void check_halves(const Expr& call) const {
-    if (call.stage == wgsl::Stage::runtime) return;
+    if (call.stage == syntax::Stage::runtime) return;
     for (const Expr& argument : std::span(call.operands).subspan(1)) {
-      if (argument.type->scalar != wgsl::Scalar::f16 || evaluate(argument)) continue;
+      if (argument.type->scalar != syntax::Scalar::f16 || evaluate(argument)) continue;
       source_.fail(argument.span,
                    "this f16 constant is out of range, or could not be worked out; use f32");
     }
@@ -68,7 +68,7 @@ class ConstantAdapter {
     changed_ = true;
   }
 
-  const wgsl::Source& source_;
+  const syntax::Source& source_;
   bool changed_ = false;
 };
 
@@ -76,7 +76,7 @@ class ConstantAdapter {
 
 bool adapt_constants_to_naga(Module& module) {
   ConstantAdapter adapter(*module.source);
-  for (Decl& decl : module.decls) wgsl::each_root(decl, [&](Expr& root) { adapter.adapt(root); });
+  for (Decl& decl : module.decls) syntax::each_root(decl, [&](Expr& root) { adapter.adapt(root); });
   return adapter.changed();
 }
 

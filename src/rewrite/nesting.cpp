@@ -5,7 +5,7 @@
 #include <map>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -25,11 +25,11 @@ Nesting nesting_of(const Stmt& stmt, const std::map<const Symbol*, u32>& functio
   Nesting all{0, stmt.text == "return" ? 1U : 0U, stmt.text == "break" ? 1U : 0U,
               stmt.text == "continue" ? 1U : 0U};
   const auto follow_calls = [&](const Expr& expr) {
-    if (const Symbol* called = wgsl::callee(expr))
+    if (const Symbol* called = syntax::callee(expr))
       all.depth = std::max(all.depth, functions.at(called));
   };
-  for (const Expr& expr : stmt.exprs) wgsl::each_expr(expr, follow_calls);
-  for (const Decl& local : stmt.declared) wgsl::each_expr(local, follow_calls);
+  for (const Expr& expr : stmt.exprs) syntax::each_expr(expr, follow_calls);
+  for (const Decl& local : stmt.declared) syntax::each_expr(local, follow_calls);
 
   const bool is_if = stmt.kind == Stmt::Kind::if_else;
   for (const Stmt& child : stmt.children) {

@@ -2,17 +2,17 @@
 #include <cmath>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
+#include "syntax/parser.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-wgsl::Value fitted(const Decl& decl, double given) {
-  using wgsl::Scalar;
-  const wgsl::Type* type = decl.symbol->type;
+syntax::Value fitted(const Decl& decl, double given) {
+  using syntax::Scalar;
+  const syntax::Type* type = decl.symbol->type;
   const auto number = std::isfinite(given)
-                          ? wgsl::convert({.real = given}, Scalar::abstract_float, type->scalar)
+                          ? syntax::convert({.real = given}, Scalar::abstract_float, type->scalar)
                           : std::nullopt;
   // The lowest i32 is the one integer that conversion leaves to the compiler.
   if (type->scalar == Scalar::i32 && given == INT32_MIN) return {type, {{.integer = INT32_MIN}}};
@@ -31,7 +31,7 @@ bool set_overrides(Module& module, const std::map<std::string, double>& values) 
     if (decl.kind != Decl::Kind::override) continue;
     names.push_back(decl.name);
     by_key[decl.name] = &decl;
-    if (const auto id = wgsl::integer_attribute(decl, "id")) by_key[std::to_string(*id)] = &decl;
+    if (const auto id = syntax::integer_attribute(decl, "id")) by_key[std::to_string(*id)] = &decl;
   }
   std::vector<const Decl*> given;
   for (const auto& [key, value] : values) {
@@ -44,7 +44,7 @@ bool set_overrides(Module& module, const std::map<std::string, double>& values) 
       fail("the override '{}' is given both by name and by id", decl.name);
     }
     given.push_back(&decl);
-    decl.value = wgsl::parse_expression(spell(fitted(decl, value)));
+    decl.value = syntax::parse_expression(spell(fitted(decl, value)));
   }
   return !values.empty();
 }
@@ -55,7 +55,7 @@ void freeze_overrides(Module& module) {
     decl.kind = Decl::Kind::constant;
     decl.attributes.clear();
     decl.type = make_name(decl.symbol->type->name);
-    if (decl.symbol->value) decl.value = wgsl::parse_expression(spell(*decl.symbol->value));
+    if (decl.symbol->value) decl.value = syntax::parse_expression(spell(*decl.symbol->value));
   }
 }
 

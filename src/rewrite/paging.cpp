@@ -6,16 +6,16 @@
 #include <set>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/builtins.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/builtins.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-using wgsl::Scalar;
-using wgsl::Type;
+using syntax::Scalar;
+using syntax::Type;
 
 struct Access {
   u32 resource = 0;
@@ -48,7 +48,7 @@ class Pager {
 
   void run(const std::vector<Slot>& slots) {
     for (Decl& decl : module_.decls) {
-      for (Stmt& block : decl.body) wgsl::each_stmt(block, [&](Stmt& stmt) { statement(stmt); });
+      for (Stmt& block : decl.body) syntax::each_stmt(block, [&](Stmt& stmt) { statement(stmt); });
     }
     std::string text = parameters();
     if (shape_.checked) text += fault_declarations;
@@ -134,7 +134,7 @@ class Pager {
     const bool points = expr.operands.size() > 1 && expr.operands[1].is_unary("&");
     if (points && builtin == "arrayLength") {
       const u32 resource = entry_.resource_of(expr.operands[1].operands[0]).value();
-      expr = wgsl::parse_expression("quire_job.length_" + symbol(resource).name);
+      expr = syntax::parse_expression("quire_job.length_" + symbol(resource).name);
     } else if (points && !builtin.empty() && element_in(expr.operands[1].operands[0]) != nullptr) {
       const std::span values = std::span(expr.operands).subspan(2);
       for (Expr& value : values) expression(value);
@@ -154,7 +154,7 @@ class Pager {
     for (Expr& argument : arguments) expression(argument);
     std::ranges::move(values, std::back_inserter(arguments));
     if (shape_.checked) {
-      arguments.push_back(wgsl::parse_expression(
+      arguments.push_back(syntax::parse_expression(
           fmt::format("vec2u({}, {})", reference.span.begin, reference.span.end)));
     }
     const auto [place, added] = names_.try_emplace(access);
@@ -162,10 +162,10 @@ class Pager {
       place->second =
           fmt::format("quire_{}{}_{}", operation, names_.size(), symbol(access.resource).name);
       accessors_ += accessor(place->second, access, values.size());
-      if (accessors_.size() > wgsl::limit::source_bytes / 2) {
+      if (accessors_.size() > syntax::limit::source_bytes / 2) {
         module_.source->fail(reference.span,
                              "the code that picks pages is over the limit of {} bytes",
-                             wgsl::limit::source_bytes / 2);
+                             syntax::limit::source_bytes / 2);
       }
     }
     return make_call(place->second, std::move(arguments), reference.span);
@@ -182,7 +182,7 @@ class Pager {
     const Type* type = has_type ? subscript.type : module_.semantics->types.scalar(Scalar::u32);
     if (is_element(link)) {
       access.index = type;
-    } else if (subscript.stage == wgsl::Stage::constant && evaluate_integer(subscript)) {
+    } else if (subscript.stage == syntax::Stage::constant && evaluate_integer(subscript)) {
       access.path += fmt::format("[{}]", evaluate_integer(subscript).value_or(0));
       return;
     } else {

@@ -8,25 +8,25 @@
 #include <map>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/printer.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/printer.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-bool is_pointer(const wgsl::Type* type) {
-  return type != nullptr && type->is(wgsl::Type::Kind::pointer);
+bool is_pointer(const syntax::Type* type) {
+  return type != nullptr && type->is(syntax::Type::Kind::pointer);
 }
 
 /// naga takes only function and private pointers as parameters.
-bool is_to_buffer_or_workgroup(const wgsl::Type* type) {
-  return is_pointer(type) && type->space > wgsl::Space::private_;
+bool is_to_buffer_or_workgroup(const syntax::Type* type) {
+  return is_pointer(type) && type->space > syntax::Space::private_;
 }
 
 Expr dereference(Expr pointer) {
-  const wgsl::Type* target = pointer.type->element;
+  const syntax::Type* target = pointer.type->element;
   Expr reference = make_unary("*", std::move(pointer));
   reference.type = target;
   reference.is_reference = true;
@@ -34,7 +34,7 @@ Expr dereference(Expr pointer) {
 }
 
 Decl make_parameter(const std::string& name, const std::string& type) {
-  return {.kind = Decl::Kind::parameter, .name = name, .type = wgsl::parse_expression(type)};
+  return {.kind = Decl::Kind::parameter, .name = name, .type = syntax::parse_expression(type)};
 }
 
 class PointerRemover {
@@ -65,23 +65,23 @@ class PointerRemover {
     Pointers pointers;
   };
 
-  static bool takes(const Decl& decl, bool (*wanted)(const wgsl::Type*)) {
+  static bool takes(const Decl& decl, bool (*wanted)(const syntax::Type*)) {
     return decl.kind == Decl::Kind::function &&
            std::ranges::any_of(decl.symbol->parameters, wanted, &Symbol::type);
   }
 
-  void count_copy(wgsl::Span cause) {
-    if (++copies_ > wgsl::limit::copied_operations) {
+  void count_copy(syntax::Span cause) {
+    if (++copies_ > syntax::limit::copied_operations) {
       module_.source->fail(
           cause, "writing out each pointer's path copies more operations than the limit of {}",
-          wgsl::limit::copied_operations);
+          syntax::limit::copied_operations);
     }
   }
 
   void rewrite(Decl& function, Pointers pointers) {
     expand_statements(function, [&](Stmt& stmt, std::vector<Stmt>& before) {
       const std::span own = own_expressions(stmt);
-      for (Expr& root : own) wgsl::each_expr(root, [&](Expr& expr) { simplify(expr, pointers); });
+      for (Expr& root : own) syntax::each_expr(root, [&](Expr& expr) { simplify(expr, pointers); });
       const bool keeps_pointer = stmt.kind == Stmt::Kind::phony || !stmt.declared.empty();
       if (!keeps_pointer || own.empty() || !is_pointer(own[0].type)) return;
       pins_.value(own[0], before);
@@ -94,7 +94,7 @@ class PointerRemover {
   void simplify(Expr& expr, const Pointers& pointers) {
     if (expr.kind == Expr::Kind::name && is_pointer(expr.type)) {
       if (const auto found = pointers.find(expr.symbol); found != pointers.end()) {
-        wgsl::each_expr(found->second, [&](const Expr&) { count_copy(expr.span); });
+        syntax::each_expr(found->second, [&](const Expr&) { count_copy(expr.span); });
         expr = found->second;
       }
     } else if (expr.is_part()) {
@@ -104,18 +104,18 @@ class PointerRemover {
       simplify(base, pointers);
     } else if ((expr.is_unary("*") && expr.operands[0].is_unary("&")) ||
                (expr.is_unary("&") && expr.operands[0].is_unary("*"))) {
-      const wgsl::Span span = expr.span;
+      const syntax::Span span = expr.span;
       replace_with_operand(expr, 0);
       replace_with_operand(expr, 0);
       expr.span = span;
       changed_ = true;
-    } else if (originals_.contains(wgsl::callee(expr))) {
+    } else if (originals_.contains(syntax::callee(expr))) {
       specialize(expr);
     }
   }
 
   void specialize(Expr& call) {
-    const Decl& original = originals_.at(wgsl::callee(call));
+    const Decl& original = originals_.at(syntax::callee(call));
     std::vector<Decl> parameters;
     std::vector<Expr> arguments;
     Pointers pointers;
@@ -130,18 +130,18 @@ class PointerRemover {
         continue;
       }
       pass_in_parts(argument, parameter.name, parameters, arguments);
-      key += fmt::format(" {}={}", i, wgsl::print(argument));
+      key += fmt::format(" {}={}", i, syntax::print(argument));
       pointers[parameter.symbol] = std::move(argument);
     }
 
     std::string name = original.name;
     if (!pointers.empty()) {
-      for (const Decl& parameter : parameters) key += " " + wgsl::print(*parameter.type);
+      for (const Decl& parameter : parameters) key += " " + syntax::print(*parameter.type);
       const auto [place, added] = variants_.try_emplace(key, variants_.size());
       name = fmt::format("quire_variant{}_{}", place->second, original.name);
       if (added) {
-        wgsl::each_stmt(original.body[0], [&](const Stmt&) { count_copy(call.span); });
-        wgsl::each_expr(original, [&](const Expr&) { count_copy(call.span); });
+        syntax::each_stmt(original.body[0], [&](const Stmt&) { count_copy(call.span); });
+        syntax::each_expr(original, [&](const Expr&) { count_copy(call.span); });
         pending_.push_back({original, std::move(pointers)});
         pending_.back().function.name = name;
         pending_.back().function.members = std::move(parameters);
@@ -157,21 +157,21 @@ class PointerRemover {
   /// parameters that receive them.
   void pass_in_parts(Expr& pointer, const std::string& name, std::vector<Decl>& parameters,
                      std::vector<Expr>& arguments) {
-    wgsl::Types& types = module_.semantics->types;
-    const auto pass = [&](Expr argument, const wgsl::Type* type) {
+    syntax::Types& types = module_.semantics->types;
+    const auto pass = [&](Expr argument, const syntax::Type* type) {
       parameters.push_back(
           make_parameter(fmt::format("quire_part{}_{}", parameters.size(), name), type->name));
       arguments.push_back(std::move(argument));
       return make_name(parameters.back().name, type);
     };
-    Expr& root = wgsl::root_of(pointer.operands[0]);
+    Expr& root = syntax::root_of(pointer.operands[0]);
     if (root.symbol == nullptr || !root.symbol->global) {
-      const wgsl::Type* type = types.pointer(pointer.type->space, root.type, true);
+      const syntax::Type* type = types.pointer(pointer.type->space, root.type, true);
       root = dereference(pass(root.is_unary("*") ? root.operands[0] : make_unary("&", root), type));
     }
-    wgsl::each_subscript(pointer.operands[0], [&](Expr& subscript) {
-      const wgsl::Type* type = subscript.type;
-      if (is_abstract(type->scalar)) type = types.scalar(wgsl::Scalar::u32);
+    syntax::each_subscript(pointer.operands[0], [&](Expr& subscript) {
+      const syntax::Type* type = subscript.type;
+      if (is_abstract(type->scalar)) type = types.scalar(syntax::Scalar::u32);
       subscript = pass(subscript, type);
     });
   }

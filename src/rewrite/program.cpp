@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/reflect.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/reflect.hpp"
 
 namespace quire::rewrite {
 
@@ -15,7 +15,7 @@ const Decl& named(const Module& module, const std::string& name) {
 }
 
 /// Passes rename and move declarations, but leave their spans.
-std::size_t place_of(const Module& module, wgsl::Span span) {
+std::size_t place_of(const Module& module, syntax::Span span) {
   const auto found = std::ranges::find_if(
       module.decls, [&](const Decl& decl) { return decl.span.begin == span.begin; });
   if (found == module.decls.end())
@@ -25,22 +25,22 @@ std::size_t place_of(const Module& module, wgsl::Span span) {
 
 }  // namespace
 
-Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& entry,
+Program::Program(std::shared_ptr<const syntax::Source> source, const std::string& entry,
                  const std::map<std::string, double>& overrides, const Capabilities& device)
-    : dialect_(device.dialect), module_(wgsl::parse(std::move(source))) {
+    : dialect_(device.dialect), module_(syntax::parse(std::move(source))) {
   const auto resolve_if = [&](bool changed) {
-    if (changed) wgsl::resolve(module_);
+    if (changed) syntax::resolve(module_);
   };
-  wgsl::resolve(module_);
+  syntax::resolve(module_);
   resolve_if(set_overrides(module_, overrides));
 
   // While names are still the author's.
-  reflection_ = wgsl::reflect(module_);
+  reflection_ = syntax::reflect(module_);
   choose_entry(entry);
   check_entry(device);
-  const wgsl::Span function = named(module_, entry_point_.name).span;
+  const syntax::Span function = named(module_, entry_point_.name).span;
   check_cost(module_, place_of(module_, function));
-  std::vector<wgsl::Span> resources;
+  std::vector<syntax::Span> resources;
   resources.reserve(resources_.size());
   for (const Resource& resource : resources_)
     resources.push_back(named(module_, resource.name).span);
@@ -57,7 +57,7 @@ Program::Program(std::shared_ptr<const wgsl::Source> source, const std::string& 
     resolve_if(adapt_constants_to_naga(module_));
     resolve_if(adapt_to_naga(module_));
   }
-  portable_ = wgsl::print(module_);
+  portable_ = syntax::print(module_);
 
   // Analysis looks at all that is left.
   keep_only_entry(function, resources);
@@ -107,7 +107,7 @@ void Program::check_entry(const Capabilities& device) const {
       refuse(fmt::format("which has the same group and binding as '{}'", resources_[i - 1].name));
     }
   }
-  const std::vector<bool> used = wgsl::reachable(module_, {function.symbol->global.value_or(0)});
+  const std::vector<bool> used = syntax::reachable(module_, {function.symbol->global.value_or(0)});
   for (std::size_t i = 0; i < used.size(); ++i) {
     const Decl& decl = module_.decls[i];
     if (used[i] && decl.kind == Decl::Kind::override && !decl.value) {
@@ -117,7 +117,7 @@ void Program::check_entry(const Capabilities& device) const {
   }
 
   const auto [x, y, z] = entry_point_.workgroup_size;
-  const wgsl::Span size = function.attribute("workgroup_size")->span;
+  const syntax::Span size = function.attribute("workgroup_size")->span;
   if (x == 0 || y == 0 || z == 0)
     source().fail(size, "a workgroup's size must be at least 1 on each axis");
   if (x > device.workgroup_size[0] || y > device.workgroup_size[1] ||
@@ -135,20 +135,20 @@ void Program::check_entry(const Capabilities& device) const {
   }
 }
 
-void Program::keep_only_entry(wgsl::Span function, const std::vector<wgsl::Span>& resources) {
+void Program::keep_only_entry(syntax::Span function, const std::vector<syntax::Span>& resources) {
   const auto locate = [&] {
     entry_ = std::make_shared<Entry>(
         Entry{place_of(module_, function), {}, entry_point_.workgroup_size});
-    for (const wgsl::Span span : resources) entry_->resources.push_back(place_of(module_, span));
+    for (const syntax::Span span : resources) entry_->resources.push_back(place_of(module_, span));
   };
   locate();
   // A resource that only a pointer mentioned is no longer reached from the function.
   std::vector<std::size_t> roots = entry_->resources;
   roots.push_back(entry_->function);
-  const std::vector<bool> used = wgsl::reachable(module_, roots);
+  const std::vector<bool> used = syntax::reachable(module_, roots);
   if (std::erase_if(module_.decls, [&](const Decl& decl) { return !used[*decl.symbol->global]; }) >
       0) {
-    wgsl::resolve(module_);
+    syntax::resolve(module_);
     locate();
   }
 }
@@ -174,7 +174,7 @@ std::vector<Slot> Program::slots(const Shape& shape) const {
   return slots;
 }
 
-wgsl::Printed Program::shader(const Shape& shape) const {
+syntax::Printed Program::shader(const Shape& shape) const {
   Module module = module_;
   const auto [x, y, z] = entry_->size;
   // After analysis, which reads the operators that these two hide in calls.
@@ -189,7 +189,7 @@ wgsl::Printed Program::shader(const Shape& shape) const {
     return_after_switches(module);
     unroll_loops(module);
   }
-  return wgsl::print(module);
+  return syntax::print(module);
 }
 
 }  // namespace quire::rewrite

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -12,10 +12,10 @@ void divide_for_remainders(Module& module) {
   std::set<std::string> helpers;
   const auto replace = [&](Expr& expr) {
     if (expr.kind != Expr::Kind::binary || expr.text != "%" || expr.type == nullptr ||
-        expr.stage != wgsl::Stage::runtime || !is_signed(expr.type->scalar)) {
+        expr.stage != syntax::Stage::runtime || !is_signed(expr.type->scalar)) {
       return;
     }
-    const wgsl::Type& type = *expr.type;
+    const syntax::Type& type = *expr.type;
     const std::string name = fmt::format("quire_remainder{}_{}", type.count, type.bytes);
     helpers.insert(fmt::format(
         "fn {0}(a: {1}, b: {1}) -> {1} {{ return select(a - a / b * b, {1}(0), b == {1}(0)); }}",
@@ -27,7 +27,7 @@ void divide_for_remainders(Module& module) {
     expr = make_call(name, std::move(expr.operands), expr.span);
     expr.type = &type;
   };
-  for (Decl& decl : module.decls) wgsl::each_expr(decl, replace);
+  for (Decl& decl : module.decls) syntax::each_expr(decl, replace);
   for (const std::string& helper : helpers) append_declarations(module, helper);
 }
 

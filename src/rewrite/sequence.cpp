@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -14,17 +14,17 @@ namespace {
 /// An element counts, since checked mode would report it.
 bool must_skip_right(const Expr& expr) {
   return expr.kind == Expr::Kind::binary && (expr.text == "&&" || expr.text == "||") &&
-         (may_have_effect(expr.operands[1]) || wgsl::any_expr(expr.operands[1], is_element));
+         (may_have_effect(expr.operands[1]) || syntax::any_expr(expr.operands[1], is_element));
 }
 
-bool needs_branch(const Expr& expr) { return wgsl::any_expr(expr, must_skip_right); }
+bool needs_branch(const Expr& expr) { return syntax::any_expr(expr, must_skip_right); }
 
 bool must_split(const Stmt& assignment) {
   if (assignment.text == "=") return false;
   const Expr& target = assignment.exprs[0];
   const Expr& value = assignment.exprs.back();
   const bool is_rewritten = element_in(target) != nullptr || assignment.text == "%=" ||
-                            target.type->scalar == wgsl::Scalar::boolean;
+                            target.type->scalar == syntax::Scalar::boolean;
   return is_rewritten || (&value != &target && (may_have_effect(value) || needs_branch(value)));
 }
 
@@ -44,7 +44,7 @@ class Sequencer {
     lower(target, before);
     pins_.subscripts(target, before);
     const bool steps = stmt.exprs.size() == 1;
-    if (steps) stmt.exprs.push_back({.text = "1", .stage = wgsl::Stage::constant});
+    if (steps) stmt.exprs.push_back({.text = "1", .stage = syntax::Stage::constant});
     stmt.exprs[1] = make_binary(stmt.text.substr(0, stmt.text.size() - 1), stmt.exprs[0],
                                 std::move(stmt.exprs[1]));
     stmt.text = "=";

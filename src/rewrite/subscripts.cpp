@@ -2,8 +2,8 @@
 // fixed size could then reach another member, another element, or the rest of a slice's page.
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -17,27 +17,27 @@ fn quire_or_past(index: u32, count: u32) -> u32 { return select(count + 256u, in
 /// Whether nothing of the resource comes after this part of it.
 bool ends_resource(const Expr& part) {
   if (part.kind != Expr::Kind::member) return part.kind == Expr::Kind::name;
-  const std::vector<wgsl::Type::Member>& members = part.operands[0].type->members;
+  const std::vector<syntax::Type::Member>& members = part.operands[0].type->members;
   return !members.empty() && members.back().name == part.text && ends_resource(part.operands[0]);
 }
 
 }  // namespace
 
 void confine_subscripts(Module& module, const Entry& entry) {
-  const wgsl::Type& word = *module.semantics->types.scalar(wgsl::Scalar::u32);
+  const syntax::Type& word = *module.semantics->types.scalar(syntax::Scalar::u32);
   bool uses_helper = false;
   const auto confine = [&](Expr& expr) {
     if (expr.kind != Expr::Kind::index || !expr.is_reference || is_element(expr) ||
-        expr.operands[1].stage == wgsl::Stage::constant || !entry.resource_of(expr)) {
+        expr.operands[1].stage == syntax::Stage::constant || !entry.resource_of(expr)) {
       return;
     }
-    const wgsl::Type& whole = *expr.operands[0].type;
+    const syntax::Type& whole = *expr.operands[0].type;
     // Surplus invocations often run off the end of such an array, and must not hit its last
     // element.
-    const bool may_miss = whole.is(wgsl::Type::Kind::array) && ends_resource(expr.operands[0]);
+    const bool may_miss = whole.is(syntax::Type::Kind::array) && ends_resource(expr.operands[0]);
     uses_helper |= may_miss;
     Expr& subscript = expr.operands[1];
-    const wgsl::Span span = subscript.span;
+    const syntax::Span span = subscript.span;
     std::vector<Expr> arguments;
     arguments.push_back(subscript.type == &word ? std::move(subscript)
                                                 : make_conversion(word, std::move(subscript)));
@@ -45,7 +45,7 @@ void confine_subscripts(Module& module, const Entry& entry) {
     subscript = make_call(may_miss ? "quire_or_past" : "min", std::move(arguments), span);
     subscript.type = &word;
   };
-  for (Decl& decl : module.decls) wgsl::each_expr(decl, confine);
+  for (Decl& decl : module.decls) syntax::each_expr(decl, confine);
   if (uses_helper) append_declarations(module, past_the_edge);
 }
 

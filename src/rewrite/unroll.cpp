@@ -26,13 +26,13 @@ void unroll(Stmt& stmt, u64& budget) {
 
   // The counter stays a variable: as a constant it could turn an index that is never used into an
   // error.
-  const wgsl::Type* type = counter->symbol->type;
+  const syntax::Type* type = counter->symbol->type;
   std::vector<Stmt> copies;
   copies.push_back(std::move(stmt.children[0]));
   for (i64 value = counter->first; value <= counter->last; value += counter->step) {
     if (value != counter->first) {
       copies.push_back(make_assignment(make_name(counter->symbol->name),
-                                       {.text = wgsl::spell({type, {{.integer = value}}})}));
+                                       {.text = syntax::spell({type, {{.integer = value}}})}));
     }
     copies.push_back(body);
   }

@@ -2,7 +2,7 @@
 #include <unordered_set>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
@@ -31,8 +31,8 @@ bool unshadow(Module& module) {
     if (const auto found = renamed.find(symbol); found != renamed.end()) name = found->second;
   };
   for (Decl& global : module.decls) {
-    wgsl::each_decl(global, [&](Decl& decl) { rename(decl.symbol, decl.name); });
-    wgsl::each_expr(global, [&](Expr& expr) { rename(expr.symbol, expr.text); });
+    syntax::each_decl(global, [&](Decl& decl) { rename(decl.symbol, decl.name); });
+    syntax::each_expr(global, [&](Expr& expr) { rename(expr.symbol, expr.text); });
   }
   return true;
 }

@@ -6,27 +6,27 @@
 #include <set>
 
 #include "rewrite/passes.hpp"
-#include "wgsl/parser.hpp"
-#include "wgsl/walk.hpp"
+#include "syntax/parser.hpp"
+#include "syntax/walk.hpp"
 
 namespace quire::rewrite {
 
 namespace {
 
-using wgsl::Type;
+using syntax::Type;
 
 bool has_bool(const Type& type) {
   if (type.is(Type::Kind::array)) return has_bool(*type.element);
-  return type.is_plain() ? type.scalar == wgsl::Scalar::boolean
+  return type.is_plain() ? type.scalar == syntax::Scalar::boolean
                          : std::ranges::any_of(type.members, [](const Type::Member& member) {
                              return has_bool(*member.type);
                            });
 }
 
 bool holds_bools(const Expr& reference) {
-  const Symbol* variable = wgsl::root_of(reference).symbol;
+  const Symbol* variable = syntax::root_of(reference).symbol;
   return reference.is_reference && variable != nullptr &&
-         variable->space == wgsl::Space::workgroup && has_bool(*reference.type);
+         variable->space == syntax::Space::workgroup && has_bool(*reference.type);
 }
 
 class Widener {
@@ -36,13 +36,13 @@ class Widener {
   bool run() {
     bool any = false;
     for (Decl& decl : module_.decls) {
-      if (decl.symbol->space != wgsl::Space::workgroup || !has_bool(*decl.symbol->type)) continue;
-      decl.type = wgsl::parse_expression(widened(*decl.symbol->type));
+      if (decl.symbol->space != syntax::Space::workgroup || !has_bool(*decl.symbol->type)) continue;
+      decl.type = syntax::parse_expression(widened(*decl.symbol->type));
       any = true;
     }
     if (!any) return false;
     for (Decl& decl : module_.decls) {
-      for (Stmt& block : decl.body) wgsl::each_stmt(block, [&](Stmt& stmt) { statement(stmt); });
+      for (Stmt& block : decl.body) syntax::each_stmt(block, [&](Stmt& stmt) { statement(stmt); });
     }
     append_declarations(module_, declarations_);
     return true;
@@ -62,7 +62,7 @@ class Widener {
   }
 
   void subscripts(Expr& reference) {
-    wgsl::each_subscript(reference, [&](Expr& subscript) { expression(subscript); });
+    syntax::each_subscript(reference, [&](Expr& subscript) { expression(subscript); });
   }
 
   void expression(Expr& expr) {
@@ -77,7 +77,7 @@ class Widener {
   }
 
   void convert(Expr& value, const Type& type, Way way) {
-    Expr call = wgsl::parse_expression(converter(type, way) + "()");
+    Expr call = syntax::parse_expression(converter(type, way) + "()");
     call.span = value.span;
     call.operands.push_back(std::move(value));
     value = std::move(call);
@@ -87,7 +87,7 @@ class Widener {
   std::string widened(const Type& type) {
     if (!has_bool(type)) return type.name;
     if (type.is_plain())
-      return module_.semantics->types.vector(wgsl::Scalar::u32, type.count)->name;
+      return module_.semantics->types.vector(syntax::Scalar::u32, type.count)->name;
     if (type.is(Type::Kind::array)) {
       // The count is kept as it is spelled, since it may be an override.
       return "array<" + widened(*type.element) +

@@ -7,7 +7,7 @@ namespace quire::rewrite {
 
 namespace {
 
-using wgsl::Type;
+using syntax::Type;
 
 /// `pieces` is a reference with a gap for each array's subscript, and `counts` are those arrays'
 /// sizes. All threads share the work, with neighbours on neighbouring elements.
@@ -55,7 +55,7 @@ void zero(const Type& type, std::vector<std::string> pieces, std::vector<u64> co
 std::string zero_workgroup_memory(const Module& module, u32 threads) {
   std::string text;
   for (const Decl& decl : module.decls) {
-    if (decl.symbol == nullptr || decl.symbol->space != wgsl::Space::workgroup) continue;
+    if (decl.symbol == nullptr || decl.symbol->space != syntax::Space::workgroup) continue;
     const Type& type = *decl.symbol->type;
     if (type.is(Type::Kind::array) && type.count == 0) {
       module.source->fail(decl.span, "the size of '{}' could not be worked out", decl.name);

@@ -5,7 +5,7 @@
 namespace quire::runtime {
 
 Task<std::shared_ptr<backend::Pipeline>> Pipelines::compile(Context& context,
-                                                            const wgsl::Printed& shader,
+                                                            const syntax::Printed& shader,
                                                             std::span<const SlotKind> slots,
                                                             Error::Kind blame) const {
   const backend::Compiled compiled = co_await context.compile(shader.text, slots);
@@ -26,7 +26,7 @@ Task<std::shared_ptr<backend::Pipeline>> Pipelines::pipeline(Context& context,
   if (const auto found = pipelines_.find(shape); found != pipelines_.end()) co_return found->second;
   std::vector<SlotKind> kinds;
   for (const rewrite::Slot& slot : program_.slots(shape)) kinds.push_back(slot.kind);
-  const wgsl::Printed shader = program_.shader(shape);
+  const syntax::Printed shader = program_.shader(shape);
   // The source has been validated, but not with the values of its overrides.
   const bool may_be_authors = author_ == Author::user && !program_.entry_point().overrides.empty();
   const std::shared_ptr<backend::Pipeline> built = co_await compile(

@@ -37,7 +37,7 @@ class Pipelines {
   plan::Forced forced;
 
  private:
-  Task<std::shared_ptr<backend::Pipeline>> compile(Context& context, const wgsl::Printed& shader,
+  Task<std::shared_ptr<backend::Pipeline>> compile(Context& context, const syntax::Printed& shader,
                                                    std::span<const SlotKind> slots,
                                                    Error::Kind blame) const;
 
