@@ -226,6 +226,8 @@ enum class Op : std::uint8_t {
   texture_store,
 };
 
+inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::texture_store) + 1;
+
 constexpr bool is_jump(Op op) { return op >= Op::break_ && op <= Op::return_; }
 constexpr bool is_operator(Op op) { return op >= Op::negate && op <= Op::greater_equal; }
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
@@ -252,6 +254,8 @@ enum class Effect : std::uint8_t {
 /// As WGSL spells it, if it does.
 std::string_view name_of(Op op);
 Effect effect_of(Op op);
+/// In the notation of signature.hpp. Empty for what is neither an operator nor a builtin function.
+std::string_view signature_text_of(Op op);
 std::optional<Op> builtin_named(std::string_view name);
 
 }  // namespace quire::ir
