@@ -19,10 +19,12 @@ struct Undefined {
 ir::Constant evaluate(ir::Op op, const ir::Type* result, std::span<const ir::Constant> arguments);
 
 /// To a type of the same shape, whether the author asks for it or an abstract value needs it.
-ir::Constant convert(const ir::Constant& value, const ir::Type* to);
+/// Unless `strict`, a number that rounds to a float type's largest may be above it, as the usual
+/// spelling 3.4028235e38 is for f32.
+ir::Constant convert(const ir::Constant& value, const ir::Type* to, bool strict = false);
 
 /// The rules that hold when only some arguments are constant, such as that no divisor is zero. The
-/// others are null. `parameters` are the overload's.
+/// others are null. `parameters` are the overload's. It also enforces `ir::rule_for_argument`.
 void check_arguments(ir::Op op, std::span<const ir::Type* const> parameters,
                      std::span<const ir::Constant* const> arguments);
 
