@@ -15,7 +15,8 @@ constexpr u64 least_lead = 2;
 constexpr u64 most_lead = 1024;
 /// Before any is timed. A kernel's last job is a guide, but a new uniform can make it far slower.
 constexpr u64 first_lead = 4;
-constexpr u64 most_inherited_lead = 64;
+/// With fewer, a GPU idles between quick dispatches while news of them is on its way.
+constexpr u64 most_inherited_lead = 128;
 
 }  // namespace
 
