@@ -21,11 +21,11 @@ class AliasFinder {
   AliasFinder(const ir::Module& module, std::span<ir::Function* const> functions)
       : functions_(functions), facts_(module.function_count()) {}
 
-  std::optional<Finding> find() {
+  std::optional<Finding> find(std::span<const ir::Block> unreachable) {
     for (const ir::Function* function : functions_) {
-      ir::each_instruction(function->body, [&](const ir::Instruction& instruction) {
-        gather(instruction, facts_[function->id]);
-      });
+      const auto visit = [&](const ir::Instruction& each) { gather(each, facts_[function->id]); };
+      ir::each_instruction(function->body, visit);
+      if (function->id < unreachable.size()) ir::each_instruction(unreachable[function->id], visit);
       if (found_) return found_;
     }
     // A set of globals for each function could outgrow the source, so they are taken a few at once.
@@ -189,13 +189,14 @@ class AliasFinder {
 }  // namespace
 
 std::optional<Finding> find_aliased_pointers(const ir::Module& module,
-                                             std::span<ir::Function* const> functions) {
+                                             std::span<ir::Function* const> functions,
+                                             std::span<const ir::Block> unreachable) {
   const auto takes_pointer = [](const ir::Function* function) {
     return std::ranges::any_of(function->parameters,
                                [](ir::Value parameter) { return parameter->type->is_pointer(); });
   };
   if (std::ranges::none_of(functions, takes_pointer)) return std::nullopt;
-  return AliasFinder(module, functions).find();
+  return AliasFinder(module, functions).find(unreachable);
 }
 
 }  // namespace quire::wgsl

@@ -6,8 +6,10 @@
 
 namespace quire::wgsl {
 
-/// `functions` are all of the source's, each after its callees.
+/// `functions` are all of the source's, each after its callees. The rule also counts what is done
+/// by statements that control never reaches: `unreachable` has those of each function, by its id.
 std::optional<Finding> find_aliased_pointers(const ir::Module& module,
-                                             std::span<ir::Function* const> functions);
+                                             std::span<ir::Function* const> functions,
+                                             std::span<const ir::Block> unreachable = {});
 
 }  // namespace quire::wgsl

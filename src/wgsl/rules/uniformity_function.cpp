@@ -129,11 +129,11 @@ class GraphBuilder {
       ir::Value parameter = function_.parameters[i];
       if (const auto* input = std::get_if<ir::Input>(&parameter->detail)) {
         if (!is_uniform(*input)) node_of(parameter) = graph_.add_varying({parameter});
-      } else if (is_local_pointer(*parameter)) {
-        // Where it points is the caller's concern, and here it is a whole variable.
+        continue;
+      }
+      node_of(parameter) = receive({Given::Kind::argument, i});
+      if (is_local_pointer(*parameter)) {
         variables_.set(survey_.variable_of(parameter), receive({Given::Kind::contents, i}));
-      } else {
-        node_of(parameter) = receive({Given::Kind::argument, i});
       }
     }
   }

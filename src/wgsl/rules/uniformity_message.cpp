@@ -31,12 +31,6 @@ std::string call_text(const Demand& demand) {
                      demand.given.kind == Given::Kind::contents ? "points to " : "", callee.name);
 }
 
-/// A condition with a name was computed somewhere else, so then the branch itself is marked.
-ir::Span condition_span(const ir::Instruction& branch) {
-  const ir::Instruction& condition = *branch.operands[0];
-  return condition.name.empty() && !condition.span.empty() ? condition.span : branch.span;
-}
-
 std::string load_text(ir::Value pointer) {
   const ir::Instruction& root = *ir::root_of(pointer);
   const ir::Space space = root.type->space;
@@ -77,7 +71,7 @@ Finding explain(const Failure& failure) {
     const Demand& demand = *chain[i];
     if (i > 0) finding.notes.push_back({demand.call->span, call_text(demand)});
     if (demand.branch != nullptr) {
-      finding.notes.push_back({condition_span(*demand.branch), "control flow depends on this"});
+      finding.notes.push_back({demand.branch->span, "control flow depends on this"});
     }
   }
 
