@@ -21,7 +21,9 @@ std::string_view name_of_cause(Cause cause) {
                              "reserved name",
                              "punctuation",
                              "override-sized array",
-                             "large index",
+                             "read-only atomic",
+                             "conversion",
+                             "skipped declaration",
                              "unused code"};
   static_assert(names.size() == static_cast<std::size_t>(Cause::unused_code) + 1);
   return names[static_cast<std::size_t>(cause)];

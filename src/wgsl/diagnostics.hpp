@@ -26,7 +26,9 @@ enum class Cause : std::uint8_t {
   reserved_name,
   punctuation,
   override_sized_array,
-  large_index,
+  read_only_atomic,
+  conversion,
+  skipped_declaration,
   unused_code,
 };
 

@@ -88,7 +88,8 @@ void check_across_functions(Context& context, const std::vector<bool>& in_use) {
     runs[function->id] = in_use[id];
   }
 
-  if (const std::optional aliased = find_aliased_pointers(context.module, functions)) {
+  if (const std::optional aliased =
+          find_aliased_pointers(context.module, functions, context.unreachable)) {
     diagnostics.tolerate(Cause::aliased_pointers, *aliased);
   }
   const auto severity_at = [&](const ir::Instruction& call) {

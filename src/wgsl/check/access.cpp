@@ -102,16 +102,13 @@ Operand check_index(Context& context, const Expression& index, const Type& whole
   }
   const i64 known = known_integer(given).value_or(0);
   if (known < 0 || std::cmp_greater_equal(known, whole.count != 0 ? whole.count : u32_max + 1)) {
-    const bool may_be_wrong = whole.is(Type::Kind::array) && context.has_guessed_count && known > 0;
-    const Phase phase =
-        (whole.override_sized && known > 0) || may_be_wrong ? Phase::override : given.phase;
+    const Phase phase = whole.override_sized && known > 0 ? Phase::override : given.phase;
+    const bool waits = known < 0 && phase == Phase::override && context.evaluation.may_wait;
     context.evaluation_fault(phase, given.span,
-                             fmt::format("index {} is out of range for {}", known, whole.name));
+                             fmt::format("index {} is out of range for {}", known, whole.name),
+                             waits ? std::optional(Cause::undefined_constant) : std::nullopt);
+    if (waits) return runtime_operand(opaque_value_of(context, given), given.span);
     given.known = nullptr;
-  } else if (known > INT32_MAX && is_abstract(given.type->scalar)) {
-    context.diagnostics.tolerate(Cause::large_index, given.span,
-                                 "the index {0} is too large for i32; write {0}u", known);
-    convert_to(context, given, context.scalar(Scalar::u32));
   }
   make_concrete(context, given);
   return given;

@@ -6,6 +6,7 @@
 #include "wgsl/check/cost.hpp"
 #include "wgsl/check/expressions.hpp"
 #include "wgsl/check/operands.hpp"
+#include "wgsl/check/tolerated.hpp"
 
 namespace quire::wgsl::check {
 
@@ -128,6 +129,10 @@ void check_assignment(Context& context, const Statement& statement) {
   count_operations(context, copy_operations(target.place.type));
 
   Operand assigned = new_value(context, statement, target);
+  if (target.place.type->override_sized) {
+    convert_to(context, assigned, fixed_size_of(context, target.place.type, left.span));
+    return store_override_sized(context, target.place, value_of(context, assigned));
+  }
   convert_to(context, assigned, assigned_type(context, target));
   ir::Value value = value_of(context, assigned);
   ir::Builder& builder = context.at(statement.span);

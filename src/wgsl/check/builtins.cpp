@@ -4,6 +4,7 @@
 
 #include "ir/overloads.hpp"
 #include "wgsl/check/directives.hpp"
+#include "wgsl/check/tolerated.hpp"
 #include "wgsl/check/types.hpp"
 
 namespace quire::wgsl::check {
@@ -41,8 +42,8 @@ std::optional<BoundedArgument> bounded_argument(Op op, std::span<const Operand> 
 
 void check_bounds(Context& context, Op op, const BoundedArgument& rule, Operand& argument) {
   if (rule.must_be_constant && argument.phase != Phase::constant) {
-    context.diagnostics.tolerate(Cause::builtin_argument, argument.span,
-                                 "the {} of '{}' must be a constant", rule.name, name_of(op));
+    context.diagnostics.fail_if_used(argument.span, "the {} of '{}' must be a constant", rule.name,
+                                     name_of(op));
   }
   if (!argument.known) return;
   for (const ir::Number& number : argument.known->scalars) {
@@ -101,13 +102,9 @@ ir::Overload choose_overload(Context& context, Op op, const Expression& call,
 
 Operand check_builtin_call(Context& context, Op op, const Expression& call, Operands& arguments) {
   check_availability(context, op, call.operands[0].span);
-  if (op == Op::subgroup_ballot && arguments.empty()) {
-    context.diagnostics.tolerate(Cause::builtin_argument, call.span,
-                                 "'subgroupBallot' needs an argument, such as true");
-    arguments.push_back(
-        early_operand({context.scalar(Scalar::boolean), {{.integer = 1}}}, call.span));
-  }
-  const ir::Overload overload = choose_overload(context, op, call, arguments);
+  if (std::optional result = tolerate_builtin_call(context, op, call, arguments)) return *result;
+  ir::Overload overload = choose_overload(context, op, call, arguments);
+  if (op == Op::bitcast) tolerate_bit_pattern(context, arguments[0], overload.parameters[0]);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     convert_to(context, arguments[i], overload.parameters[i]);
   }
@@ -120,6 +117,10 @@ Operand check_builtin_call(Context& context, Op op, const Expression& call, Oper
   if (op == Op::bitcast && arguments[0].type == overload.result) {
     arguments[0].span = call.span;
     return arguments[0];
+  }
+
+  if (op == Op::pow) {
+    if (std::optional power = tolerate_power(context, arguments, call.span)) return *power;
   }
 
   Operand result = compute(context, op, overload.result, arguments, call.span);

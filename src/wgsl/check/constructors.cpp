@@ -5,6 +5,7 @@
 #include "wgsl/check/cost.hpp"
 #include "wgsl/check/operands.hpp"
 #include "wgsl/check/predeclared.hpp"
+#include "wgsl/check/tolerated.hpp"
 #include "wgsl/check/types.hpp"
 
 namespace quire::wgsl::check {
@@ -74,8 +75,10 @@ class Construction {
     const std::optional name = called.declaration == nullptr && called.operands.empty()
                                    ? predeclared_type(called.text)
                                    : std::nullopt;
-    if (!name || name->scalar || name->kind > Type::Kind::array)
-      return check_type(context_, called);
+    if (!name || name->scalar || name->kind > Type::Kind::array) {
+      const Type* type = check_any_type(context_, called);
+      return type->override_sized ? fixed_size_of(context_, type, called.span) : type;
+    }
 
     // The arguments decide what it is made of.
     if (name->kind == Type::Kind::vector) {
@@ -112,6 +115,14 @@ class Construction {
   }
 
   Operand vector(const Type* type) {
+    Operand& first = arguments_[0];
+    if (arguments_.size() == 1 && first.type->is(Type::Kind::scalar) &&
+        !types_.converts(first.type, type->element)) {
+      context_.diagnostics.tolerate(Cause::conversion, first.span,
+                                    "{} does not take ({}); convert it to {} first", type->name,
+                                    first.type->name, type->element->name);
+      first = compute(context_, Op::convert, type->element, arguments_, first.span);
+    }
     u64 components = 0;
     for (const Operand& argument : arguments_) {
       if (!argument.type->is_plain()) refuse();

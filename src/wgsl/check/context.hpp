@@ -48,7 +48,7 @@ struct Operand {
 
 struct Symbol {
   std::string_view name;
-  /// For an alias, a struct or a function's result, this has only the type.
+  /// For an alias or a struct, this has only the type.
   Operand meaning;
   /// The shared constant for each type that a `const` has been used as.
   ir::Values constants;
@@ -66,6 +66,8 @@ struct Global {
   std::array<u32, 3> workgroup_size{1, 1, 1};
 
   std::optional<Space> space;
+  /// As it is declared.
+  const Type* stored = nullptr;
   u32 group = 0;
   u32 binding = 0;
   std::optional<u32> override_id;
@@ -156,18 +158,23 @@ struct Context {
   std::unordered_map<const Type*, const Declaration*> structs;
   /// The counts that override-sized arrays have been given, other than by a name alone.
   std::map<std::string, u32> array_counts;
+  /// What stands for a struct with atomics where it is read-only.
+  std::unordered_map<const Type*, const Type*> read_only_structs;
+  bool has_read_only_atomics = false;
 
   const Declaration* current = nullptr;
   Evaluation evaluation;
   Severities severities;
+  /// What is to come just before the innermost loop.
+  ir::Block* before_loop = nullptr;
 
   std::vector<DeferredFault> deferred;
+  /// By a function's id in the module, the statements that control never comes to.
+  std::vector<ir::Block> unreachable;
   /// Of each call that a filter could apply to.
   std::unordered_map<const ir::Instruction*, Severity> call_severities;
   /// Of the whole source, with no call written out.
   u64 operations = 0;
-  /// An array has been given one element for want of an override's value.
-  bool has_guessed_count = false;
 };
 
 /// Gives a variable another value while it lives.

@@ -128,6 +128,7 @@ void check_function(Context& context, const Declaration& declaration) {
   ir::Function& function =
       context.module.add_function(std::string(declaration.name), result, declaration.span);
   global.function = &function;
+  context.unreachable.emplace_back();
   function.body = context.builder.gather([&] {
     declare_parameters(context, declaration, function);
     check_body(context, declaration, result);

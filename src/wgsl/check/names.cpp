@@ -29,8 +29,8 @@ class NameResolver {
  private:
   /// A declaration in scope, with the one of the same name that it hides.
   struct Visible {
-    const Declaration* declaration;
-    const Declaration* hidden;
+    Declaration* declaration;
+    Declaration* hidden;
   };
 
   /// The innermost loop around a statement.
@@ -53,7 +53,7 @@ class NameResolver {
   void declare(Declaration& declaration) {
     declaration.id = names_.declaration_count++;
     if (declaration.is(Declaration::Kind::const_assert)) return;
-    const Declaration* hidden = std::exchange(innermost_[declaration.name], &declaration);
+    Declaration* hidden = std::exchange(innermost_[declaration.name], &declaration);
     if (hidden != nullptr && hidden->id >= first_in_scope_) {
       diagnostics_.fail(declaration.span, "'{}' is already declared, at {}", declaration.name,
                         diagnostics_.source().locate(hidden->span));
@@ -62,15 +62,17 @@ class NameResolver {
     skipped_by_.resize(names_.declaration_count);
   }
 
-  [[nodiscard]] const Declaration* find(std::string_view name) const {
+  [[nodiscard]] Declaration* find(std::string_view name) const {
     const auto found = innermost_.find(name);
     return found == innermost_.end() ? nullptr : found->second;
   }
 
   void resolve(Expression& expression) {
     const bool is_name = expression.is(Expression::Kind::name);
-    if (is_name) expression.declaration = find(expression.text);
-    if (expression.declaration != nullptr) use(*expression.declaration, expression.span);
+    if (Declaration* declared = is_name ? find(expression.text) : nullptr) {
+      expression.declaration = declared;
+      use(*declared, expression.span);
+    }
 
     const bool is_pointer = is_name && expression.text == "ptr";
     const bool is_storage_texture = is_name && expression.text.starts_with("texture_storage_");
@@ -92,14 +94,17 @@ class NameResolver {
                            {{hiding->span, "this hides it"}}});
   }
 
-  void use(const Declaration& used, ir::Span span) {
+  void use(Declaration& used, ir::Span span) {
     std::vector<u32>& uses = names_.dependencies.uses.back();
     if (used.id < globals_.size() && (uses.empty() || uses.back() != used.id)) {
       uses.push_back(used.id);
     }
     if (const Statement* jump = skipped_by_[used.id]) {
-      diagnostics_.fail(span, "the 'continue' at {} skips the declaration of '{}'",
-                        diagnostics_.source().locate(jump->span), used.name);
+      used.can_be_skipped = true;
+      diagnostics_.tolerate(
+          Cause::skipped_declaration,
+          {{span, fmt::format("the declaration of '{}' can be skipped", used.name)},
+           {{jump->span, "this skips it"}}});
     }
   }
 
@@ -181,7 +186,7 @@ class NameResolver {
   std::vector<Declaration>& globals_;
   Diagnostics& diagnostics_;
   Names names_;
-  std::unordered_map<std::string_view, const Declaration*> innermost_;
+  std::unordered_map<std::string_view, Declaration*> innermost_;
   std::vector<Visible> visible_;
   u32 first_in_scope_ = 0;
   Loop loop_;

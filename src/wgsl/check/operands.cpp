@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wgsl/check/cost.hpp"
+#include "wgsl/check/tolerated.hpp"
 #include "wgsl/constants/evaluate.hpp"
 
 namespace quire::wgsl::check {
@@ -102,7 +103,7 @@ void require_whole_access(const Context& context, const Operand& operand) {
                  "{} can be used only through the atomic functions, such as atomicLoad",
                  operand.type->name);
   }
-  if (!operand.type->is_constructible) {
+  if (!(operand.type->override_sized ? operand.type->element : operand.type)->is_constructible) {
     context.fail(operand.span, "{} cannot be read or written as a whole", operand.type->name);
   }
   limit_value(context, operand.type, operand.span);
@@ -111,8 +112,9 @@ void require_whole_access(const Context& context, const Operand& operand) {
 void load(Context& context, Operand& operand) {
   if (!operand.is_reference) return;
   require_whole_access(context, operand);
-  operand.value = context.at(operand.span).load(operand.value);
-  operand.is_reference = false;
+  ir::Value value = operand.type->override_sized ? load_override_sized(context, operand)
+                                                 : context.at(operand.span).load(operand.value);
+  operand = runtime_operand(value, operand.span);
 }
 
 void convert_to(Context& context, Operand& operand, const Type* type) {

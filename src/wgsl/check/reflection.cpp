@@ -56,18 +56,18 @@ class PublicTypes {
 
 Resource reflect_resource(const Context& context, u32 id, PublicTypes& types) {
   const Global& global = context.globals[id];
-  const Operand& variable = context.symbols[id].meaning;
-  const Type* array = variable.type->runtime_array();
-  return {.name = variable.value->name,
+  ir::Value variable = context.symbols[id].meaning.value;
+  const Type* array = global.stored->runtime_array();
+  return {.name = variable->name,
           .group = global.group,
           .binding = global.binding,
-          .kind = global.space == Space::handle                      ? Resource::Kind::opaque
-                  : global.space != Space::storage                   ? Resource::Kind::uniform
-                  : variable.value->type->access == ir::Access::read ? Resource::Kind::read
-                                                                     : Resource::Kind::read_write,
-          .type = types.of(variable.type),
+          .kind = global.space == Space::handle                ? Resource::Kind::opaque
+                  : global.space != Space::storage             ? Resource::Kind::uniform
+                  : variable->type->access == ir::Access::read ? Resource::Kind::read
+                                                               : Resource::Kind::read_write,
+          .type = types.of(global.stored),
           .array = types.of(array),
-          .header_bytes = array != nullptr ? variable.type->header_bytes() : 0};
+          .header_bytes = array != nullptr ? global.stored->header_bytes() : 0};
 }
 
 Override reflect_override(const Context& context, const Declaration& declaration) {
@@ -110,7 +110,7 @@ EntryPoint reflect_entry_point(const Context& context, const Declaration& entry,
       result.overrides.emplace_back(declaration.name);
     if (context.globals[id].space == Space::workgroup) {
       result.workgroup_bytes +=
-          round_up(context.symbols[id].meaning.type->bytes, workgroup_granule_bytes);
+          round_up(context.globals[id].stored->bytes, workgroup_granule_bytes);
     }
   }
   return result;

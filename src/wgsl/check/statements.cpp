@@ -70,8 +70,12 @@ class BodyChecker {
     return filtered_by(context_, statement.attributes);
   }
 
-  /// What cannot be reached is checked all the same, into a block that is dropped.
-  void unreachable(const ir::Builder::Fill& fill) { builder_.gather(fill); }
+  /// What cannot be reached is checked all the same, and set aside.
+  void unreachable(const ir::Builder::Fill& fill) {
+    const ir::Block block = builder_.gather(fill);
+    ir::Block& all = context_.unreachable.back();
+    all.insert(all.end(), block.begin(), block.end());
+  }
 
   Exits sequence(std::span<const Statement> statements) {
     Exits exits = goes_on;
@@ -195,15 +199,21 @@ class BodyChecker {
       const Scoped allowed(jumps_, {.in_continuing = true});
       if (continuing != nullptr) after = check(*continuing);
     };
-    context_.at(whole.span)
-        .loop(
-            [&] {
-              const Scoped allowed(jumps_, {true, true, jumps_.in_continuing});
-              body = check_body();
-            },
-            [&] {
-              body.next || body.continues ? check_continuing() : unreachable(check_continuing);
-            });
+    ir::Block before;
+    const Scoped innermost(context_.before_loop, &before);
+    const ir::Block made = builder_.gather([&] {
+      builder_.span = whole.span;
+      builder_.loop(
+          [&] {
+            const Scoped allowed(jumps_, {true, true, jumps_.in_continuing});
+            body = check_body();
+          },
+          [&] {
+            body.next || body.continues ? check_continuing() : unreachable(check_continuing);
+          });
+    });
+    for (ir::Value variable : before) builder_.keep(*variable);
+    builder_.keep(*made[0]);
 
     const bool only_returns = body.returns && !body.next && !body.breaks && !body.continues;
     const Exits exits{.next = body.breaks || (after.breaks && !only_returns),

@@ -10,6 +10,7 @@
 #include "wgsl/check/interface.hpp"
 #include "wgsl/check/operands.hpp"
 #include "wgsl/check/predeclared.hpp"
+#include "wgsl/check/tolerated.hpp"
 
 namespace quire::wgsl::check {
 
@@ -111,7 +112,14 @@ const Type* pointer_type(Context& context, const Expression& spelled) {
       check_memory(context, arguments[0], arguments.size() == 3 ? &arguments[2] : nullptr);
   const Type* stored = memory.space == Space::workgroup ? check_any_type(context, arguments[1])
                                                         : check_type(context, arguments[1]);
-  check_storable(context, *stored, memory, spelled.span);
+  const bool has_own_count = arguments[1].operands.size() == 2 && stored->override_sized &&
+                             !arguments[1].operands[1].is(Expression::Kind::name);
+  if (has_own_count && !context.options.strict) {
+    context.diagnostics.warn(
+        Cause::override_sized_array,
+        {{arguments[1].span, "in WGSL no other array has this type; give it an alias"}});
+  }
+  stored = check_storable(context, stored, memory, spelled.span);
   return context.types().pointer(memory.space, stored, memory.access);
 }
 
@@ -202,10 +210,7 @@ const Type* check_any_type(Context& context, const Expression& spelled) {
 const Type* check_type(Context& context, const Expression& spelled) {
   const Type* type = check_any_type(context, spelled);
   if (!type->override_sized) return type;
-  context.diagnostics.tolerate(Cause::override_sized_array, spelled.span,
-                               "an override can size only a whole var<workgroup>; use a const");
-  context.has_guessed_count |= type->count == 0;
-  return context.types().array(type->element, std::max(type->count, 1U));
+  context.fail(spelled.span, "an override can size only a whole var<workgroup>; use a const");
 }
 
 const Type* check_struct(Context& context, const Declaration& declaration) {
@@ -253,24 +258,27 @@ Memory check_memory(const Context& context, const Expression& space, const Expre
   return {*found, *mode};
 }
 
-void check_storable(Context& context, const Type& type, Memory memory, Span span) {
+const Type* check_storable(Context& context, const Type* type, Memory memory, Span span) {
   const auto refuse = [&](std::string_view why) {
     context.diagnostics.fail_if_used(span, "{} memory cannot hold {}: {}", name_of(memory.space),
-                                     type.name, why);
+                                     type->name, why);
   };
-  if (type.is_pointer() || type.is_handle()) {
-    context.fail(span, "{} memory cannot hold {}", name_of(memory.space), type.name);
+  if (type->is_pointer() || type->is_handle()) {
+    context.fail(span, "{} memory cannot hold {}", name_of(memory.space), type->name);
   }
-  if (type.runtime_array() != nullptr && memory.space != Space::storage) {
-    refuse("a runtime-sized array must be in storage");
-  }
-  if (type.has_atomic && (memory.space < Space::workgroup || memory.access == ir::Access::read)) {
-    refuse("an atomic must be in workgroup memory or read_write storage");
-  }
-  if (is_resource(memory.space) && type.has(Scalar::boolean)) {
+  if (is_resource(memory.space) && type->has(Scalar::boolean)) {
     refuse("a bool cannot be shared with the host; use u32");
   }
-  if (memory.space == Space::immediate && holds_array(type)) refuse("it takes no arrays");
+  if (memory.space == Space::storage) {
+    return memory.access == ir::Access::read ? without_read_only_atomics(context, type, span)
+                                             : type;
+  }
+  if (type->runtime_array() != nullptr) refuse("a runtime-sized array must be in storage");
+  if (type->has_atomic && memory.space != Space::workgroup) {
+    refuse("an atomic must be in storage or workgroup memory");
+  }
+  if (memory.space == Space::immediate && holds_array(*type)) refuse("it takes no arrays");
+  return type;
 }
 
 }  // namespace quire::wgsl::check

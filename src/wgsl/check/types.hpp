@@ -23,7 +23,8 @@ struct Memory {
 /// `access` is null if it is not spelled.
 Memory check_memory(const Context& context, const Expression& space, const Expression* access);
 
-/// Whether a variable of that type can be there. A pointer type keeps the same rules.
-void check_storable(Context& context, const Type& type, Memory memory, Span span);
+/// Checks that a variable of that type can be there, as it must for a pointer type too. It gives
+/// the type that the IR has there.
+const Type* check_storable(Context& context, const Type* type, Memory memory, Span span);
 
 }  // namespace quire::wgsl::check

@@ -7,6 +7,7 @@
 #include "wgsl/check/cost.hpp"
 #include "wgsl/check/expressions.hpp"
 #include "wgsl/check/operands.hpp"
+#include "wgsl/check/tolerated.hpp"
 #include "wgsl/check/types.hpp"
 #include "wgsl/constants/evaluate.hpp"
 
@@ -33,7 +34,10 @@ void check_let(Context& context, const Declaration& declaration) {
   const Operand initial = check_initializer(context, declaration, Phase::runtime);
   ir::Value value = opaque_value_of(context, initial);
   if (value->name.empty() && !value->type->is_pointer()) value->name = declaration.name;
-  context.symbols[declaration.id].meaning = runtime_operand(value, declaration.span);
+  context.symbols[declaration.id].meaning =
+      declaration.can_be_skipped
+          ? reference_to(keep_outside_loop(context, declaration, value), declaration.span)
+          : runtime_operand(value, declaration.span);
 }
 
 Memory check_qualifiers(const Context& context, const Declaration& variable, Memory otherwise) {
@@ -53,12 +57,15 @@ void check_local_var(Context& context, const Declaration& variable) {
                  name_of(memory.space));
   }
   const Operand initial = check_initializer(context, variable, Phase::runtime);
-  check_storable(context, *initial.type, memory, variable.span);
+  check_storable(context, initial.type, memory, variable.span);
   limit_value(context, initial.type, variable.span);
   count_variable(context, *initial.type);
   ir::Value value = variable.value ? value_of(context, initial) : nullptr;
-  ir::Value pointer =
-      context.at(variable.span).var(std::string(variable.name), initial.type, value);
+  ir::Builder& builder = context.at(variable.span);
+  ir::Value pointer = variable.can_be_skipped
+                          ? keep_outside_loop(context, variable,
+                                              value != nullptr ? value : builder.zero(initial.type))
+                          : builder.var(std::string(variable.name), initial.type, value);
   context.symbols[variable.id].meaning = reference_to(pointer, variable.span);
 }
 
@@ -133,8 +140,7 @@ void check_const(Context& context, const Declaration& declaration) {
 void check_const_assert(Context& context, const Declaration& declaration) {
   Operand claim = early_value(context, *declaration.value, Phase::constant);
   convert_to(context, claim, context.scalar(Scalar::boolean));
-  if (known_integer(claim) == 0)
-    context.diagnostics.fail_if_used(claim.span, "this const_assert is false");
+  if (known_integer(claim) == 0) context.fail(claim.span, "this const_assert is false");
 }
 
 void check_global_var(Context& context, const Declaration& variable) {
@@ -146,9 +152,9 @@ void check_global_var(Context& context, const Declaration& variable) {
   const Operand initial = space == Space::workgroup && !variable.value
                               ? Operand{.type = check_any_type(context, *variable.type)}
                               : check_initializer(context, variable, Phase::override);
-  const Type* type = initial.type;
+  const Type* type = context.global().stored = initial.type;
   if (space != Space::handle) {
-    check_storable(context, *type, memory, variable.span);
+    type = check_storable(context, type, memory, variable.span);
   } else if (!type->is_handle()) {
     context.fail(variable.span, "a var of type {} cannot be declared here without an address space",
                  type->name);
@@ -169,7 +175,8 @@ void check_global_var(Context& context, const Declaration& variable) {
     context.bar_from(ShaderStage::vertex, variable.span, variable.name);
   }
 
-  ir::Value value = initial.known ? value_of(context, initial) : nullptr;
+  ir::Value value =
+      initial.known && space == Space::private_ ? value_of(context, initial) : nullptr;
   const Type* held =
       space == Space::handle ? type : context.types().pointer(space, type, memory.access);
   ir::Value made = context.at(variable.span).global(std::string(variable.name), held, value);

@@ -135,6 +135,8 @@ struct Declaration {
   };
 
   Kind kind = Kind::const_;
+  /// A `continue` comes before it, and the loop's `continuing` block uses it.
+  bool can_be_skipped = false;
   /// Counts up from 0 once names are resolved. One at module scope has its place in the tree.
   u32 id = 0;
   /// Of its name.

@@ -1,0 +1,33 @@
+// Invalid WGSL that released versions of quire ran, and that needs more than a warning to go on
+// running. Each function here reports its fault, and lowers it to IR that keeps the rules.
+#pragma once
+
+#include "wgsl/check/operands.hpp"
+
+namespace quire::wgsl::check {
+
+/// Read-only storage may hold atomics, as a struct that another kernel writes may. This gives the
+/// type with the same layout and plain scalars in their place, or `type` if it needs none.
+const Type* without_read_only_atomics(Context& context, const Type* type, Span span);
+
+/// `array` is a reference to one that an override sizes. It is copied an element at a time, to or
+/// from a value of the type that `fixed_size_of` gives.
+const Type* fixed_size_of(Context& context, const Type* array, Span span);
+ir::Value load_override_sized(Context& context, const Operand& array);
+void store_override_sized(Context& context, const Operand& array, ir::Value value);
+
+/// Amends the arguments of a builtin function, or else gives its result.
+std::optional<Operand> tolerate_builtin_call(Context& context, Op op, const Expression& call,
+                                             Operands& arguments);
+
+/// `bitcast<f32>(0xff7fffff)`: WGSL makes the argument an i32, and this makes `parameter` a u32.
+void tolerate_bit_pattern(Context& context, const Operand& argument, const Type*& parameter);
+
+/// A constant `pow` that has a value in arithmetic and none in WGSL, such as `pow(-2.0, 2.0)`.
+std::optional<Operand> tolerate_power(Context& context, const Operands& arguments, Span span);
+
+/// A `var` or a `let` that a `continue` can skip, though the `continuing` block uses it, is kept in
+/// a variable outside the loop. This gives a pointer to that, having stored `value` there.
+ir::Value keep_outside_loop(Context& context, const Declaration& declaration, ir::Value value);
+
+}  // namespace quire::wgsl::check
