@@ -240,6 +240,7 @@ TEST(Aliasing, TwoWaysToMemoryThatIsWritten) {
           {"from_own(&own);", functions},
           {"_ = take(&own);", functions},
           {"bump(&count);", functions},
+          {"late(&x, &x);", "fn late(p: P, q: P) -> u32 { return *p; *q = 1; }"},
       },
       "aliased");
 }
