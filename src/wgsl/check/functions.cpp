@@ -97,7 +97,7 @@ ir::Value receive_inputs(Context& context, ir::Function& entry, const Declaratio
     return made;
   };
   if (!type->is(Type::Kind::structure)) return receive(parameter.name, type, inputs[0]);
-  count_operations(context, inputs.size());
+
   ir::Values members(inputs.size());
   for (u32 i = 0; i < inputs.size(); ++i)
     members[i] = receive(type->members[i].name, type->part(i), inputs[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wgsl/check/attributes.hpp"
+#include "wgsl/check/cost.hpp"
 #include "wgsl/check/directives.hpp"
 
 namespace quire::wgsl::check {
@@ -99,6 +100,7 @@ void check_stage_attributes(Context& context, const syntax::Attributes& attribut
   using enum Attribute::Kind;
   const Attribute* value = find(attributes, builtin);
   const bool has_location = integer_attribute(context, attributes, location).has_value();
+  const std::optional source = integer_attribute(context, attributes, blend_src);
   for (const Attribute& attribute : attributes) {
     const auto require = [&](bool holds, std::string_view what) {
       if (holds) return;
@@ -123,7 +125,7 @@ void check_stage_attributes(Context& context, const syntax::Attributes& attribut
       case blend_src:
         require(context.enabled.dual_source_blending, "needs 'enable dual_source_blending;'");
         require(has_location, "needs @location");
-        require(integer_attribute(context, attributes, blend_src) <= 1U, "must be 0 or 1");
+        require(source <= 1U, "must be 0 or 1");
         break;
       default: break;
     }
@@ -135,6 +137,7 @@ std::vector<ir::Input> Interface::add(const syntax::Attributes& attributes, cons
   if (!type.is(Type::Kind::structure)) return {add_one(attributes, type, span)};
   std::vector<ir::Input> inputs;
   const std::vector<Declaration>& members = context_.structs.at(&type)->fields;
+  count_operations(context_, members.size());
   inputs.reserve(members.size());
   for (u32 i = 0; i < members.size(); ++i) {
     inputs.push_back(add_one(members[i].attributes, *type.part(i), members[i].span));

@@ -115,7 +115,7 @@ struct Statement {
   std::vector<Expression> expressions{};
   std::vector<Statement> children{};
   /// None or one.
-  std::vector<Declaration> declared{};
+  std::vector<Declaration> declared;
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
 };
