@@ -64,14 +64,12 @@ Reflection check_declarations(Context& context, const std::vector<bool>& in_use)
   Reflection reflection = reflect_globals(context, resources);
   limit_count(context, reflection.overrides.size(), ir::limit::list, "overrides");
   check_override_keys(context);
+  check_resources_differ(context, resources, in_use);
 
   for (const u32 id : entry_points) {
-    const syntax::Declaration& entry = context.declarations()[id];
     const std::vector<bool> reached = dependencies.reached_from({&id, 1});
-    const std::vector<u32> used = resources_among(resources, reached);
-    context.diagnostics.set_in_use(in_use[id]);
-    check_resources_differ(context, entry, used);
-    reflection.entry_points.push_back(reflect_entry_point(context, entry, reached, used));
+    reflection.entry_points.push_back(reflect_entry_point(
+        context, context.declarations()[id], reached, resources_among(resources, reached)));
   }
   return reflection;
 }

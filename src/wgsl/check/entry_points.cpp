@@ -1,6 +1,7 @@
 #include "wgsl/check/entry_points.hpp"
 
 #include <algorithm>
+#include <bitset>
 
 #include "wgsl/check/interface.hpp"
 
@@ -61,18 +62,33 @@ std::vector<u32> sorted_resources(const Context& context) {
   return ids;
 }
 
-void check_resources_differ(Context& context, const Declaration& entry,
-                            std::span<const u32> resources) {
-  for (std::size_t i = 1; i < resources.size(); ++i) {
-    const Global& first = context.globals[resources[i - 1]];
-    const Global& second = context.globals[resources[i]];
-    if (first.group != second.group || first.binding != second.binding) continue;
-    const Declaration& clashing = context.declarations()[resources[i]];
-    return context.diagnostics.fail_if_used(
-        clashing.span, "'{}' uses '{}', which {} '{}'", entry.name, clashing.name,
-        second.space == Space::immediate ? "is a second var<immediate> beside"
-                                         : "has the same group and binding as",
-        context.declarations()[resources[i - 1]].name);
+void check_resources_differ(Context& context, std::span<const u32> resources,
+                            const std::vector<bool>& in_use) {
+  const auto place_of = [&](u32 id) {
+    return std::pair(context.globals[id].group, context.globals[id].binding);
+  };
+  if (std::ranges::adjacent_find(resources, {}, place_of) == resources.end()) return;
+
+  // Nothing limits the entry points of other stages, so all are served by one pass.
+  std::vector<std::bitset<ir::limit::list>> reached(context.globals.size());
+  for (std::size_t i = 0; i < resources.size(); ++i) reached[resources[i]][i] = true;
+  for (const u32 id : context.names.dependencies.order) {
+    for (const u32 used : context.names.dependencies.uses[id]) reached[id] |= reached[used];
+    if (!context.globals[id].stage) continue;
+    std::vector<u32> used;
+    for (std::size_t i = 0; i < resources.size(); ++i) {
+      if (reached[id][i]) used.push_back(resources[i]);
+    }
+    const auto clash = std::ranges::adjacent_find(used, {}, place_of);
+    if (clash == used.end()) continue;
+    const std::vector<Declaration>& declarations = context.declarations();
+    const bool is_immediate = context.globals[clash[1]].space == Space::immediate;
+    context.diagnostics.set_in_use(in_use[id]);
+    context.diagnostics.fail_if_used(
+        declarations[clash[1]].span, "'{}' uses '{}', which {} '{}'", declarations[id].name,
+        declarations[clash[1]].name,
+        is_immediate ? "is a second var<immediate> beside" : "has the same group and binding as",
+        declarations[clash[0]].name);
   }
 }
 

@@ -18,8 +18,9 @@ void check_stage_restrictions(Context& context, const Declaration& declaration);
 /// The ids of all resources, in order of group and binding.
 std::vector<u32> sorted_resources(const Context& context);
 
-/// No two of the `resources` that an entry point uses are in one place.
-void check_resources_differ(Context& context, const Declaration& entry,
-                            std::span<const u32> resources);
+/// No entry point uses two of the sorted `resources` that are in one place. `in_use` tells the
+/// declarations that are to run.
+void check_resources_differ(Context& context, std::span<const u32> resources,
+                            const std::vector<bool>& in_use);
 
 }  // namespace quire::wgsl::check

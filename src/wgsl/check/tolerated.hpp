@@ -1,5 +1,5 @@
 // Invalid WGSL that released versions of quire ran, and that needs more than a warning to go on
-// running. Each function here reports its fault, and lowers it to IR that keeps the rules.
+// running. Each is lowered to IR that keeps the rules.
 #pragma once
 
 #include "wgsl/check/operands.hpp"
@@ -10,13 +10,14 @@ namespace quire::wgsl::check {
 /// type with the same layout and plain scalars in their place, or `type` if it needs none.
 const Type* without_read_only_atomics(Context& context, const Type* type, Span span);
 
-/// `array` is a reference to one that an override sizes. It is copied an element at a time, to or
-/// from a value of the type that `fixed_size_of` gives.
+/// The type of a value that stands for an override-sized array, which can have none of its own.
 const Type* fixed_size_of(Context& context, const Type* array, Span span);
+/// These copy between such a value and a reference to the array, an element at a time.
 ir::Value load_override_sized(Context& context, const Operand& array);
 void store_override_sized(Context& context, const Operand& array, ir::Value value);
 
-/// Amends the arguments of a builtin function, or else gives its result.
+/// Gives `subgroupBallot()` its argument. For `atomicLoad` of read-only storage, which by now holds
+/// a plain scalar, it gives the result.
 std::optional<Operand> tolerate_builtin_call(Context& context, Op op, const Expression& call,
                                              Operands& arguments);
 
