@@ -176,8 +176,11 @@ Operand compute(Context& context, Op op, const Type* result, std::span<const Ope
         (context.evaluation.may_wait && fault->phase < context.evaluation.skipped_from &&
          std::ranges::none_of(
              operands, [](const Operand& o) { return is_abstract(o.type->scalar); }));
-    context.evaluation_fault(fault->phase, span, std::move(fault->reason),
-                             waits ? std::optional(Cause::undefined_constant) : std::nullopt);
+    std::optional shifted = waits ? std::nullopt : wide_shift(op, operands);
+    context.evaluation_fault(
+        fault->phase, span, std::move(fault->reason),
+        waits || shifted ? std::optional(Cause::undefined_constant) : std::nullopt);
+    if (shifted) return early_operand(std::move(*shifted), span, phase);
     if (!waits) return {.type = result, .span = span, .phase = phase};
   }
   ir::Values values;

@@ -123,6 +123,23 @@ std::optional<Operand> tolerate_power(Context& context, const Operands& argument
   return result;
 }
 
+std::optional<ir::Constant> wide_shift(Op op, std::span<const Operand> operands) {
+  const Scalar scalar = operands[0].type->scalar;
+  if ((op != Op::shift_left && op != Op::shift_right) || !are_known(operands) ||
+      (scalar != Scalar::i32 && scalar != Scalar::u32)) {
+    return std::nullopt;
+  }
+  ir::Constant result = *operands[0].known;
+  for (std::size_t i = 0; i < result.scalars.size(); ++i) {
+    const i64 count = operands[1].known->scalars[i].integer;
+    if (count >= 64) return std::nullopt;
+    i64& value = result.scalars[i].integer;
+    const auto bits = static_cast<u32>(op == Op::shift_left ? value << count : value >> count);
+    value = scalar == Scalar::u32 ? i64{bits} : i64{static_cast<std::int32_t>(bits)};
+  }
+  return result;
+}
+
 ir::Value keep_outside_loop(Context& context, const Declaration& declaration, ir::Value value) {
   if (!value->type->is_constructible) {
     context.fail(declaration.span, "a 'continue' skips '{}', which the 'continuing' block uses",

@@ -27,6 +27,10 @@ void tolerate_bit_pattern(Context& context, const Operand& argument, const Type*
 /// A constant `pow` that has a value in arithmetic and none in WGSL, such as `pow(-2.0, 2.0)`.
 std::optional<Operand> tolerate_power(Context& context, const Operands& arguments, Span span);
 
+/// The value of a 32-bit shift that overflows where it cannot wait for run time, as in
+/// `override mask = (1u << bits) - 1u`: it is worked out in 64 bits, and then cut.
+std::optional<ir::Constant> wide_shift(Op op, std::span<const Operand> operands);
+
 /// A `var` or a `let` that a `continue` can skip, though the `continuing` block uses it, is kept in
 /// a variable outside the loop. This gives a pointer to that, having stored `value` there.
 ir::Value keep_outside_loop(Context& context, const Declaration& declaration, ir::Value value);
