@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "bench.hpp"
-#include "rewrite/program.hpp"
+#include "compile/program.hpp"
 
 namespace quire::bench {
 
@@ -62,13 +62,11 @@ Array<float> device_samples(const Device& gpu, u64 count, u32 seed) {
 void front_end() {
   for (const u32 lines : {1'000U, 10'000U}) {
     const std::string source = long_kernel(lines);
-    report(fmt::format("rewrite {} lines", lines), "quire", median_seconds(21, [&] {
-             const rewrite::Program program(std::make_shared<syntax::Source>(source, "long.wgsl"),
-                                            "", {}, {});
-             const syntax::Printed shader =
-                 program.shader({.resources = {{.pages = 3, .page_shift = 20}}});
-             if (shader.text.find("quire_page2_a") == std::string::npos)
-               fail("the kernel was not paged");
+    report(fmt::format("compile {} lines", lines), "quire", median_seconds(21, [&] {
+             const std::string shader =
+                 compile::Program(source, {}, {})
+                     .shader({.resources = {{.pages = 3, .page_shift = 20}}});
+             if (shader.find("a_page2") == std::string::npos) fail("the kernel was not paged");
            }));
   }
 }

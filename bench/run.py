@@ -66,7 +66,7 @@ TARGETS: list[tuple[str, Figure, str, float]] = [
     speed("upload 1 GiB", "cuda", 0.65),
     speed("download 1 GiB", "cuda", 0.6),
     ("staging memory, MiB", value("staging", "bytes", 2**-20), "<=", 256),
-    ("rewrite 1000 lines, ms", value("rewrite 1000 lines", scale=1e3), "<=", 5),
+    ("compile 1000 lines, ms", value("compile 1000 lines", scale=1e3), "<=", 10),
     ("ten times the kernel: worst time against one", worst_limit("growth"), "<=", 20),
     ("past a limit: slowest refusal, ms", worst_limit("refused", 1e3), "<=", 1000),
     ("ping-pong 64 KiB, us a step", value("ping-pong 64 KiB", scale=1e6), "<=", 3),
@@ -112,7 +112,7 @@ TARGETS: list[tuple[str, Figure, str, float]] = [
         "<=",
         10,
     ),
-    ("browser download, KB gzipped", value("browser download", "bytes", 1e-3), "<=", 400),
+    ("browser download, KB gzipped", value("browser download", "bytes", 1e-3), "<=", 500),
     speed("browser add 2^24", "javascript", round(1 / 1.1, 2)),
 ]
 

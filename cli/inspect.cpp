@@ -79,7 +79,8 @@ bool check(const Arguments& arguments) {
   bool passed = true;
   for (const std::string& entry : entries) {
     try {
-      const Kernel kernel = device.compile(source, {entry, settings.overrides, arguments.kernel});
+      const Kernel kernel =
+          device.compile(source, {entry, settings.overrides, arguments.kernel, arguments.strict});
       for (const auto& [name, values] : settings.by_resource) pack(kernel.resource(name), values);
       kernel.check(arguments.pages);
       fmt::print("{}: ok\n", entry);

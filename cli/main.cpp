@@ -24,6 +24,8 @@ CLI::App& add_kernel_command(CLI::App& app, const char* name, const char* help,
 }
 
 void add_compile_options(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--strict", arguments.strict,
+                   "Take only the specification's WGSL, and let no fault off with a warning");
   command.add_option("--entry", arguments.entry, "The entry point, where there are several")
       ->type_name("NAME");
   add_repeatable(command, "--set", arguments.set, "NAME=VALUE",

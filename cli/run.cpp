@@ -51,7 +51,8 @@ class Job {
   Job(const Arguments& arguments, bool saving, const std::string& source)
       : settings_(arguments, reflect(source, arguments.kernel)),
         kernel_(Device(device_options(arguments))
-                    .compile(source, {arguments.entry, settings_.overrides, arguments.kernel})) {
+                    .compile(source, {arguments.entry, settings_.overrides, arguments.kernel,
+                                      arguments.strict})) {
     load_inputs(arguments);
     for (const auto& [name, values] : settings_.by_resource) {
       const auto bytes =

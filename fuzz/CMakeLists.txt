@@ -12,6 +12,6 @@ function(quire_fuzzer name)
 endfunction()
 
 quire_fuzzer(front_end KEEP_REFUSED SOURCES mutator.cpp USES quire_internals)
-quire_fuzzer(rewriter SOURCES mutator.cpp USES quire_internals)
+quire_fuzzer(passes SOURCES mutator.cpp USES quire_internals)
 quire_fuzzer(pipeline SOURCES mutator.cpp USES quire_internals)
 quire_fuzzer(npy KEEP_REFUSED USES quire_npy)

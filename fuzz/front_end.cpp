@@ -1,37 +1,29 @@
-// Parses, prints, resolves and reflects. What is printed must read back as the same tree.
+// Checks and reflects any text. What `strict` accepts must be accepted without it, and what is
+// lowered must be valid IR.
 
-#include "syntax/parser.hpp"
-#include "syntax/printer.hpp"
-#include "syntax/reflect.hpp"
-#include "syntax/semantics.hpp"
+#include "ir/text.hpp"
+#include "ir/validate.hpp"
 #include "target.hpp"
+#include "wgsl/lower.hpp"
 
 namespace quire::fuzz {
 
-namespace {
-
-syntax::Module parse(std::string_view text) {
-  return syntax::parse(std::make_shared<syntax::Source>(text, "fuzz.wgsl"));
-}
-
-void check_printer(const std::string& printed) {
-  try {
-    if (syntax::print(parse(printed)).text != printed) found("printing changes the tree", printed);
-  } catch (const Error& error) {
-    // The printer's parentheses count as nesting.
-    if (std::string_view(error.what()).find("limit") != std::string_view::npos) return;
-    found("what was printed does not parse", error.what());
-  }
-}
-
-}  // namespace
-
 void try_input(std::string_view input) {
-  syntax::Module module = parse(input);
-  const std::string printed = syntax::print(module).text;
-  syntax::resolve(module);
-  check_printer(printed);
-  for (const Resource& resource : syntax::reflect(module).resources) describe(*resource.type);
+  const auto source = std::make_shared<ir::Source>(input, "fuzz.wgsl");
+  for (const Resource& resource : wgsl::reflect(source).resources) describe(*resource.type);
+  const auto lower = [&](bool strict) {
+    const ir::Module module = wgsl::lower(source, {.entry = "main", .strict = strict}).module;
+    ir::validate(module);
+    return ir::to_text(module);
+  };
+  std::string tolerant;
+  try {
+    tolerant = lower(false);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::internal) throw;
+    tolerant = error.what();
+  }
+  if (lower(true) != tolerant) found("strict mode changes a valid kernel", tolerant);
 }
 
 }  // namespace quire::fuzz

@@ -4,11 +4,7 @@
 #include <algorithm>
 #include <random>
 
-#include "syntax/builtins.hpp"
-#include "syntax/lexer.hpp"
-#include "syntax/parser.hpp"
-#include "syntax/semantics.hpp"
-#include "syntax/walk.hpp"
+#include "wgsl/syntax/parser.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t capacity);
 
@@ -16,7 +12,8 @@ namespace quire::fuzz {
 
 namespace {
 
-using syntax::Span;
+using ir::Span;
+namespace syntax = wgsl::syntax;
 
 // Forms are separated by backticks. The gaps: $ the node that is replaced, #e an expression, #s a
 // statement, #n a name, #t a type, #l a literal, #o an operator and #f a builtin function.
@@ -57,31 +54,29 @@ constexpr std::string_view literals =
     "18446744073709551615lu`true`false";
 constexpr std::string_view operators = "+`-`*`/`%`&`|`^`<<`>>`==`!=`<`>=`&&`||";
 
-bool resolves(std::string_view text) try {
-  syntax::Module module = syntax::parse(std::make_shared<syntax::Source>(text, ""));
-  syntax::resolve(module);
+bool is_accepted(std::string_view text) try {
+  wgsl::reflect(std::make_shared<ir::Source>(text, ""));
   return true;
 } catch (const Error&) {
   return false;
 }
 
+bool looks_like_type(std::string_view name) {
+  return name.starts_with("vec") || name.starts_with("mat") || name == "bool" || name == "array" ||
+         name.ends_with("16") || name.ends_with("32") || name.ends_with("64");
+}
+
 class Mutator {
  public:
-  Mutator(std::string_view text, unsigned seed)
-      : source_(std::make_shared<syntax::Source>(text, "")), random_(seed) {
-    for (const syntax::Decl& decl : syntax::parse(source_).decls) gather(decl);
-    for (const syntax::Token& token : syntax::tokenize(*source_)) {
-      if (token.kind == syntax::Token::Kind::word && !syntax::is_keyword(token.text) &&
-          !syntax::is_predeclared(token.text)) {
-        names_.push_back(token.span);
-      }
-    }
+  Mutator(std::string_view text, unsigned seed) : source_(text, ""), random_(seed) {
+    wgsl::Diagnostics diagnostics(source_, false);
+    for (const syntax::Declaration& each : syntax::parse(diagnostics).declarations) gather(each);
   }
 
   /// For the later stages, it tries a few times for a kernel that the front end accepts.
   std::string next() {
     for (int tries = QUIRE_KEEP_REFUSED ? 0 : 12; tries > 0; --tries) {
-      if (std::string text = mutated(); resolves(text)) return text;
+      if (std::string text = mutated(); is_accepted(text)) return text;
     }
     return mutated();
   }
@@ -92,7 +87,7 @@ class Mutator {
       case 0: return replaced(pick(types_), "#t");
       case 1: return replaced(pick(functions_), "#f");
       case 2: return retyped();
-      case 3: return std::string(source_->text()) + "\n" + filled(one_of(declarations), "");
+      case 3: return std::string(source_.text()) + "\n" + filled(one_of(declarations), "");
       case 4:
       case 5:
       case 6: return replaced(pick(statements_), one_of(statements));
@@ -100,21 +95,36 @@ class Mutator {
     }
   }
 
-  void gather(const syntax::Decl& decl) {
-    syntax::each_expr(decl, [&](const syntax::Expr& expr) {
-      const bool is_name = expr.kind == syntax::Expr::Kind::name;
-      (is_name && syntax::predeclared_type(expr.text)      ? types_
-       : is_name && syntax::is_builtin_function(expr.text) ? functions_
-                                                           : expressions_)
-          .push_back(expr.span);
-    });
-    for (const syntax::Stmt& body : decl.body) {
-      syntax::each_stmt(body, [&](const syntax::Stmt& stmt) {
-        Span span = stmt.span;
-        span.end += source_->text().substr(span.end).starts_with(';') ? 1 : 0;
-        if (stmt.kind != syntax::Stmt::Kind::block) statements_.push_back(span);
-      });
-    }
+  void gather(const syntax::Declaration& declaration) {
+    if (!declaration.name.empty()) names_.push_back(declaration.span);
+    if (declaration.type) gather(*declaration.type);
+    if (declaration.value) gather(*declaration.value);
+    for (const syntax::Attribute& attribute : declaration.attributes) gather(attribute.arguments);
+    gather(declaration.fields);
+    gather(declaration.body);
+  }
+
+  void gather(const syntax::Statement& statement) {
+    Span span = statement.span;
+    span.end += source_.text().substr(span.end).starts_with(';') ? 1 : 0;
+    if (!statement.is(syntax::Statement::Kind::block)) statements_.push_back(span);
+    gather(statement.declared);
+    gather(statement.expressions);
+    gather(statement.children);
+  }
+
+  void gather(const syntax::Expression& expression) {
+    const bool is_name = expression.is(syntax::Expression::Kind::name);
+    (is_name && ir::builtin_named(expression.text) ? functions_
+     : is_name && looks_like_type(expression.text) ? types_
+                                                   : expressions_)
+        .push_back(expression.span);
+    gather(expression.operands);
+  }
+
+  template <class Node>
+  void gather(const std::vector<Node>& nodes) {
+    for (const Node& node : nodes) gather(node);
   }
 
   std::size_t below(std::size_t end) { return random_() % end; }
@@ -128,12 +138,13 @@ class Mutator {
   }
 
   std::string gap(char letter) {
-    static const std::vector<std::string_view> functions = syntax::builtin_functions();
+    constexpr auto first_builtin = static_cast<std::size_t>(ir::Op::abs);
+    constexpr auto builtins = static_cast<std::size_t>(ir::Op::texture_store) + 1 - first_builtin;
     switch (letter) {
-      case 'e': return std::string(source_->text(pick(expressions_)));
-      case 's': return std::string(source_->text(pick(statements_)));
-      case 'n': return std::string(source_->text(pick(names_)));
-      case 'f': return std::string(functions[below(functions.size())]);
+      case 'e': return std::string(source_.text(pick(expressions_)));
+      case 's': return std::string(source_.text(pick(statements_)));
+      case 'n': return std::string(source_.text(pick(names_)));
+      case 'f': return std::string(name_of(static_cast<ir::Op>(first_builtin + below(builtins))));
       default:
         return filled(one_of(letter == 't' ? types : letter == 'l' ? literals : operators), "");
     }
@@ -152,15 +163,15 @@ class Mutator {
   }
 
   std::string replaced(Span span, std::string_view form) {
-    return std::string(source_->text())
-        .replace(span.begin, span.end - span.begin, filled(form, source_->text(span)));
+    return std::string(source_.text())
+        .replace(span.begin, span.end - span.begin, filled(form, source_.text(span)));
   }
 
   /// One type for another throughout, which often leaves the kernel valid.
   std::string retyped() {
-    const std::string_view old = source_->text(pick(types_));
+    const std::string_view old = source_.text(pick(types_));
     const std::string type = gap('t');
-    std::string text(source_->text());
+    std::string text(source_.text());
     for (auto at = text.find(old); !old.empty() && at != std::string::npos;
          at = text.find(old, at + type.size())) {
       text.replace(at, old.size(), type);
@@ -168,7 +179,7 @@ class Mutator {
     return text;
   }
 
-  std::shared_ptr<syntax::Source> source_;
+  ir::Source source_;
   std::minstd_rand random_;
   std::vector<Span> expressions_;
   std::vector<Span> statements_;

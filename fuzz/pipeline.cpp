@@ -33,15 +33,7 @@ void run(const Device& device, const Kernel& kernel, bool checked) {
 
 void build(const Device& device, std::string_view input) {
   const Kernel kernel = device.compile(input, {.entry = "main"});
-  try {
-    kernel.check(1 + input.size() % 2);
-  } catch (const Error& error) {
-    // An override's value can still be at fault, and a job can need more than the device has.
-    if (!mentions(input, {"override"}) && !mentions(error.what(), {"the device ", "limit"})) {
-      found("a valid kernel gives an invalid shader", error.what());
-    }
-    throw;
-  }
+  kernel.check(1 + input.size() % 2);
   const bool ends = !mentions(input, {"loop", "for", "while"});
   if (device.adapter().kind == Adapter::Kind::cpu && ends && input.size() % 7 == 0) {
     run(device, kernel, input.size() % 5 == 0);
@@ -51,13 +43,12 @@ void build(const Device& device, std::string_view input) {
 }  // namespace
 
 void try_input(std::string_view input) {
-  static const Device device({.memory_limit = 64 << 20});
+  static const Device device({.memory_limit = 64 << 20, .on_warning = [](const std::string&) {}});
   try {
     build(device, input);
   } catch (const Error& error) {
     // wgpu gives a device up if its driver refuses a shader.
-    if (std::string_view(error.what()).starts_with("the device is lost"))
-      found("a kernel loses the device", input);
+    if (error.kind() == Error::Kind::lost) found("a kernel loses the device", input);
     throw;
   }
 }

@@ -1,8 +1,9 @@
-"""Builds random kernels until one ends the process or loses the device, and leaves it in a file."""
+"""Builds random kernels until one ends in a crash or in a fault of quire's, and keeps that one."""
 
 import argparse
 import os
 import time
+import warnings
 from pathlib import Path
 
 import quire
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--file", type=Path, default="build/sweep.wgsl", help="the last one tried")
     arguments = parser.parse_args()
 
+    warnings.simplefilter("ignore", RuntimeWarning)
     device = quire.Device()
     end = time.monotonic() + arguments.seconds
     seed, built = arguments.seed, 0
@@ -38,7 +40,7 @@ def main() -> None:
                 attempt(device, source, seed)
                 built += 1
             except quire.Error as error:
-                if str(error).startswith("the device is lost"):
+                if error.kind in ("lost", "internal"):
                     raise
             seed += 1
     print(f"{device.adapter.name}: {seed - arguments.seed} kernels, of which {built} were built")

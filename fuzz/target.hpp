@@ -1,4 +1,5 @@
-// What every fuzzer shares. A quire::Error is a right answer; any other way out is a finding.
+// What every fuzzer shares. A quire::Error is a right answer, unless it is internal. Any other way
+// out is a finding.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,9 @@ void try_input(std::string_view input);
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     quire::fuzz::try_input({data, size});
-  } catch (const quire::Error&) {
+  } catch (const quire::Error& error) {
+    if (error.kind() == quire::Error::Kind::internal)
+      quire::fuzz::found(error.what(), {data, size});
     return QUIRE_KEEP_REFUSED ? 0 : -1;
   }
   return 0;

@@ -24,12 +24,15 @@ INDICES = "0 0 i i i32(i) u64(i) i64(i) 0li 0lu known"
 SPACES = "var let const private workgroup uniform storage runtime"
 FORMS = "{%s} {%s} {%s} if(i==0){%s_return;} {return;%s} if(false){%s} for(var_k=0;k<2;k++){%s}"
 
-_TABLE = (Path(__file__).parents[1] / "src/syntax/builtins.cpp").read_text()
-# Each function of values, with the letters of its parameters.
+_TABLE = (Path(__file__).parents[1] / "src/ir/operations.cpp").read_text()
+_SHARED = dict(re.findall(r'auto (\w+) = R?"\(?\s*(\(.*?\))', _TABLE, re.S))
+# Each function of values, with the parameters of its first overload.
 FUNCTIONS = [
-    (name, letters)
-    for letters, names in re.findall(r'add\(\{"([TU]\w*)".*?\},\s*(".*?)\);', _TABLE, re.S)
-    for name in re.findall(r"\w+", names)
+    (name, re.findall(r"[\w<>]+", own or _SHARED[shared]))
+    for name, shared, own in re.findall(
+        r'"(\w+)",\s+Effect::(?:none|subgroup),\s+(?:takes::(\w+)|"(\(.*?\)))', _TABLE
+    )
+    if not name.startswith(("texture", "array", "bitcast"))
 ]
 
 
@@ -121,10 +124,9 @@ class Generator(random.Random):
         first = self.expression(depth - 1, usual)
         count = len(usual.parts) if usual.kind == "vec" else 1
         if way < 0.55:
-            name, letters = self.choice(FUNCTIONS)
-            fixed = {"B": plain("bool", count), "I": plain("i32", count), "S": plain(usual.scalar)}
-            fixed |= {"U": plain("u32"), "N": plain("u32")}
-            rest = [self.expression(0, fixed.get(letter, usual)) for letter in letters[1:]]
+            name, parameters = self.choice(FUNCTIONS)
+            fixed = {"bool": plain("bool", count), "I": plain("i32", count), "u32": plain("u32")}
+            rest = [self.expression(0, fixed.get(each, usual)) for each in parameters[1:]]
             member = self.word(".fract .exp .whole") if name in ("frexp", "modf") else ""
             return f"{name}({', '.join([first, *rest])}){member}"
         if way < 0.75:

@@ -49,9 +49,10 @@ void bind_device(nb::module_& m) {
       .def(
           "compile",
           [](const Device& self, std::string_view source, std::string entry,
-             const std::vector<std::pair<std::string, double>>& overrides, std::string file) {
+             const std::vector<std::pair<std::string, double>>& overrides, std::string file,
+             bool strict) {
             const CompileOptions options{
-                std::move(entry), {overrides.rbegin(), overrides.rend()}, std::move(file)};
+                std::move(entry), {overrides.rbegin(), overrides.rend()}, std::move(file), strict};
             return finished([&] { return self.compile_async(source, options); });
           },
           Guarded())

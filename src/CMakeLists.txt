@@ -38,14 +38,32 @@ else()
 endif()
 
 quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
-quire_layer(syntax USES support SOURCES
-  arithmetic.cpp builtins.cpp constant.cpp expression_parser.cpp expression_resolver.cpp lexer.cpp
-  overloads.cpp parser.cpp printer.cpp reflect.cpp semantics.cpp source.cpp types.cpp)
-quire_layer(rewrite USES syntax SOURCES
-  alignment.cpp cost.cpp edit.cpp effects.cpp entry.cpp indices.cpp loop_variables.cpp naga.cpp
-  naga_constants.cpp nesting.cpp overrides.cpp paging.cpp pointers.cpp program.cpp remainder.cpp
-  sequence.cpp subscripts.cpp unroll.cpp unshadow.cpp workgroup_bools.cpp workgroup_memory.cpp)
-quire_layer(plan USES rewrite SOURCES
+quire_layer(ir USES support SOURCES
+  builder.cpp constant.cpp edit.cpp module.cpp operations.cpp overloads.cpp signature.cpp source.cpp
+  text.cpp types.cpp validate.cpp words.cpp)
+quire_layer(wgsl USES ir SOURCES
+  diagnostics.cpp lower.cpp reflect.cpp
+  check/access.cpp check/assignments.cpp check/attributes.cpp check/builtins.cpp check/calls.cpp
+  check/constructors.cpp check/context.cpp check/cost.cpp check/directives.cpp
+  check/entry_points.cpp check/expressions.cpp check/functions.cpp check/interface.cpp
+  check/names.cpp check/operands.cpp check/predeclared.cpp check/reflection.cpp check/statements.cpp
+  check/tolerated.cpp check/types.cpp check/variables.cpp
+  constants/arguments.cpp constants/bits.cpp constants/convert.cpp constants/evaluate.cpp
+  constants/floats.cpp constants/linear_algebra.cpp constants/literals.cpp constants/packing.cpp
+  constants/value.cpp
+  rules/aliasing.cpp rules/uniformity.cpp rules/uniformity_function.cpp rules/uniformity_graph.cpp
+  rules/uniformity_message.cpp rules/uniformity_variables.cpp
+  syntax/expression_parser.cpp syntax/lexer.cpp syntax/parser.cpp syntax/unicode.cpp)
+quire_layer(analysis USES ir SOURCES
+  effects.cpp facts.cpp indices.cpp nesting.cpp variables.cpp)
+quire_layer(passes USES analysis SOURCES
+  arithmetic.cpp bindings.cpp builtins.cpp chains.cpp driver.cpp entry.cpp float_atomics.cpp
+  indices.cpp interior.cpp naga.cpp paging.cpp pointers.cpp retype.cpp shape.cpp unroll.cpp
+  unused.cpp workgroup_bools.cpp workgroup_memory.cpp)
+quire_layer(write USES ir SOURCES
+  wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp)
+quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
+quire_layer(plan USES compile SOURCES
   aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp placement.cpp residence.cpp
   steps.cpp streaming.cpp tuning.cpp warnings.cpp window.cpp)
 
@@ -62,7 +80,7 @@ quire_layer(primitives USES api SOURCES primitives.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
-target_include_directories(quire_syntax SYSTEM PRIVATE ${QUIRE_UTFCPP_INCLUDE_DIR})
+target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
 quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)

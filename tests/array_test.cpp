@@ -142,5 +142,14 @@ TEST(Array, DroppedOnesGiveTheirMemoryBack) {
   EXPECT_LE(device.stats().peak_bytes_allocated, 4U << 20);
 }
 
+TEST(Half, RoundsToNearestEven) {
+  for (u32 bits = 0; bits <= 0x7c00; ++bits) {
+    const auto half = std::bit_cast<Half>(static_cast<std::uint16_t>(bits));
+    ASSERT_EQ(Half(static_cast<float>(half)), half);
+  }
+  EXPECT_EQ(static_cast<float>(Half(2049)), 2048);
+  EXPECT_EQ(static_cast<float>(Half(-2051)), -2052);
+}
+
 }  // namespace
 }  // namespace quire::test

@@ -28,6 +28,7 @@ class FaultyBackend final : public backend::Backend {
   u64 largest_buffer = ~u64{0};
   /// As Mesa 22.3 does, for the loop with which the runtime asks.
   bool cuts_loops = false;
+  bool spoils_shaders = false;
   /// No news comes from the device.
   std::atomic<bool> stalled = false;
   bool lost = false;
@@ -57,6 +58,7 @@ class FaultyBackend final : public backend::Backend {
 
   void compile(const std::string& source, std::span<const SlotKind> slots,
                Callback<backend::Compiled> done) override {
+    if (spoils_shaders) return real_->compile(source + "}", slots, std::move(done));
     real_->compile(cuts_loops
                        ? std::regex_replace(source, std::regex(R"(turns\.x)"), "min($&, 65535)")
                        : source,

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "faulty_backend.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -39,8 +40,7 @@ TEST(Jobs, PreloadedElementsAreEachThreadsOwn) {
   Words b = tabulate(2'400'001, [](u32 i) { return 7 * i; });
   const Kernel kernel =
       device.compile(a_to_b("if i < arrayLength(&b) { b[i] += a[2u * i + 5u]; }", "u32", 24));
-  ASSERT_THAT(kernel.explain({in(a), inout(b)}),
-              AllOf(HasSubstr("quire_held0"), HasSubstr("quire_held1")));
+  ASSERT_THAT(kernel.explain({in(a), inout(b)}), AllOf(HasSubstr("held_a"), HasSubstr("held_b")));
   kernel.run({in(a), inout(b)});
   EXPECT_TRUE(b == tabulate(b.size(), [](u32 i) { return 9 * i + 5; }));
 }
@@ -170,12 +170,44 @@ TEST(Jobs, MistakesChangeNothing) {
   EXPECT_EQ(array.read(), counting(2000));
 }
 
-TEST(Jobs, TheDevicesCompilerSpeaksOfTheAuthorsSource) {
-  for (const char* body : {"\n  b[i] = u32(sqrt(i));", "\n  b[i] = min(i);", "\n  let self = 1;",
-                           "\n  b[i] = u32(!i);", "\n  const_assert 1 > 2;", "\n  break;"}) {
-    EXPECT_THAT(error_of([&] { std::ignore = paged_device().compile(a_to_b(body)); }),
-                AllOf(testing::StartsWith("kernel.wgsl:5:"), testing::Not(HasSubstr("naga::")),
-                      testing::Not(HasSubstr("│"))));
+TEST(Jobs, AFaultThatIsLetOffIsWarnedOfAndRuns) {
+  std::vector<std::string> warnings;
+  const Device device({.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
+  const std::string source =
+      a_to_b(R"(if i >= 64 { return; }
+    workgroupBarrier();
+    var x = a[i];
+    both(&x, &x);
+    b[i] = x / 0u + u32(bitcast<f32>(0x7f800000u) > 1e38);)") +
+      "fn both(p: ptr<function, u32>, q: ptr<function, u32>) { *p += 1; *q *= *p; }";
+  Words result(2);
+  device.compile(source).run({in(Words{2, 3}), out(result)});
+  EXPECT_EQ(result, (Words{10, 17}));
+  EXPECT_THAT(warnings,
+              AllOf(testing::SizeIs(3), testing::Each(testing::StartsWith("kernel.wgsl:"))));
+  EXPECT_REFUSED(std::ignore = device.compile(source, {.strict = true}), "kernel.wgsl:8:");
+}
+
+TEST(Jobs, ALongChainOfBranchesTakesTheRightOne) {
+  std::string chain = "if i == 0 { b[i] = 1; }";
+  for (u32 n = 1; n < 300; ++n)
+    chain += fmt::format(" else if i >= {0} && a[i] == {0} {{ b[i] += {0} + 1; }}", n);
+  Words result(301);
+  paged_device()
+      .compile(a_to_b(chain + " else { b[i] = 301; }"))
+      .run({in(counting(301)), out(result)});
+  EXPECT_EQ(result, counting(301, 1U));
+}
+
+TEST(Jobs, AShaderThatTheDeviceRefusesIsOurFault) {
+  const auto backend = std::make_shared<FaultyBackend>();
+  const Kernel kernel = open_on(backend, {}).compile(a_to_b("b[i] = 1;"));
+  backend->spoils_shaders = true;
+  try {
+    kernel.check();
+    ADD_FAILURE();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.kind(), Error::Kind::internal);
   }
 }
 

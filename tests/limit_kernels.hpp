@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
-#include "rewrite/program.hpp"
+#include "compile/program.hpp"
 
 namespace quire::test {
 
@@ -29,7 +29,7 @@ inline std::string numbered(std::string_view form, u32 count) {
 }
 
 inline std::vector<GrowingKernel> growing_kernels() {
-  namespace limit = syntax::limit;
+  namespace limit = ir::limit;
   static const auto kernel = [](const std::string& body, const std::string& more = "") {
     return "@group(0) @binding(0) var<storage, read_write> b: array<u32>;"
            "@compute @workgroup_size(1) fn main() { let i = b[0];" +
@@ -99,17 +99,18 @@ inline std::vector<GrowingKernel> growing_kernels() {
        }},
       {"uses of a table", 100, 100'000, limit::operations,
        [](u32 n) { return kernel(numbered("b[1] = t[i];", n), "const t = array<u32, 1000>();"); }},
-      {"pointer paths", 100, 20'000, limit::copied_operations,
+      {"pointer variants", 100, 2'000, limit::copied_operations,
        [](u32 n) {
-         return kernel("let p = &b[0" + numbered(" + 0", 200) + "];" + numbered("*p = i;", n));
+         return kernel(numbered("f(&v{});", n), numbered("var<private> v{}: u32;", n) +
+                                                    "fn f(p: ptr<private, u32>) {" +
+                                                    numbered("*p += {};", 100) + "}");
        }},
   };
 }
 
 /// All that quire does with a kernel before the device's compiler sees it.
-inline void rewrite_whole(const std::string& source) {
-  const rewrite::Program program(std::make_shared<syntax::Source>(source, "k.wgsl"), "main", {},
-                                 {});
+inline void compile_whole(const std::string& source) {
+  const compile::Program program(source, {.entry = "main"}, {});
   std::ignore = program.shader({.resources = {{.pages = 2, .page_shift = 8}}});
 }
 

@@ -16,8 +16,8 @@ namespace {
   int wrong = 0;
   on_small_stack([&] {
     for (const GrowingKernel& kernel : growing_kernels()) {
-      const std::string within = error_of([&] { rewrite_whole(kernel.source(kernel.within)); });
-      const std::string past = error_of([&] { rewrite_whole(kernel.source(kernel.past)); });
+      const std::string within = error_of([&] { compile_whole(kernel.source(kernel.within)); });
+      const std::string past = error_of([&] { compile_whole(kernel.source(kernel.past)); });
       if (within == "(no error)" &&
           past.find(fmt::format("limit of {}", kernel.limit)) != std::string::npos) {
         continue;
@@ -36,7 +36,7 @@ TEST(LimitsDeathTest, HoldOnASmallStackAndUnderCaps) {
 TEST(Limits, TheDeviceTakesTheDeepestKernels) {
   on_small_stack([] {
     for (const GrowingKernel& kernel : growing_kernels()) {
-      if (kernel.limit != syntax::limit::nesting && kernel.limit != syntax::limit::chain) continue;
+      if (kernel.limit != ir::limit::nesting && kernel.limit != ir::limit::chain) continue;
       EXPECT_EQ(error_of([&] { paged_device().compile(kernel.source(kernel.within)).check(); }),
                 "(no error)")
           << kernel.name;

@@ -70,7 +70,7 @@ TEST_F(Overloads, ConstantsStayAbstractWhereTheyCan) {
                 {Op::shift_left, {integer, integer}, "integer u32 -> integer"},
                 {Op::count_one_bits, {integer}, "i32 -> i32"},
                 {Op::ldexp, {integer, integer}, "float integer -> float"},
-                {Op::ldexp, {real, int32}, "f32 i32 -> f32"},
+                {Op::ldexp, {real, int32}, "float i32 -> float"},
                 {Op::ldexp, {f16, integer}, "f16 i32 -> f16"},
                 {Op::frexp, {real}, "float -> __frexp_result_float"},
                 {Op::subgroup_add, {integer}, "i32 -> i32"},
@@ -104,7 +104,7 @@ TEST_F(Overloads, ShapesAndScalarsMustAgree) {
                  {Op::negate, {uint32}, ""},
                  {Op::shift_right, {uint64, uint64}, ""},
                  {Op::dpdx, {f64}, ""},
-                 {Op::subgroup_ballot, {}, "-> vec4<u32>"},
+                 {Op::subgroup_elect, {}, "-> bool"},
                  {Op::workgroup_barrier, {}, "-> nothing"}});
 }
 

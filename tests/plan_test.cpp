@@ -30,7 +30,7 @@ Operand on_host(Kind kind, u64 first, u64 length) {
 struct Planned {
   Planned(const std::string& source, const plan::Request& request, Capabilities device = {},
           const plan::Forced& forced = {})
-      : program(std::make_shared<syntax::Source>(source, "k.wgsl"), "", {}, device),
+      : program(source, {}, device),
         plan(plan::plan_job(program, request, device, ~u64{0}, forced)),
         cut(plan::cut_grid(program, plan.job, plan.placement.homes, plan.pagings, device,
                            plan::tune(program, plan.job, device))) {}
@@ -45,7 +45,7 @@ struct Planned {
 
   [[nodiscard]] std::string steps() const { return "\n" + plan::list_steps(plan); }
 
-  rewrite::Program program;
+  compile::Program program;
   plan::Plan plan;
   plan::Cut cut;
 };
@@ -219,9 +219,9 @@ TEST(Plan, EveryWorkgroupRunsOnceWithItsPagesBound) {
         false, skipped);
     i64 next = 0;
     for (const plan::Dispatch& dispatch : planned.cut.dispatches) {
-      const rewrite::Shape& shape = planned.cut.shape(dispatch);
-      ASSERT_EQ(dispatch.parameters[rewrite::parameter::first], next);
-      const u32 count = dispatch.parameters[rewrite::parameter::count];
+      const passes::Shape& shape = planned.cut.shape(dispatch);
+      ASSERT_EQ(dispatch.parameters[passes::parameter::first], next);
+      const u32 count = dispatch.parameters[passes::parameter::count];
       ASSERT_GE(u64{dispatch.blocks[0]} * dispatch.blocks[1] * shape.merge * shape.repeats, count);
       ASSERT_LE(std::ranges::max(dispatch.blocks), device.workgroups);
       i64 low = next * width - before;

@@ -29,6 +29,9 @@ struct CompileOptions {
   std::map<std::string, double> overrides{};
   /// The name that diagnostics give.
   std::string file = "kernel.wgsl";
+  /// Exactly the specification's WGSL: no extension of quire's, and no fault let off with a
+  /// warning.
+  bool strict = false;
 };
 
 /// A size on up to three axes: `n`, `{width, height}`, or an array of one to three u32 that the

@@ -56,11 +56,15 @@ class Device:
         entry: str = "",
         overrides: Mapping[str, float] | Mapping[str | int, float] | None = None,
         file: str = "kernel.wgsl",
+        strict: bool = False,
     ) -> Kernel:
-        """`entry` may be left out where there is one. Overrides go by name or by id."""
+        """`entry` may be left out where there is one. Overrides go by name or by id.
+
+        `strict` takes only the specification's WGSL, and lets no fault off with a warning.
+        """
         values = tuple((str(key), float(value)) for key, value in (overrides or {}).items())
-        core = self._core.compile(source, entry, values, file)
-        return Kernel(Recipe(source, entry, values, file, self._options), core)
+        core = self._core.compile(source, entry, values, file, strict)
+        return Kernel(Recipe(source, entry, values, file, self._options, strict), core)
 
     def array(self, count: int = 0, element: DTypeLike | Resource = np.float32) -> Array:
         """Zeros, of a dtype such as `(np.float32, 4)`, or laid out for a kernel's resource."""

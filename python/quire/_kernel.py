@@ -45,6 +45,8 @@ class Recipe(NamedTuple):
     overrides: tuple[tuple[str, float], ...]
     file: str
     device: DeviceOptions
+    # A field that is added needs a default, for the pickles that lack it.
+    strict: bool = False
 
 
 _restoring = threading.Lock()
@@ -66,7 +68,7 @@ def _process_device(options: DeviceOptions) -> _core.Device:
 @lru_cache(maxsize=64)
 def _restore(recipe: Recipe) -> _core.Kernel:
     device = _process_device(recipe.device)
-    return device.compile(recipe.source, recipe.entry, recipe.overrides, recipe.file)
+    return device.compile(recipe.source, recipe.entry, recipe.overrides, recipe.file, recipe.strict)
 
 
 def _forget_devices() -> None:
@@ -117,7 +119,8 @@ class Kernel:
     """One compute entry point. A pickled one is compiled again where it is first used."""
 
     def __init__(self, recipe: Recipe, core: _core.Kernel | None = None) -> None:
-        self._recipe = recipe
+        # The oldest protocols make the tuple of a pickle without its defaults.
+        self._recipe = Recipe(*recipe)
         self._resources: dict[str, Resource] = {}
         if core:
             self._core = core

@@ -39,18 +39,21 @@ Future<Kernel> Device::compile_async(std::string_view source, const CompileOptio
   std::shared_ptr<runtime::Pipelines> kernel;
   try {
     kernel = std::make_shared<runtime::Pipelines>(
-        rewrite::Program(std::make_shared<syntax::Source>(source, options.file), options.entry,
-                         options.overrides, engine_->capabilities()),
+        compile::Program(source, options, engine_->capabilities()),
         runtime::Pipelines::Author::user);
   } catch (const Error& error) {
-    // Whichever compiler finds the mistake, it comes through the future.
+    // As any other call's, the error comes through the future.
     const auto outcome = std::make_shared<detail::Outcome>();
-    outcome->refuse(as_kind(Error::Kind::source, error));
+    outcome->refuse(error.kind() == Error::Kind::internal ? error
+                                                          : as_kind(Error::Kind::source, error));
     return Access::future(engine_, outcome).transform([] { return Access::kernel(nullptr); });
   }
   const auto state = std::make_shared<detail::KernelState>(engine_, kernel);
   return Access::start(engine_,
-                       [kernel](Runtime& runtime) { return kernel->validate(runtime.context); })
+                       [kernel](Runtime& runtime) -> Task<> {
+                         kernel->warn_of_source(runtime.context);
+                         co_return;
+                       })
       .transform([state] { return Access::kernel(state); });
 }
 
@@ -62,8 +65,7 @@ Kernel detail::library_kernel(const Device& device, const std::string& name,
   engine->with_runtime([&](Runtime& runtime) { kernel = runtime.library[name + entry]; });
   if (!kernel) {
     kernel = std::make_shared<runtime::Pipelines>(
-        rewrite::Program(std::make_shared<syntax::Source>(source(), "quire"), entry, {},
-                         engine->capabilities()),
+        compile::Program(source(), {.entry = entry, .file = "quire"}, engine->capabilities()),
         runtime::Pipelines::Author::quire);
     engine->with_runtime([&](Runtime& runtime) { runtime.library[name + entry] = kernel; });
   }

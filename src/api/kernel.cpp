@@ -116,9 +116,9 @@ Future<> Kernel::check_async(std::uint32_t pages) const {
         const Capabilities& device = runtime.context.capabilities;
         if (pages == 0 || pages > device.bindings)
           fail("the number of pages must be from 1 to {}, not {}", device.bindings, pages);
-        rewrite::Shape shape{.resources = {}, .layout = rewrite::Layout::box};
+        passes::Shape shape{.resources = {}, .layout = passes::Layout::box};
         for (const Resource& resource : kernel->program().resources()) {
-          rewrite::ResourceShape& bound = shape.resources.emplace_back();
+          passes::ResourceShape& bound = shape.resources.emplace_back();
           if (!resource.array || pages == 1) continue;
           const u64 stride = resource.array->stride;
           bound.pages = pages;

@@ -83,16 +83,10 @@ struct Timestamp {
 };
 using Command = std::variant<Copy, Clear, Dispatch, Timestamp>;
 
-/// A shader compiler's complaint. The position is in the text that it was given, or zeros.
-struct Diagnostic {
-  std::string message;
-  Position position{};
-};
-
-/// A pipeline, or why there is none. With neither, the source was only to be validated, and passed.
+/// A pipeline, or else what the device's compiler said.
 struct Compiled {
   std::shared_ptr<Pipeline> pipeline{};
-  std::optional<Diagnostic> error{};
+  std::string report{};
 };
 
 template <class... Args>
@@ -115,7 +109,7 @@ class Backend : public Object {
 
   /// Gives null if memory is short.
   virtual void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) = 0;
-  /// The entry point is `quire_main`. With no slots, only validates.
+  /// The entry point is `quire_main`.
   virtual void compile(const std::string& source, std::span<const SlotKind> slots,
                        Callback<Compiled> done) = 0;
   virtual std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,

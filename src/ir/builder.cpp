@@ -86,20 +86,27 @@ Value Builder::input(Function& entry, std::string name, Input input) {
   return made;
 }
 
+Value Builder::compute(Op op, const Type* type, Values operands) {
+  const auto is_constant = [](Value operand) { return operand->is(Op::constant); };
+  if ((op == Op::convert || is_evaluable(op)) && std::ranges::all_of(operands, is_constant))
+    operands[0] = let("", operands[0]);
+  return emit(op, type, std::move(operands));
+}
+
 Value Builder::apply(Op op, Values operands) {
   std::vector<const Type*> given(operands.size());
   std::ranges::transform(operands, given.begin(), &Instruction::type);
   const std::optional overload = resolve_overload(types(), op, given);
   if (!overload) fail(Error::Kind::internal, "a pass gave '{}' the wrong operands", name_of(op));
-  return emit(op, overload->result, std::move(operands));
+  return compute(op, overload->result, std::move(operands));
 }
 
 Value Builder::convert(const Type* type, Value value) {
-  return value->type == type ? value : emit(Op::convert, type, {value});
+  return value->type == type ? value : compute(Op::convert, type, {value});
 }
 
 Value Builder::bitcast(const Type* type, Value value) {
-  return value->type == type ? value : emit(Op::bitcast, type, {value});
+  return value->type == type ? value : compute(Op::bitcast, type, {value});
 }
 
 Value Builder::construct(const Type* type, Values parts) {

@@ -74,6 +74,8 @@ class Builder {
 
  private:
   Value make(Op op, const Type* type, Values operands = {});
+  /// As `emit`, but never what a later compiler would take for a constant expression.
+  Value compute(Op op, const Type* type, Values operands);
   /// What a part of `whole` has, if `whole` is not a pointer; else a pointer to that.
   const Type* part_type(Value whole, u32 index);
 

@@ -95,8 +95,8 @@ struct Function {
 class Module {
  public:
   explicit Module(std::shared_ptr<const Source> source);
-  Module(Module&&) = default;
-  Module& operator=(Module&&) = default;
+  Module(Module&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque allocates
+  Module& operator=(Module&&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module() = default;
 
@@ -129,7 +129,7 @@ class Module {
 };
 
 /// Visits each instruction before those in its blocks.
-void each_instruction(const Block& block, auto&& visit) {
+void each_instruction(std::span<Instruction* const> block, auto&& visit) {
   for (Instruction* instruction : block) {
     visit(*instruction);
     for (const Block& inner : instruction->blocks) each_instruction(inner, visit);

@@ -123,11 +123,12 @@ constexpr auto insert_bits = R"(
   (T, bits: T, offset: u32, count: u32) -> T where T: concrete integral
   (vecN<T>, bits: vecN<T>, offset: u32, count: u32) -> vecN<T> where T: concrete integral )";
 
+// Beyond the specification, its conformance suite has an abstract float take an i32.
 constexpr auto ldexp = R"(
   (AbstractFloat, AbstractInt) -> AbstractFloat
   (vecN<AbstractFloat>, vecN<AbstractInt>) -> vecN<AbstractFloat>
-  (T, i32) -> T where T: concrete floating
-  (vecN<T>, vecN<i32>) -> vecN<T> where T: concrete floating )";
+  (T, i32) -> T where T: floating
+  (vecN<T>, vecN<i32>) -> vecN<T> where T: floating )";
 
 constexpr auto length = R"(
   (T) -> T where T: floating
@@ -453,8 +454,7 @@ constexpr std::array operations{
     Operation{Op::subgroup_all, "subgroupAll", Effect::subgroup, "(bool) -> bool"},
     Operation{Op::subgroup_and, "subgroupAnd", Effect::subgroup, takes::one_concrete_integer},
     Operation{Op::subgroup_any, "subgroupAny", Effect::subgroup, "(bool) -> bool"},
-    Operation{Op::subgroup_ballot, "subgroupBallot", Effect::subgroup,
-              "(predicate?: bool) -> vec4<u32>"},
+    Operation{Op::subgroup_ballot, "subgroupBallot", Effect::subgroup, "(bool) -> vec4<u32>"},
     Operation{Op::subgroup_barrier, "subgroupBarrier", Effect::subgroup, "()"},
     Operation{Op::subgroup_broadcast, "subgroupBroadcast", Effect::subgroup,
               takes::number_and_lane},

@@ -118,7 +118,8 @@ class SignatureMatch {
   }
 
   bool accepts_size(char symbol, u32 given) {
-    if (size(symbol) == 0) sizes_[letter_index(symbol)] = static_cast<std::uint8_t>(given);
+    if (symbol >= 'A' && size(symbol) == 0)
+      sizes_[letter_index(symbol)] = static_cast<std::uint8_t>(given);
     return size(symbol) == given;
   }
 

@@ -45,7 +45,8 @@ Source::Source(std::string_view text, std::string_view file) : file_(file) {
     quire::fail("{}: the source has {} bytes, over the limit of {}", file, text.size(),
                 limit::source_bytes);
   }
-  if (utf8::starts_with_bom(text.begin(), text.end())) text.remove_prefix(3);
+  had_byte_order_mark_ = utf8::starts_with_bom(text.begin(), text.end());
+  if (had_byte_order_mark_) text.remove_prefix(3);
   const auto valid = std::min(utf8::find_invalid(text.begin(), text.end()) - text.begin(),
                               std::ranges::find(text, '\0') - text.begin());
   text_ = text.substr(0, static_cast<std::size_t>(valid));

@@ -25,6 +25,9 @@ class Source {
     return text().substr(span.begin, span.end - span.begin);
   }
 
+  /// It is not part of the text.
+  [[nodiscard]] bool had_byte_order_mark() const { return had_byte_order_mark_; }
+
   [[nodiscard]] Position position(u32 offset) const;
   /// "file:line:column".
   [[nodiscard]] std::string locate(Span span) const;
@@ -41,6 +44,7 @@ class Source {
 
   std::string text_;
   std::string file_;
+  bool had_byte_order_mark_ = false;
 };
 
 /// The length in bytes of the line break that `text` starts with, or 0.

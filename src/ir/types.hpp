@@ -134,6 +134,11 @@ struct Type {
   [[nodiscard]] u32 part_count() const {
     return is(Kind::structure) ? static_cast<u32>(members.size()) : count;
   }
+  /// The bytes from a member to the next, or to the struct's end.
+  [[nodiscard]] u64 room_of(u32 member) const {
+    return (member + 1 < members.size() ? members[member + 1].offset : bytes) -
+           members[member].offset;
+  }
   [[nodiscard]] std::optional<u32> member_named(std::string_view wanted) const;
   /// The runtime-sized array that this is or ends in, or null.
   [[nodiscard]] const Type* runtime_array() const;

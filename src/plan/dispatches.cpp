@@ -6,9 +6,9 @@ namespace quire::plan {
 
 namespace {
 
-using rewrite::Layout;
-using rewrite::Linear;
-using rewrite::Shape;
+using analysis::Linear;
+using passes::Layout;
+using passes::Shape;
 
 constexpr i64 never = i64{1} << 40;
 
@@ -117,7 +117,7 @@ class Cutter {
     if (!program_.facts().has_private_state) shape.repeats = tuning.repeats;
   }
 
-  [[nodiscard]] rewrite::ResourceShape general_shape(u32 r, const Home& home) const {
+  [[nodiscard]] passes::ResourceShape general_shape(u32 r, const Home& home) const {
     const Paging& paging = pagings_[r];
     const u32 pages = tracks_[r] ? tracks_[r]->straddle() : paging.pages;
     return {
@@ -131,7 +131,7 @@ class Cutter {
 
   /// Whether each invocation reads one element, that nothing it has done can have changed.
   [[nodiscard]] bool can_preload(u32 r) const {
-    const rewrite::ResourceFacts& facts = program_.facts().resources[r];
+    const analysis::ResourceFacts& facts = program_.facts().resources[r];
     return facts.read && !facts.atomic && !facts.written_before_read[r] && facts.reach &&
            facts.reach->low == facts.reach->high && facts.reach->per_thread > 0;
   }
@@ -142,7 +142,7 @@ class Cutter {
     bool crosses_pages = false;
     for (u32 r = 0; r < tracks_.size(); ++r) {
       if (!tracks_[r] || !tracks_[r]->has_interior()) continue;
-      rewrite::ResourceShape& shape = cut_.interior.resources[r];
+      passes::ResourceShape& shape = cut_.interior.resources[r];
       shape.pages = 1;
       shape.page_shift = 0;
       shape.offset |= pagings_[r].pages > 1;
@@ -152,7 +152,7 @@ class Cutter {
       conditions_.push_back(*tracks_[r]);
       crosses_pages |= pagings_[r].pages > 1 && tracks_[r]->reach.per_group > 0;
     }
-    for (const rewrite::LengthTest& test : program_.facts().length_tests) {
+    for (const analysis::LengthTest& test : program_.facts().length_tests) {
       conditions_.push_back({test.index, job_.bound[test.resource].length});
     }
     if (tuning.interior == Tuning::Interior::never ||
@@ -205,7 +205,7 @@ class Cutter {
   [[nodiscard]] Dispatch dispatch(bool interior, i64 first) const {
     Dispatch result;
     result.interior = interior;
-    result.parameters.resize(rewrite::parameter::arrays);
+    result.parameters.resize(passes::parameter::arrays);
     for (u32 r = 0; r < tracks_.size(); ++r) {
       const u32 page = first_page(r, cut_.shape(result), first);
       result.first_pages.push_back(page);
@@ -220,7 +220,7 @@ class Cutter {
 
   /// Covers `count` workgroups along x, and all along y and z, within the limit on each axis.
   void tile(Dispatch tile, i64 first, i64 count) {
-    namespace parameter = rewrite::parameter;
+    namespace parameter = passes::parameter;
     const std::array<u32, 3>& total = *job_.groups;
     const u64 most = device_.workgroups;
     const bool is_line = cut_.general.layout == Layout::line;
@@ -281,7 +281,7 @@ void check_dispatch_count(const Job& job, u64 count) {
 
 void check_slots(const Program& program, const Shape& shape, const Capabilities& device,
                  const std::function<std::string(u32)>& why) {
-  const std::vector<rewrite::Slot> slots = program.slots(shape);
+  const std::vector<passes::Slot> slots = program.slots(shape);
   const auto storage = static_cast<u64>(
       std::ranges::count_if(slots, [](const auto& slot) { return slot.kind >= SlotKind::read; }));
   const u64 uniforms = slots.size() - storage;

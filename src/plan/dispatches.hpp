@@ -26,11 +26,11 @@ struct Dispatch {
 };
 
 struct Cut {
-  rewrite::Shape general;
-  rewrite::Shape interior;
+  passes::Shape general;
+  passes::Shape interior;
   std::vector<Dispatch> dispatches;
 
-  [[nodiscard]] const rewrite::Shape& shape(const Dispatch& dispatch) const {
+  [[nodiscard]] const passes::Shape& shape(const Dispatch& dispatch) const {
     return dispatch.interior ? interior : general;
   }
 };
@@ -50,7 +50,7 @@ Cut cut_grid(const Program& program, const Job& job, const std::vector<Home>& ho
 void check_dispatch_count(const Job& job, u64 count);
 
 /// Throws if the device has too few bindings for `shape`. `why` explains an array's pages.
-void check_slots(const Program& program, const rewrite::Shape& shape, const Capabilities& device,
+void check_slots(const Program& program, const passes::Shape& shape, const Capabilities& device,
                  const std::function<std::string(u32)>& why);
 
 }  // namespace quire::plan

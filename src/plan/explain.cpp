@@ -22,7 +22,7 @@ std::string where(const Job& job, const Home& home, u32 r) {
 }
 
 std::string form(const Program& program, const Job& job, const Placement& placement,
-                 const Paging& paging, const rewrite::ResourceShape& shape, u32 r) {
+                 const Paging& paging, const passes::ResourceShape& shape, u32 r) {
   const std::optional reach = reach_of(program, job, placement.homes, r);
   if (reach && (shape.pages < paging.pages || placement.homes[r].kind == Home::Kind::streamed)) {
     return fmt::format("windowed, {} of {} pages at a time: workgroup g reaches {}g{:+} to {}g{:+}",
@@ -34,7 +34,7 @@ std::string form(const Program& program, const Job& job, const Placement& placem
                      why_not_windowed(program, job, r));
 }
 
-std::string blocks(const Program& program, const rewrite::Shape& shape) {
+std::string blocks(const Program& program, const passes::Shape& shape) {
   if (shape.merge * shape.repeats > 1) {
     return fmt::format("merged, {} side by side and {} in turn", shape.merge, shape.repeats);
   }
@@ -43,8 +43,8 @@ std::string blocks(const Program& program, const rewrite::Shape& shape) {
 }
 
 /// The general shader, unless the interior covers the whole grid.
-const rewrite::Shape* widest_shader(const Plan& plan) {
-  const auto found = std::ranges::min_element(plan.shaders, {}, &rewrite::Shape::interior);
+const passes::Shape* widest_shader(const Plan& plan) {
+  const auto found = std::ranges::min_element(plan.shaders, {}, &passes::Shape::interior);
   return found != plan.shaders.end() ? &*found : nullptr;
 }
 
@@ -67,7 +67,7 @@ std::string explain(const Program& program, const Plan& plan) {
   const Job& job = plan.job;
   const Placement& placement = plan.placement;
   const auto [x, y, z] = program.entry_point().workgroup_size;
-  const rewrite::Shape* widest = widest_shader(plan);
+  const passes::Shape* widest = widest_shader(plan);
   std::string text = fmt::format(
       "{}: {} workgroups of {} x {} x {}, {}\n", program.entry_point().name,
       job.groups ? fmt::format("{} x {} x {}", (*job.groups)[0], (*job.groups)[1], (*job.groups)[2])
@@ -88,7 +88,7 @@ std::string explain(const Program& program, const Plan& plan) {
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
     text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,
                         plan.shaders[i].interior ? "interior" : "general",
-                        program.shader(plan.shaders[i]).text);
+                        program.shader(plan.shaders[i]));
   }
   return text;
 }

@@ -8,12 +8,12 @@
 
 #include <quire/kernel.hpp>
 
-#include "rewrite/program.hpp"
+#include "compile/program.hpp"
 #include "support/repacking.hpp"
 
 namespace quire::plan {
 
-using rewrite::Program;
+using compile::Program;
 
 /// A binding, as far as planning needs to know it.
 struct Operand {

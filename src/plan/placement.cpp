@@ -9,7 +9,7 @@ namespace quire::plan {
 
 namespace {
 
-using rewrite::Linear;
+using analysis::Linear;
 using Bound = Job::Bound;
 
 u64 first_page(const Bound& bound) { return bound.address / bound.page_bytes; }
@@ -49,7 +49,7 @@ class Placer {
         } else {
           home.reason = misaligned;
         }
-      } else if (bound.kind == Binding::Kind::uniform && resource.kind == Resource::Kind::uniform &&
+      } else if (bound.kind == Binding::Kind::uniform && program_.fits_uniform_buffer(r) &&
                  immediates > 0) {
         home.kind = Home::Kind::immediate;
         --immediates;
@@ -115,8 +115,8 @@ class Placer {
   /// Whether each invocation has elements of its own, and reads them before it writes any.
   [[nodiscard]] bool cannot_tell(u32 reader, u32 writer) const {
     if (!can_share(reader, writer) || job_.bound[writer].kind == Binding::Kind::out) return false;
-    const rewrite::ResourceFacts& read = program_.facts().resources[reader];
-    const rewrite::ResourceFacts& write = program_.facts().resources[writer];
+    const analysis::ResourceFacts& read = program_.facts().resources[reader];
+    const analysis::ResourceFacts& write = program_.facts().resources[writer];
     if (!write.written || (!read.reach && !read.free_access)) return true;
     if (!read.reach || !write.reach || read.written_before_read[writer] || !job_.groups)
       return false;
@@ -155,7 +155,7 @@ std::optional<Linear> reach_of(const Program& program, const Job& job,
   const u32 owner = homes[resource].shares.value_or(resource);
   std::optional<Linear> reach;
   for (u32 r = 0; r < homes.size(); ++r) {
-    const rewrite::ResourceFacts& facts = program.facts().resources[r];
+    const analysis::ResourceFacts& facts = program.facts().resources[r];
     if (homes[r].shares.value_or(r) != owner || (!facts.reach && !facts.free_access)) continue;
     reach = reach && facts.reach ? hull(*reach, *facts.reach, width) : facts.reach;
     if (!reach) return std::nullopt;
@@ -195,7 +195,7 @@ Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& 
 }
 
 std::string why_not_windowed(const Program& program, const Job& job, u32 resource) {
-  const rewrite::ResourceFacts& facts = program.facts().resources[resource];
+  const analysis::ResourceFacts& facts = program.facts().resources[resource];
   if (!program.resources()[resource].array) return "it has a fixed size";
   if (facts.free_access) {
     return fmt::format(

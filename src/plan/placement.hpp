@@ -49,11 +49,11 @@ u64 least_binding_bytes(const Program& program, const Job& job, u32 resource);
 
 /// Indices `per_group * g + low` to `per_group * g + high` hold all that workgroup g touches in
 /// the resource's pages, as far as they are in range. Nothing if that is not proved.
-std::optional<rewrite::Linear> reach_of(const Program& program, const Job& job,
-                                        const std::vector<Home>& homes, u32 resource);
+std::optional<analysis::Linear> reach_of(const Program& program, const Job& job,
+                                         const std::vector<Home>& homes, u32 resource);
 
 /// The elements in range that workgroups `first` to `end - 1` reach, as a half-open interval.
-std::pair<u64, u64> elements_reached(const rewrite::Linear& reach, u32 length, u64 first, u64 end);
+std::pair<u64, u64> elements_reached(const analysis::Linear& reach, u32 length, u64 first, u64 end);
 
 Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& home,
                  const Capabilities& device);

@@ -35,7 +35,7 @@ class StepWriter {
         job_(plan.job),
         homes_(plan.placement.homes),
         residences_(settle_resources(program, device, plan)) {
-    if (job_.checked) fault_ = add_scratch(plan, "the fault", sizeof(rewrite::Fault));
+    if (job_.checked) fault_ = add_scratch(plan, "the fault", sizeof(passes::Fault));
     if (!job_.groups) count_ = add_scratch(plan, "the count", 16);
   }
 
@@ -189,11 +189,11 @@ class StepWriter {
     }
   }
 
-  u32 bind(const rewrite::Shape& shape, const Dispatch& dispatch,
+  u32 bind(const passes::Shape& shape, const Dispatch& dispatch,
            const std::vector<Residence>& residences) {
-    using Role = rewrite::Slot::Role;
+    using Role = passes::Slot::Role;
     Bindings bindings{intern(plan_.shaders, shape), {}};
-    const auto place_for = [&](const rewrite::Slot& slot) -> Place {
+    const auto place_for = [&](const passes::Slot& slot) -> Place {
       switch (slot.role) {
         case Role::parameters: return {Place::In::immediates, 0, 0, 4 * dispatch.parameters.size()};
         case Role::indirect_count: return {Place::In::folded, 0, 0, 16};
@@ -203,7 +203,7 @@ class StepWriter {
       }
       return residences[slot.resource].pages[dispatch.first_pages[slot.resource] + slot.page];
     };
-    for (const rewrite::Slot& slot : program_.slots(shape))
+    for (const passes::Slot& slot : program_.slots(shape))
       bindings.places.push_back(place_for(slot));
     return intern(plan_.bindings, std::move(bindings));
   }

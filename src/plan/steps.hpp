@@ -109,7 +109,7 @@ struct Plan {
   std::vector<Paging> pagings{};
 
   std::vector<Scratch> scratch{};
-  std::vector<rewrite::Shape> shaders{};
+  std::vector<passes::Shape> shaders{};
   std::vector<Bindings> bindings{};
   /// The uniforms that follow each dispatch's parameters.
   std::vector<Place> immediates{};

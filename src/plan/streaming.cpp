@@ -7,7 +7,7 @@ namespace quire::plan {
 
 namespace {
 
-using rewrite::Linear;
+using analysis::Linear;
 
 /// Windows that fill the staging ring are enough to keep the link busy.
 constexpr u64 ideal_window_bytes = 96 * mebibyte;

@@ -11,6 +11,6 @@ void choose_streams(const Program& program, const Job& job, const Capabilities& 
                     u64 free_bytes, const Forced& forced, Placement& placement);
 
 /// The most elements that a window of `groups` workgroups reaches.
-u64 window_elements(const rewrite::Linear& reach, u32 length, u64 groups);
+u64 window_elements(const analysis::Linear& reach, u32 length, u64 groups);
 
 }  // namespace quire::plan

@@ -30,7 +30,7 @@ class Window {
   u32 resource_;
   u32 length_;
   u64 stride_;
-  rewrite::Linear reach_;
+  analysis::Linear reach_;
   Place host_;
   Place buffer_;
   /// The elements of host memory before this hold what the kernel is to see.

@@ -15,7 +15,15 @@ enum class SlotKind : std::uint8_t { immediate, uniform, read, read_write };
 
 /// The defaults are those of WebGPU.
 struct Capabilities {
+  struct Features {
+    bool f16 = false;
+    bool f64 = false;
+    bool i64 = false;
+    bool subgroups = false;
+  };
+
   Dialect dialect = Dialect::naga;
+  Features features{};
 
   std::array<u32, 3> workgroup_size{256, 256, 64};
   u32 workgroup_invocations = 256;

@@ -133,6 +133,8 @@ void bind_resources(Context& context, const syntax::Declaration& entry,
 }  // namespace
 
 Lowered lower(std::shared_ptr<const ir::Source> source, const Options& options) {
+  if (options.strict && source->had_byte_order_mark())
+    source->fail({0, 1}, "WGSL has no byte order mark; save the file as UTF-8 without one");
   Context context(std::move(source), options);
   const check::Dependencies& dependencies = context.names.dependencies;
   // Where no entry point fits, a fault in the source says more than that does, and so comes first.

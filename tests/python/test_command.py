@@ -158,3 +158,11 @@ def test_the_commands_that_run_nothing():
     assert "paged, 4 pages of 256 elements: the access a[b[i]] at k.wgsl:5:" in plan
     assert "windowed, 1 of 4 pages" in plan
     assert os.listdir() == ["k.wgsl"]
+
+
+def test_strict_makes_a_warning_an_error():
+    Path("zero.wgsl").write_text(
+        "@compute @workgroup_size(1) fn main() { var x = 1u; x /= 0u; }",
+    )
+    assert "warning: zero.wgsl:1:" in quire("check zero.wgsl").stderr
+    assert "warning" not in quire("check zero.wgsl --strict", 1).stderr

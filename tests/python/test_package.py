@@ -1,6 +1,7 @@
 import array as arrays
 import asyncio
 import pickle
+from pathlib import Path
 from types import MappingProxyType
 
 import dask.array as da
@@ -247,6 +248,22 @@ def test_a_warning_comes_once_from_the_callers_line():
     assert [warning.filename for warning in told] == [__file__]
 
 
+def test_strict_makes_a_warning_an_error(gpu):
+    source = a_to_b("if i == 0 { workgroupBarrier(); }")
+    with pytest.warns(RuntimeWarning, match="uniform"):
+        gpu.compile(source)
+    with pytest.raises(quire.Error, match="uniform") as caught:
+        gpu.compile(source, strict=True)
+    assert (caught.value.line, caught.value.kind) == (5, "source")
+
+
+def test_a_kernel_that_the_first_release_pickled_runs():
+    kernel = pickle.loads(Path(__file__).with_name("released_kernel.pickle").read_bytes())
+    b = np.zeros(1, np.uint32)
+    kernel.run({"b": b}, groups=1)
+    assert b[0] == 7
+
+
 def test_map_kernel_leaves_its_inputs_alone(gpu):
     more = "@group(1) @binding(0) var<storage, read_write> c: array<f32>;"
     kernel = gpu.compile(a_to_b("c[i] += 1; b[i] = c[i];", more=more))
@@ -270,11 +287,3 @@ def test_dask_on_two_processes(gpu):
         flipped = map_kernel(flip, {"a": rows, "b": rows.rechunk(70)}, "b").compute()
     assert_array_equal(spread, np.r_[0, 0, X[:-2]] + np.r_[X[1:], 0])
     assert_array_equal(flipped, X.reshape(-1, 3) + X.reshape(-1, 3)[:, ::-1])
-
-
-@pytest.mark.parametrize("start", ["", "x"])
-def test_a_long_message_from_the_compiler_is_cut_between_characters(start):
-    with pytest.raises(quire.Error, match=f"unknown enable-extension `{start}éé"):
-        quire.Device().compile(
-            f"enable {start}{'é' * 500}; @compute @workgroup_size(1) fn f() {{}}"
-        )

@@ -58,8 +58,8 @@ void bind_device() {
       .function(
           "compile",
           +[](const Device& device, std::string source, std::string entry, val overrides,
-              std::string file, val done) {
-            CompileOptions options{std::move(entry), {}, std::move(file)};
+              std::string file, bool strict, val done) {
+            CompileOptions options{std::move(entry), {}, std::move(file), strict};
             for (const val& pair : items(overrides))
               options.overrides[pair[0].as<std::string>()] = pair[1].as<double>();
             later(done, [&] { return device.compile_async(source, options); });

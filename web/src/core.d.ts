@@ -86,6 +86,7 @@ export interface CoreDevice extends Handle {
     entry: string,
     overrides: [string, number][],
     file: string,
+    strict: boolean,
     done: Done<CoreKernel>,
   ): void;
   array(element: Element): Result<CoreArray>;

@@ -39,7 +39,7 @@ export class Device extends Owner {
 
   async compile(
     source: string,
-    { entry = "", overrides = {}, file = "kernel.wgsl" }: CompileOptions = {},
+    { entry = "", overrides = {}, file = "kernel.wgsl", strict = false }: CompileOptions = {},
   ): Promise<Kernel> {
     const values = Object.entries(overrides).map(([name, value]): [string, number] => [
       name,
@@ -47,7 +47,7 @@ export class Device extends Owner {
     ]);
     return new Kernel(
       await call<CoreKernel>((done) =>
-        this.live<CoreDevice>().compile(source, entry, values, file, done),
+        this.live<CoreDevice>().compile(source, entry, values, file, strict, done),
       ),
     );
   }

@@ -43,6 +43,8 @@ export interface CompileOptions {
   overrides?: Record<string, number | boolean>;
   /** The name that diagnostics give. */
   file?: string;
+  /** Take only the specification's WGSL, and let no fault off with a warning. */
+  strict?: boolean;
 }
 
 export interface ElementOptions {

@@ -144,3 +144,17 @@ test("a warning goes to the console once, and errors have kinds", async () => {
   assert.deepEqual(kinds, ["source", "job", "memory"]);
   assert.equal(warnings.filter((text) => /^quire: .*streams/.test(text)).length, 1);
 });
+
+test("strict makes a warning an error, and a barrier must be uniform either way", async () => {
+  const outcomes = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const attempts = [
+      gpu.compile(aToB("b[i] /= 0u;")).then((kernel) => kernel.check()),
+      gpu.compile(aToB("b[i] /= 0u;"), { strict: true }),
+      gpu.compile(aToB("if i == 0 { workgroupBarrier(); }")),
+      gpu.compile(aToB("b[i] = u32(f64(i));")),
+    ];
+    return (await Promise.allSettled(attempts)).map(({ reason }) => reason?.kind ?? "runs");
+  });
+  assert.deepEqual(outcomes, ["runs", "source", "source", "source"]);
+});

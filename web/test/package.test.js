@@ -23,7 +23,9 @@ for (const job of JSON.parse(readFileSync(new URL("../../tests/jobs.json", impor
             const kernel = await gpu.compile(job.wgsl.join("\n") + "\n", {
               overrides: job.overrides,
             });
-            await kernel.run(arrays, job.options).finally(() => kernel.dispose());
+            const bindings = { ...arrays };
+            for (const name of job.raw ?? []) bindings[name] = new Uint8Array(arrays[name].buffer);
+            await kernel.run(bindings, job.options).finally(() => kernel.dispose());
             return Object.fromEntries(
               Object.keys(job.want).map((name) => [name, [...arrays[name]]]),
             );

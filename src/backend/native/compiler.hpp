@@ -1,4 +1,4 @@
-// Shader modules and pipelines, and naga's messages about them.
+// Shader modules and pipelines.
 #pragma once
 
 #include "backend/backend.hpp"
@@ -12,12 +12,9 @@ struct NativePipeline : Pipeline {
 };
 
 /// `error` is where the device's error callback leaves its text. Gives null if that is not empty
-/// afterwards, or if there are no slots.
+/// afterwards.
 std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const std::string& source,
                                                std::span<const SlotKind> slots,
                                                const std::string& error);
-
-/// The substance of one of wgpu's reports, and the position that it points to.
-Diagnostic read_report(std::string_view report);
 
 }  // namespace quire::backend::native

@@ -177,8 +177,8 @@ class NativeBackend final : public Backend {
                Callback<Compiled> done) override {
     if (failed_) return;
     Compiled compiled{build_pipeline(device_.get(), source, slots, inbox_->error)};
-    if (!inbox_->error.empty()) compiled.error = read_report(std::exchange(inbox_->error, {}));
-    if (!compiled.error || still_there()) done(std::move(compiled));
+    compiled.report = std::exchange(inbox_->error, {});
+    if (compiled.pipeline || still_there()) done(std::move(compiled));
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
@@ -328,7 +328,7 @@ class NativeBackend final : public Backend {
   bool healthy() {
     if (!failed_ && !inbox_->error.empty()) {
       failed_ = true;
-      on_failure_(read_report(inbox_->error).message);
+      on_failure_(inbox_->error);
     }
     return !failed_;
   }

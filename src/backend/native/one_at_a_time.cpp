@@ -74,12 +74,10 @@ class OneAtATime final : public Backend {
 
   void compile(const std::string& source, std::span<const SlotKind> slots,
                Callback<Compiled> done) override {
-    // Validation does not reach the driver.
-    if (slots.empty()) return real_->compile(source, slots, std::move(done));
     line_->join(
         [this, source, kinds = std::vector(slots.begin(), slots.end()), done = std::move(done)] {
           real_->compile(source, kinds, [&](Compiled compiled) {
-            done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.error)});
+            done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.report)});
           });
         });
   }

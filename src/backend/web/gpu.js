@@ -80,6 +80,7 @@ class QuireDevice {
     return (await this.device.popErrorScope()) ? null : buffer;
   }
 
+  /** Gives a string if the shader is refused. */
   async compile(code, slots) {
     const { device } = this;
     const entries = Array.from(slots, (kind, binding) => ({
@@ -92,16 +93,13 @@ class QuireDevice {
     }));
     device.pushErrorScope("validation");
     const module = device.createShaderModule({ code });
-    await device.popErrorScope();
-    const { messages } = await module.getCompilationInfo();
-    const error = messages.find((message) => message.type === "error");
-    if (error) return { message: error.message, line: error.lineNum, column: error.linePos };
-    if (entries.length === 0) return {};
+    const error = await device.popErrorScope();
+    if (error) return error.message;
     const group = this.guard(() => device.createBindGroupLayout({ entries }));
     const layout = this.guard(() => device.createPipelineLayout({ bindGroupLayouts: [group] }));
     return device.createComputePipelineAsync({ layout, compute: { module } }).then(
       (pipeline) => ({ pipeline, group }),
-      (refusal) => ({ message: refusal.message, line: 0, column: 0 }),
+      (refusal) => refusal.message,
     );
   }
 

@@ -123,10 +123,7 @@ class WebBackend final : public Backend {
     const val kinds = val::array();
     for (const SlotKind kind : slots) kinds.call<void>("push", static_cast<int>(kind));
     then(call("compile", val(source), kinds), [done](const val& result) {
-      if (result["message"].isString()) {
-        return done({nullptr, Diagnostic{result["message"].as<std::string>(),
-                                         {result["line"].as<u32>(), result["column"].as<u32>()}}});
-      }
+      if (result.isString()) return done({nullptr, result.as<std::string>()});
       const auto pipeline = std::make_shared<Wrapped<Pipeline>>();
       pipeline->object = result;
       done({pipeline});

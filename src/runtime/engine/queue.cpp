@@ -28,11 +28,16 @@ Task<BufferPointer> Context::allocate(u64 bytes, backend::Usage usage) {
   co_return buffer;
 }
 
-Task<backend::Compiled> Context::compile(const std::string& source,
-                                         std::span<const SlotKind> slots) {
-  stats.pipelines_compiled += slots.empty() ? 0 : 1;
-  co_return co_await scheduler.result_of<backend::Compiled>(
+Task<std::shared_ptr<backend::Pipeline>> Context::compile(const std::string& source,
+                                                          std::span<const SlotKind> slots) {
+  ++stats.pipelines_compiled;
+  const backend::Compiled compiled = co_await scheduler.result_of<backend::Compiled>(
       [&](auto done) { backend->compile(source, slots, std::move(done)); });
+  if (!compiled.pipeline) {
+    fail(Error::Kind::internal, "the device refused a shader that quire made:\n{:.2000}",
+         compiled.report);
+  }
+  co_return compiled.pipeline;
 }
 
 Task<> Queue::open() { arena_ = co_await context_.allocate(arena_bytes, backend::Usage::page); }

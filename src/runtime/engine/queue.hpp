@@ -26,7 +26,9 @@ struct Context {
   Task<std::shared_ptr<backend::Buffer>> try_allocate(u64 bytes, backend::Usage usage);
   /// For the runtime's own buffers.
   Task<std::shared_ptr<backend::Buffer>> allocate(u64 bytes, backend::Usage usage);
-  Task<backend::Compiled> compile(const std::string& source, std::span<const SlotKind> slots);
+  /// Every shader is of quire's making, so one that is refused is an internal error.
+  Task<std::shared_ptr<backend::Pipeline>> compile(const std::string& source,
+                                                   std::span<const SlotKind> slots);
 };
 
 class Queue {

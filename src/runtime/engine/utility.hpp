@@ -18,11 +18,7 @@ class Utility {
                                                  backend::Buffer* destination) {
     static constexpr std::array slots{SlotKind::immediate, SlotKind::read, SlotKind::read_write};
     if (!pipeline_) {
-      const backend::Compiled compiled = co_await context_.compile(source_, slots);
-      if (compiled.error)
-        fail(Error::Kind::internal, "the device refused a kernel of quire's own: {}",
-             compiled.error->message);
-      pipeline_ = compiled.pipeline;
+      pipeline_ = co_await context_.compile(source_, slots);
     }
     const std::array slices{queue_.immediate_slice(immediate_bytes),
                             Slice{source, 0, source->bytes()},

@@ -143,11 +143,11 @@ class Execution {
   }
 
   Task<> perform(const step::Check& check) {
-    const auto faults = std::make_shared<std::array<rewrite::Fault, 1>>();
+    const auto faults = std::make_shared<std::array<passes::Fault, 1>>();
     const HostArray report = HostArray::of(*faults, faults);
     co_await runtime_.transfers.download(region(check.fault), report);
     co_await runtime_.staging.all_landed();
-    const rewrite::Fault& fault = faults->front();
+    const passes::Fault& fault = faults->front();
     if (fault.happened == 0) co_return;
     const plan::Job::Bound& array = plan().job.bound[fault.resource];
     throw as_kind(Error::Kind::job,

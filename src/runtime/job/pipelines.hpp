@@ -17,16 +17,16 @@ class Pipelines {
  public:
   enum class Author : std::uint8_t { user, quire };
 
-  Pipelines(rewrite::Program program, Author author)
+  Pipelines(compile::Program program, Author author)
       : program_(std::move(program)), author_(author) {}
 
-  [[nodiscard]] const rewrite::Program& program() const { return program_; }
+  [[nodiscard]] const compile::Program& program() const { return program_; }
   [[nodiscard]] Author author() const { return author_; }
 
-  /// Has the device's compiler validate the whole source.
-  Task<> validate(Context& context);
-  Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const rewrite::Shape& shape);
+  Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const passes::Shape& shape);
 
+  /// Gives the call in hand the warnings that hold for any job.
+  void warn_of_source(Context& context);
   /// Gives the call in hand those warnings whose causes are new.
   void warn(Context& context, const std::vector<plan::Warning>& warnings);
 
@@ -37,13 +37,9 @@ class Pipelines {
   plan::Forced forced;
 
  private:
-  Task<std::shared_ptr<backend::Pipeline>> compile(Context& context, const syntax::Printed& shader,
-                                                   std::span<const SlotKind> slots,
-                                                   Error::Kind blame) const;
-
-  rewrite::Program program_;
+  compile::Program program_;
   Author author_;
-  std::map<rewrite::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
+  std::map<passes::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
   std::set<std::string> warned_;
 };
 

@@ -83,7 +83,7 @@ u64 count_dispatches(const plan::Plan& plan) {
 
 Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device) {
   const auto prepared = std::make_shared<Prepared>(Prepared{plan_call(runtime, call, device)});
-  for (const rewrite::Shape& shape : prepared->plan.shaders)
+  for (const passes::Shape& shape : prepared->plan.shaders)
     prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
   prepared->dispatches = count_dispatches(prepared->plan);
   for (const plan::Scratch& scratch : prepared->plan.scratch)

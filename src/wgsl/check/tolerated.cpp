@@ -20,11 +20,10 @@ const Type* plain_form(Context& context, const Type* type) {
   const Type*& known = context.read_only_structs[type];
   if (known != nullptr) return known;
   std::vector<ir::Types::Field> fields;
-  for (std::size_t i = 0; i < type->members.size(); ++i) {
+  for (u32 i = 0; i < type->part_count(); ++i) {
     const Type::Member& member = type->members[i];
-    const u64 end = i + 1 < type->members.size() ? type->members[i + 1].offset : type->bytes;
     fields.push_back({member.name, plain_form(context, member.type), i == 0 ? type->alignment : 0,
-                      end - member.offset});
+                      type->room_of(i)});
   }
   return known = types.structure(type->name + "_read_only", fields);
 }

@@ -1,0 +1,68 @@
+// What analysis has proved about an entry point. The plan may rely on all of it.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <vector>
+
+#include "ir/module.hpp"
+
+namespace quire::analysis {
+
+using ResourceSet = std::bitset<ir::limit::resources>;
+
+/// The values `per_group * workgroup_id.x + per_thread * local_invocation_id.x + c`, modulo 2^32,
+/// for c from `low` to `high`.
+struct Linear {
+  i64 per_group = 0;
+  i64 per_thread = 0;
+  i64 low = 0;
+  i64 high = 0;
+
+  /// The same values or more, without a term for the thread. `width` is the workgroup's on x.
+  [[nodiscard]] Linear by_group(u32 width) const;
+};
+
+/// A form that covers both, if they move alike from one workgroup to the next.
+std::optional<Linear> hull(const Linear& a, const Linear& b, u32 width);
+
+struct ResourceFacts {
+  /// Covers every index into a runtime-sized array, unless the array is indexed freely or never.
+  std::optional<Linear> reach;
+  /// The first access that `reach` could not cover.
+  std::optional<ir::Span> free_access;
+  /// Whether any index is an i32, which is out of range from 2^31 on, however long the array is.
+  bool signed_index = false;
+  bool read = false;
+  bool written = false;
+  bool atomic = false;
+  /// The resources that an invocation may have written by the time it reads this one.
+  ResourceSet written_before_read;
+};
+
+/// A comparison of an index with an array's length, which `Shape::interior` takes as passed.
+struct LengthTest {
+  u32 resource;
+  Linear index;
+  /// The comparison's id, and its result when the index is in range.
+  u32 instruction;
+  bool result_in_range;
+};
+
+struct Facts {
+  std::vector<ResourceFacts> resources;
+  std::vector<LengthTest> length_tests;
+  /// Whether it has a barrier, workgroup memory or a subgroup operation.
+  bool cooperates = false;
+  bool has_private_state = false;
+  /// Whether it is short and has no loop.
+  bool brief = true;
+  /// How deep its branches may nest in a driver's hands.
+  u32 branch_depth = 0;
+  bool uses_global_id = false;
+};
+
+/// Each pointer must start from its variable, or from a parameter for a whole local variable.
+Facts analyze(const ir::Module& module);
+
+}  // namespace quire::analysis

@@ -1,0 +1,38 @@
+// The local variables whose values are known: those that are never written, and loops' counters.
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/module.hpp"
+
+namespace quire::analysis {
+
+/// Of a loop such as `for (var i = 0; i < 8; i++)`, which makes at least one turn.
+struct Counter {
+  ir::Value variable;
+  i64 first;
+  i64 last;
+  i64 step;
+  /// The loop's body, after the test.
+  std::span<ir::Instruction* const> work;
+};
+
+class Variables {
+ public:
+  explicit Variables(const ir::Function& function) { survey(function.body); }
+
+  [[nodiscard]] bool is_written(const ir::Instruction& variable) const {
+    return writes_.contains(&variable);
+  }
+  [[nodiscard]] std::optional<Counter> counter_of(const ir::Instruction& loop) const;
+
+ private:
+  void survey(const ir::Block& block);
+
+  /// Stores, and calls that are given a pointer.
+  std::unordered_map<const ir::Instruction*, u32> writes_;
+  /// The block that holds each variable and each loop.
+  std::unordered_map<const ir::Instruction*, const ir::Block*> homes_;
+};
+
+}  // namespace quire::analysis

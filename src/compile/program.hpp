@@ -1,0 +1,42 @@
+// A kernel, from the author's source to a shader for each shape of job.
+#pragma once
+
+#include <quire/kernel.hpp>
+
+#include "passes/driver.hpp"
+#include "wgsl/lower.hpp"
+
+namespace quire::compile {
+
+class Program {
+ public:
+  /// `observer` sees the module as it is lowered, and after each pass.
+  Program(std::string_view source, const CompileOptions& options, const Capabilities& device,
+          passes::Observer observer = {});
+
+  [[nodiscard]] const ir::Source& source() const { return lowered_.module.source(); }
+  [[nodiscard]] const Reflection& reflection() const { return lowered_.reflection; }
+  [[nodiscard]] const EntryPoint& entry_point() const { return lowered_.entry_point; }
+  [[nodiscard]] const std::vector<wgsl::Warning>& warnings() const { return lowered_.warnings; }
+  /// Those that the entry point uses, in (group, binding) order. Facts and shapes follow it.
+  [[nodiscard]] const std::vector<Resource>& resources() const { return resources_; }
+  [[nodiscard]] const analysis::Facts& facts() const { return facts_; }
+
+  [[nodiscard]] bool fits_uniform_buffer(u32 resource) const {
+    return passes::fits_uniform_buffer(*lowered_.module.bindings[resource]);
+  }
+  [[nodiscard]] std::vector<passes::Slot> slots(const passes::Shape& shape) const {
+    return slots_for(lowered_.module, shape);
+  }
+  /// WGSL, whose entry point is `quire_main`.
+  [[nodiscard]] std::string shader(const passes::Shape& shape) const;
+
+ private:
+  Dialect dialect_;
+  passes::Observer observer_;
+  wgsl::Lowered lowered_;
+  std::vector<Resource> resources_;
+  analysis::Facts facts_;
+};
+
+}  // namespace quire::compile

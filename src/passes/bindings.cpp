@@ -1,0 +1,78 @@
+#include "passes/bindings.hpp"
+
+#include <algorithm>
+
+namespace quire::passes {
+
+namespace {
+
+/// Also tells each array which words are its own.
+const Type* job_type(ir::Types& types, std::vector<Bindings::Resource>& resources) {
+  static_assert(parameter::first == 0 && parameter::count == 3 && parameter::total == 4 &&
+                parameter::blocks == 7);
+  const Type* word = types.scalar(Scalar::u32);
+  const Type* axes = types.vector(Scalar::u32, 3);
+  std::vector<ir::Types::Field> fields{
+      {"first", axes}, {"count", word}, {"total", axes}, {"blocks", word}};
+  std::size_t next_word = parameter::arrays;
+  for (Bindings::Resource& resource : resources) {
+    if (resource.original->type->element->runtime_array() == nullptr) continue;
+    resource.length_word = std::exchange(next_word, next_word + 2);
+    fields.push_back({"length_" + resource.original->name, word});
+    fields.push_back({"offset_" + resource.original->name, word});
+  }
+  return types.structure("Job", fields);
+}
+
+const Type* fault_type(ir::Types& types) {
+  const Type* word = types.scalar(Scalar::u32);
+  const Type* pair = types.vector(Scalar::u32, 2);
+  return types.structure(
+      "Fault",
+      {{"happened", types.atomic(word)}, {"which", word}, {"span", pair}, {"index", pair}});
+}
+
+}  // namespace
+
+Bindings declare_bindings(Module& module, const Shape& shape) {
+  ir::Types& types = module.types();
+  const std::vector<Slot> slots = slots_for(module, shape);
+  Bindings bindings;
+  for (Value original : std::exchange(module.bindings, {}))
+    bindings.resources.push_back({original});
+
+  for (const Slot& slot : slots) {
+    const auto declare = [&](std::string name, const Type* type) {
+      const Space space = slot.kind >= SlotKind::read ? Space::storage : Space::uniform;
+      const auto access =
+          slot.kind == SlotKind::read_write ? ir::Access::read_write : ir::Access::read;
+      return Builder(module).binding(std::move(name), types.pointer(space, type, access));
+    };
+    if (slot.role == Slot::Role::parameters) {
+      bindings.job = declare("job", job_type(types, bindings.resources));
+    } else if (slot.role == Slot::Role::indirect_count) {
+      bindings.indirect_count = declare("total", types.vector(Scalar::u32, 3));
+    } else if (slot.role == Slot::Role::fault) {
+      bindings.fault = declare("fault", fault_type(types));
+    } else {
+      Bindings::Resource& resource = bindings.resources[slot.resource];
+      const std::string& name = resource.original->name;
+      const Type* type = resource.original->type->element;
+      if (slot.role == Slot::Role::whole) {
+        resource.whole = declare(name, type);
+      } else {
+        resource.pages.push_back(
+            declare(fmt::format("{}_page{}", name, slot.page), type->runtime_array()));
+      }
+    }
+  }
+  return bindings;
+}
+
+Value Paged::load_parameter(Builder& builder, std::size_t word) const {
+  const std::vector<Type::Member>& members = job->type->element->members;
+  const auto found = std::ranges::find(members, 4 * word, &Type::Member::offset);
+  return builder.load(builder.member(job, static_cast<u32>(found - members.begin())));
+}
+
+}  // namespace quire::passes

@@ -1,0 +1,59 @@
+#include "passes/driver.hpp"
+
+#include "passes/passes.hpp"
+
+namespace quire::passes {
+
+namespace {
+
+auto runner(Module& module, const Observer& observer) {
+  return [&](std::string_view name, const auto& pass, const auto&... arguments) {
+    pass(module, arguments...);
+    if (observer) observer(name, module);
+  };
+}
+
+}  // namespace
+
+analysis::Facts prepare(Module& module, Dialect dialect, const Observer& observer) {
+  const auto run = runner(module, observer);
+
+  // All that follows must see which variable an access is to.
+  run("specialize_pointers", specialize_pointers);
+  run("remove_unused", remove_unused);
+  // Before analysis, which measures how deep branches nest.
+  run("shorten_chains", shorten_chains);
+
+  // While the arithmetic is still the author's.
+  analysis::Facts facts = analysis::analyze(module);
+
+  // WGSL's meaning. The passes after these make only indices that are in range.
+  run("define_arithmetic", define_arithmetic);
+  run("clamp_indices", clamp_indices);
+
+  // The plain subset that every compiler of WGSL gets right.
+  run("emulate_float_atomics", emulate_float_atomics);
+  run("widen_workgroup_bools", widen_workgroup_bools);
+  run("simplify_builtins", simplify_builtins);
+
+  if (dialect == Dialect::naga) {
+    run("adapt_to_naga", adapt_to_naga);
+    // Browsers zero it themselves, and wgpu-native does not.
+    run("zero_workgroup_memory", zero_workgroup_memory);
+  }
+  return facts;
+}
+
+void specialize(Module& module, const analysis::Facts& facts, const Shape& shape, Dialect dialect,
+                const Observer& observer) {
+  const auto run = runner(module, observer);
+  if (shape.interior) run("assume_interior", assume_interior, facts);
+  Paged paged;
+  run("page_arrays", [&](Module& whole) { paged = page_arrays(whole, shape); });
+  run("wrap_entry", wrap_entry, facts, shape, paged);
+  // Before unrolling, which has a budget.
+  run("remove_unused", remove_unused);
+  if (dialect == Dialect::naga) run("unroll_loops", unroll_loops);
+}
+
+}  // namespace quire::passes

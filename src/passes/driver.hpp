@@ -1,0 +1,21 @@
+// Runs the passes.
+#pragma once
+
+#include <functional>
+
+#include "analysis/facts.hpp"
+#include "passes/shape.hpp"
+
+namespace quire::passes {
+
+/// Told of the module after each pass.
+using Observer = std::function<void(std::string_view pass, const ir::Module&)>;
+
+/// All that does not depend on the job.
+analysis::Facts prepare(ir::Module& module, Dialect dialect, const Observer& observer);
+
+/// From a module that is prepared to one that is ready to be written.
+void specialize(ir::Module& module, const analysis::Facts& facts, const Shape& shape,
+                Dialect dialect, const Observer& observer);
+
+}  // namespace quire::passes

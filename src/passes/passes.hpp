@@ -1,0 +1,82 @@
+// Each pass takes a valid module and leaves one. driver.cpp has their order, with the reasons.
+#pragma once
+
+#include "analysis/facts.hpp"
+#include "ir/edit.hpp"
+#include "passes/shape.hpp"
+
+namespace quire::passes {
+
+using ir::Builder;
+using ir::Function;
+using ir::Instruction;
+using ir::Module;
+using ir::Op;
+using ir::Scalar;
+using ir::Space;
+using ir::Type;
+using ir::Value;
+using ir::Values;
+
+/// Afterwards a pointer parameter is to a whole local variable, and no two are to the same one.
+void specialize_pointers(Module& module);
+
+/// Cuts long chains of `else if` into short ones.
+void shorten_chains(Module& module);
+
+/// Drops what has no effect and whose value nothing uses.
+void remove_unused(Module& module);
+
+/// Gives WGSL's results for integer division, shifts, and conversion from float to integer.
+void define_arithmetic(Module& module);
+
+/// Keeps each index into something of fixed size from reaching anything else, and makes it a u32.
+void clamp_indices(Module& module);
+
+/// Has an invocation start by zeroing its share of the workgroup's memory.
+void zero_workgroup_memory(Module& module);
+
+/// Makes workgroup variables hold u32 in place of bool.
+void widen_workgroup_bools(Module& module);
+
+/// Makes each `atomic<f32>` an `atomic<u32>` that holds its bits.
+void emulate_float_atomics(Module& module);
+
+/// Replaces forms of builtins that some compiler lacks or gets wrong.
+void simplify_builtins(Module& module);
+/// The same, where the replacement is worse or Tint would refuse it.
+void adapt_to_naga(Module& module);
+
+/// Takes each test of an index against a length as passed.
+void assume_interior(Module& module, const analysis::Facts& facts);
+
+/// What `page_arrays` leaves for the entry point to use.
+struct Paged {
+  /// A thread that calls `fetch` with its index and stores the result in `held` has loaded its
+  /// element of `resource`.
+  struct Preload {
+    u32 resource;
+    Function* fetch;
+    Value held;
+  };
+
+  Value job = nullptr;
+  Value indirect_count = nullptr;
+  std::vector<Preload> preloads{};
+
+  /// The member of the job's uniform that starts at a word of `parameter`.
+  Value load_parameter(Builder& builder, std::size_t word) const;
+};
+
+/// Makes the shape's slots the module's bindings, and sends each access to a runtime-sized array
+/// through a function that tests its range and picks its page.
+Paged page_arrays(Module& module, const Shape& shape);
+
+/// Makes the entry point an ordinary function, which a new one calls with the author's ids.
+void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
+                const Paged& paged);
+
+/// Writes out short loops that have a known number of turns.
+void unroll_loops(Module& module);
+
+}  // namespace quire::passes

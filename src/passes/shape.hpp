@@ -1,0 +1,98 @@
+// All that a generated shader depends on. Lengths and grid sizes are not here: they reach the
+// shader in a uniform, so that a new length needs no new pipeline.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <vector>
+
+#include "ir/module.hpp"
+#include "support/capabilities.hpp"
+
+namespace quire::passes {
+
+/// How one of the entry point's resources is bound.
+struct ResourceShape {
+  /// Consecutive pages of a runtime-sized array, and their size if there are several.
+  u32 pages = 1;
+  u32 page_shift = 0;
+  /// Whether element 0 may be anywhere but at the start of the first bound page.
+  bool offset = false;
+  /// False where the plan has proved every index to be in range.
+  bool guarded = true;
+  /// Whether a thread loads its element for every repeat before it runs the first. Compilers will
+  /// not move a load above a store, and one load at a time leaves a GPU's memory idle.
+  bool preloaded = false;
+  /// Whether the members before the array are bound apart from its elements.
+  bool split_header = false;
+  /// The resource whose pages this one uses, having none of its own.
+  std::optional<u32> shares{};
+  /// Whether a uniform comes with the dispatch, and has no buffer of its own.
+  bool immediate = false;
+
+  auto operator<=>(const ResourceShape&) const = default;
+};
+
+/// How the device's workgroups, called blocks here, map to the author's.
+enum class Layout : std::uint8_t {
+  /// The author's grid is one row, folded into rows of blocks.
+  line,
+  /// A block for each position in a box of the grid.
+  box,
+  /// The author's grid is known only on the device, and is folded on every axis.
+  indirect,
+};
+
+struct Shape {
+  std::vector<ResourceShape> resources;
+  Layout layout = Layout::line;
+  /// A block runs `merge` of the author's workgroups side by side, `repeats` times over.
+  u32 merge = 1;
+  u32 repeats = 1;
+  /// Every block is full, and every test of an index against a length is known to pass.
+  bool interior = false;
+  bool checked = false;
+
+  auto operator<=>(const Shape&) const = default;
+};
+
+/// The words of the uniform at binding 0. A length and an offset follow for each runtime-sized
+/// array, in the order of the resources.
+namespace parameter {
+/// The author's workgroup that block 0 starts at (three words), and how many are to run along x.
+inline constexpr std::size_t first = 0;
+inline constexpr std::size_t count = 3;
+/// The author's num_workgroups (three words), and the blocks in a line.
+inline constexpr std::size_t total = 4;
+inline constexpr std::size_t blocks = 7;
+inline constexpr std::size_t arrays = 8;
+}  // namespace parameter
+
+/// What a checked shader leaves in its fault buffer.
+struct Fault {
+  u32 happened;
+  u32 resource;
+  /// The span of the access.
+  u32 begin;
+  u32 end;
+  i64 index;
+};
+
+/// One binding of a generated shader. They are all in group 0, numbered in order.
+struct Slot {
+  enum class Role : std::uint8_t { parameters, whole, page, indirect_count, fault };
+
+  Role role;
+  SlotKind kind;
+  /// A `whole` slot holds a resource of fixed size, or a header, or a header with its one page.
+  u32 resource = 0;
+  u32 page = 0;
+};
+
+/// For a module whose bindings are still its resources.
+std::vector<Slot> slots_for(const ir::Module& module, const Shape& shape);
+
+/// Whether a resource is a uniform that every device takes as one. The rest are bound as storage.
+bool fits_uniform_buffer(const ir::Instruction& resource);
+
+}  // namespace quire::passes

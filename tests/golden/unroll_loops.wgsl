@@ -1,0 +1,7 @@
+var<private> sum: u32;
+
+@compute @workgroup_size(4)
+fn main(@builtin(local_invocation_index) t: u32) {
+  for (var i = 1u; i <= 3; i += 2) { sum += i; }
+  for (var i = 0u; i < 2; i++) { if i == t { break; } }
+}

@@ -1,0 +1,61 @@
+// Shaders for any shape, made without a device and with the IR validated after every pass.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+
+#include "compile/program.hpp"
+#include "ir/validate.hpp"
+
+namespace quire::test {
+
+inline Capabilities ample_device(Dialect dialect) {
+  return {.dialect = dialect, .features = {true, true, true, true}};
+}
+
+inline compile::Program validated_program(std::string_view source, const CompileOptions& options,
+                                          Dialect dialect) {
+  return {source, options, ample_device(dialect),
+          [](std::string_view /*pass*/, const ir::Module& module) { ir::validate(module); }};
+}
+
+/// From words such as "paged checked". It merges and preloads only where a plan might.
+inline passes::Shape shape_for(const compile::Program& program, std::string_view words) {
+  const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
+  const bool merged = has("merged") && !program.facts().cooperates;
+  passes::Shape shape{.resources = {},
+                      .layout = has("box")        ? passes::Layout::box
+                                : has("indirect") ? passes::Layout::indirect
+                                                  : passes::Layout::line,
+                      .merge = merged ? 2U : 1U,
+                      .repeats = merged ? 2U : 1U,
+                      .interior = has("interior"),
+                      .checked = has("checked")};
+  for (const analysis::ResourceFacts& facts : program.facts().resources) {
+    shape.resources.push_back(
+        {.pages = has("paged") ? 2U : 1U,
+         .page_shift = 8,
+         .offset = shape.interior,
+         .guarded = !shape.interior,
+         .preloaded = shape.interior && facts.reach && !facts.written && !facts.atomic,
+         .split_header = has("paged")});
+  }
+  return shape;
+}
+
+#ifdef QUIRE_SHADERS_DIR
+/// The test named `tint` validates all that is in that folder.
+inline void leave_for_tint(const std::string& name, const std::string& source,
+                           std::initializer_list<std::string> shapes,
+                           const CompileOptions& options = {}) {
+  [[maybe_unused]] static const auto earlier = std::filesystem::remove_all(QUIRE_SHADERS_DIR);
+  std::filesystem::create_directories(QUIRE_SHADERS_DIR);
+  const compile::Program program = validated_program(source, options, Dialect::tint);
+  for (const std::string& words : shapes) {
+    std::ofstream(fmt::format("{}/{}-{}.wgsl", QUIRE_SHADERS_DIR, name, &words - shapes.begin()))
+        << program.shader(shape_for(program, words));
+  }
+}
+#endif
+
+}  // namespace quire::test
