@@ -9,11 +9,11 @@ class Rewriter {
   Rewriter(Module& module, const Change& change) : module_(module), change_(change) {}
 
   void rewrite(Block& block) {
-    const Block before = std::exchange(block, {});
-    block.reserve(before.size());
-    Builder builder(module_, block);
-    for (Instruction* instruction : before) {
-      if (!replacements_.empty()) update(instruction->operands);
+    // Blocks within this one use the end of `made_`, and leave it as they found it.
+    const auto first = std::ssize(made_);
+    Builder builder(module_, made_);
+    for (Instruction* instruction : block) {
+      update(instruction->operands);
       for (Block& inner : instruction->blocks) rewrite(inner);
       builder.span = instruction->span;
       Value result = change_(builder, *instruction);
@@ -21,28 +21,34 @@ class Rewriter {
         builder.keep(*instruction);
       } else if (result != nullptr) {
         if (result->name.empty()) result->name = instruction->name;
-        replacements_[instruction] = result;
+        if (instruction->id >= replacements_.size()) replacements_.resize(instruction->id + 1);
+        replacements_[instruction->id] = result;
       }
     }
+    block.assign(made_.begin() + first, made_.end());
+    made_.erase(made_.begin() + first, made_.end());
   }
 
  private:
   void update(Values& operands) const {
     for (Value& operand : operands) {
-      const auto found = replacements_.find(operand);
-      if (found != replacements_.end()) operand = found->second;
+      if (operand->id < replacements_.size() && replacements_[operand->id] != nullptr)
+        operand = replacements_[operand->id];
     }
   }
 
   Module& module_;
   const Change& change_;
-  Copies replacements_;
+  /// By id.
+  Values replacements_;
+  Block made_;
 };
 
 }  // namespace
 
 void rewrite(Module& module, const Change& change) {
-  for (Function* function : functions_of(module)) rewrite(module, *function, change);
+  Rewriter rewriter(module, change);
+  for (Function* function : functions_of(module)) rewriter.rewrite(function->body);
 }
 
 void rewrite(Module& module, Function& function, const Change& change) {

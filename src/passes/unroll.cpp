@@ -44,8 +44,8 @@ void unroll_loops(Module& module) {
         return &loop;
       }
       budget -= size;
+      ir::Copies copies;
       for (i64 value = counter->first; value <= counter->last; value += counter->step) {
-        ir::Copies copies;
         // The work may use what the test loaded and compared.
         ir::copy(b, std::span(loop.blocks[0]).first(2), copies);
         ir::copy(b, counter->work, copies);
