@@ -193,6 +193,7 @@ TEST(Checker, RefusesBadExpressions) {
            {"i && true", "'&&' cannot combine u32 and bool"},
            {"workgroupBarrier()", "gives no value"},
            {"subgroupBroadcast(i, i)", "must be a constant"},
+           {"quadBroadcast(i, 4)", "must be from 0 to 3, not 4"},
        }) {
     EXPECT_THAT(complaint_about(kernel_with("_ = " + expression + ";")), HasSubstr(words));
   }
@@ -300,6 +301,16 @@ TEST(Checker, WarnsOnceOfWhatStrictRefuses) {
     ASSERT_EQ(warnings.size(), 1U);
     EXPECT_EQ(warnings[0].cause, cause);
     EXPECT_EQ(complaint_about(source, {.strict = true}), warnings[0].text);
+  }
+}
+
+TEST(Checker, TakesAFileAndAFloatAsPeopleWriteThemUnlessStrict) {
+  const std::string marked = "\xef\xbb\xbf" + kernel_with("");
+  EXPECT_TRUE(lowered_from(marked).warnings.empty());
+  EXPECT_THAT(complaint_about(marked, {.strict = true}), HasSubstr("byte order mark"));
+  for (const char* body : {"let most: f32 = 3.4028235e38;", "_ = f32(-3.4028235e38);"}) {
+    EXPECT_EQ(lowered_from(kernel_with(body)).warnings.size(), 1U);
+    EXPECT_THAT(complaint_about(kernel_with(body), {.strict = true}), HasSubstr("fit in f32"));
   }
 }
 

@@ -390,20 +390,7 @@ TEST_F(Constants, SomeArgumentsAreWrongWhateverTheOthersAre) {
            {Op::insert_bits,
             {"?1u", "?1u", "30u", "3u"},
             "3 bits at offset 30 do not fit in 32 bits"},
-           {Op::ldexp, {"?1h", "17i"}, "the exponent of ldexp is 17, but must be at most 16"},
-           {Op::subgroup_shuffle, {"?1f", "?1u"}, ""},
-           {Op::subgroup_shuffle,
-            {"?1f", "-1i"},
-            "the id of subgroupShuffle is -1, but must be from 0 to 127"},
-           {Op::quad_broadcast,
-            {"?1f", "?1u"},
-            "the id of quadBroadcast must be a constant expression"},
-           {Op::texture_gather,
-            {"4i"},
-            "the component of textureGather is 4, but must be from 0 to 3"},
-           {Op::texture_sample,
-            {"?0f 0f", "?1i", "-8i 8i"},
-            "the offset of textureSample is 8, but must be from -8 to 7"}}) {
+           {Op::ldexp, {"?1h", "17i"}, "the exponent of ldexp is 17, but must be at most 16"}}) {
     EXPECT_EQ(objection(each.op, each.arguments), each.outcome);
   }
 }

@@ -37,7 +37,7 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
          .page_shift = 8,
          .offset = shape.interior,
          .guarded = !shape.interior,
-         .preloaded = shape.interior && facts.reach && !facts.written && !facts.atomic,
+         .preloaded = merged && shape.interior && facts.reach && !facts.written && !facts.atomic,
          .split_header = has("paged")});
   }
   return shape;

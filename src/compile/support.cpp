@@ -27,6 +27,15 @@ void check_workgroup(const wgsl::Lowered& kernel, const Capabilities& device) {
   }
 }
 
+bool has_wide_atomic(const ir::Type& type) {
+  if (!type.has_atomic || !(type.has(Scalar::i64) || type.has(Scalar::u64))) return false;
+  if (type.is(ir::Type::Kind::atomic)) return true;
+  return type.members.empty() ? has_wide_atomic(*type.element)
+                              : std::ranges::any_of(type.members, [](const auto& member) {
+                                  return has_wide_atomic(*member.type);
+                                });
+}
+
 /// The name of a feature that the device lacks and a value needs, or nothing.
 std::string_view missing_feature(const ir::Instruction& value, const Capabilities::Features& has) {
   const auto* input = std::get_if<ir::Input>(&value.detail);
@@ -35,6 +44,7 @@ std::string_view missing_feature(const ir::Instruction& value, const Capabilitie
     return "subgroups";
   }
   if (value.type == nullptr) return {};
+  if (value.type->is_pointer() && has_wide_atomic(*value.type->element)) return "64-bit atomics";
   if (!has.f16 && value.type->has(Scalar::f16)) return "f16";
   if (!has.f64 && value.type->has(Scalar::f64)) return "f64";
   return !has.i64 && (value.type->has(Scalar::i64) || value.type->has(Scalar::u64)) ? "i64" : "";

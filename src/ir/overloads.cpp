@@ -182,34 +182,4 @@ std::string describe_overloads(Op op) {
   return lines;
 }
 
-std::optional<ArgumentRule> rule_for_argument(Op op, std::size_t index, const Type& parameter) {
-  if (!is_integer(parameter.scalar) || !parameter.is_plain()) return std::nullopt;
-  if (op == Op::texture_gather && index == 0) return ArgumentRule{"component", 0, 3, true};
-  switch (op) {
-    case Op::texture_gather:
-    case Op::texture_gather_compare:
-    case Op::texture_sample:
-    case Op::texture_sample_bias:
-    case Op::texture_sample_compare:
-    case Op::texture_sample_compare_level:
-    case Op::texture_sample_grad:
-    case Op::texture_sample_level:
-      // These have no other vector of integers.
-      if (parameter.is(Type::Kind::vector)) return ArgumentRule{"offset", -8, 7, true};
-      return std::nullopt;
-    default: break;
-  }
-  if (index != 1) return std::nullopt;
-  constexpr i64 last_lane = 127;
-  switch (op) {
-    case Op::quad_broadcast: return ArgumentRule{"id", 0, 3, true};
-    case Op::subgroup_broadcast: return ArgumentRule{"id", 0, last_lane, true};
-    case Op::subgroup_shuffle: return ArgumentRule{"id", 0, last_lane, false};
-    case Op::subgroup_shuffle_down:
-    case Op::subgroup_shuffle_up: return ArgumentRule{"delta", 0, last_lane, false};
-    case Op::subgroup_shuffle_xor: return ArgumentRule{"mask", 0, last_lane, false};
-    default: return std::nullopt;
-  }
-}
-
 }  // namespace quire::ir

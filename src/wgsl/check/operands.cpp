@@ -42,8 +42,19 @@ std::optional<Fault> fault_in_arguments(Op op, std::span<const Operand> operands
   return std::nullopt;
 }
 
-ir::Constant fold(Op op, const Type* result, std::span<const Operand> operands) {
-  if (op == Op::convert) return convert(*operands[0].known, result);
+/// A number just past a float's largest, as the usual 3.4028235e38 is, is tolerated.
+ir::Constant converted(Context& context, const Operand& operand, const Type* type) {
+  try {
+    return convert(*operand.known, type, /*strict=*/true);
+  } catch (const Undefined& undefined) {
+    ir::Constant rounded = convert(*operand.known, type);
+    context.evaluation_fault(operand.phase, operand.span, undefined.reason, Cause::conversion);
+    return rounded;
+  }
+}
+
+ir::Constant fold(Context& context, Op op, const Type* result, std::span<const Operand> operands) {
+  if (op == Op::convert) return converted(context, operands[0], result);
   std::vector<ir::Constant> values;
   values.reserve(operands.size());
   for (const Operand& operand : operands) values.push_back(*operand.known);
@@ -125,7 +136,7 @@ void convert_to(Context& context, Operand& operand, const Type* type) {
   operand.type = type;
   if (!operand.known) return;
   try {
-    operand.known = std::make_shared<const ir::Constant>(convert(*operand.known, type));
+    operand.known = std::make_shared<const ir::Constant>(converted(context, operand, type));
   } catch (const Undefined& undefined) {
     context.evaluation_fault(operand.phase, operand.span, undefined.reason);
     operand.known = nullptr;
@@ -163,7 +174,7 @@ Operand compute(Context& context, Op op, const Type* result, std::span<const Ope
   if (!fault && phase != Phase::runtime) {
     if (!are_known(operands)) return {.type = result, .span = span, .phase = phase};
     try {
-      return early_operand(fold(op, result, operands), span, phase);
+      return early_operand(fold(context, op, result, operands), span, phase);
     } catch (const Undefined& undefined) {
       fault = {phase, undefined.reason};
     }

@@ -1,5 +1,4 @@
 // The rules that one or two constant arguments can break, whatever the others turn out to be.
-#include "ir/overloads.hpp"
 #include "wgsl/constants/value.hpp"
 
 namespace quire::wgsl {
@@ -17,17 +16,6 @@ void for_components(const Constant* argument, auto&& check) {
 void for_components(const Constant* a, const Constant* b, auto&& check) {
   if (a == nullptr || b == nullptr) return;
   for (std::size_t i = 0; i < a->scalars.size(); ++i) check(component(*a, i), component(*b, i));
-}
-
-void check_rule(Op op, const ir::ArgumentRule& rule, const Constant* argument) {
-  if (argument == nullptr && rule.must_be_constant) {
-    undefined("the {} of {} must be a constant expression", rule.name, name_of(op));
-  }
-  for_components(argument, [&](Value value) {
-    if (value.integer >= rule.least && value.integer <= rule.most) return;
-    undefined("the {} of {} is {}, but must be from {} to {}", rule.name, name_of(op),
-              value.integer, rule.least, rule.most);
-  });
 }
 
 void check_divisor(const Constant* divisor) {
@@ -79,11 +67,6 @@ void check_edges(const Constant* starts, const Constant* ends) {
 
 void check_arguments(ir::Op op, std::span<const ir::Type* const> parameters,
                      std::span<const ir::Constant* const> arguments) {
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (const std::optional rule = ir::rule_for_argument(op, i, *parameters[i])) {
-      constants::check_rule(op, *rule, arguments[i]);
-    }
-  }
   switch (op) {
     case ir::Op::divide:
     case ir::Op::remainder: constants::check_divisor(arguments[1]); break;

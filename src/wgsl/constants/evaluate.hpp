@@ -24,7 +24,7 @@ ir::Constant evaluate(ir::Op op, const ir::Type* result, std::span<const ir::Con
 ir::Constant convert(const ir::Constant& value, const ir::Type* to, bool strict = false);
 
 /// The rules that hold when only some arguments are constant, such as that no divisor is zero. The
-/// others are null. `parameters` are the overload's. It also enforces `ir::rule_for_argument`.
+/// others are null. `parameters` are the overload's.
 void check_arguments(ir::Op op, std::span<const ir::Type* const> parameters,
                      std::span<const ir::Constant* const> arguments);
 

@@ -1,0 +1,41 @@
+// Valid kernels that need more than a device has.
+
+#include "shaders.hpp"
+#include "support.hpp"
+
+namespace quire::test {
+namespace {
+
+std::string refusal(const std::string& source, const Capabilities& device) {
+  return error_of([&] { compile::Program(source, {}, device); });
+}
+
+TEST(Features, AMissingFeatureIsNamedWhereItIsNeeded) {
+  for (const auto& [body, feature] :
+       std::vector<std::pair<std::string, std::string>>{{"b[i] = u32(f16(i));", "f16"},
+                                                        {"b[i] = u32(f64(i));", "f64"},
+                                                        {"b[1li] = i;", "i64"},
+                                                        {"b[i] = subgroupAdd(i);", "subgroups"}}) {
+    const std::string source = "enable f16, subgroups;" + a_to_b(body);
+    EXPECT_THAT(refusal(source, {}),
+                AllOf(testing::StartsWith("kernel.wgsl:4:"), HasSubstr("'" + feature + "'")));
+    EXPECT_EQ(refusal(source, ample_device(Dialect::naga)), "(no error)");
+  }
+}
+
+TEST(Features, WhatNoDeviceHasIsRefused) {
+  for (const auto& [source, words] : std::vector<std::pair<std::string, std::string>>{
+           {a_to_b("_ = sin(f64(i));"), "no 64-bit form"},
+           {a_to_b("_ = frexp(f64(i));"), "no 64-bit form"},
+           {a_to_b("_ = countOneBits(u64(i));"), "no 64-bit form"},
+           {a_to_b("s.n = i;") + "struct S { n: u32, a: atomic<u64> } var<workgroup> s: S;",
+            "64-bit atomics"},
+           {a_to_b("_ = t;") + "@group(1) @binding(0) var t: texture_2d<f32>;", "only buffers"},
+           {a_to_b("", "u32", 257), "over the device's limit of 256"},
+           {a_to_b("w[0] = 1;") + "var<workgroup> w: array<u32, 4097>;", "limit of 16384"}}) {
+    EXPECT_THAT(refusal(source, ample_device(Dialect::naga)), HasSubstr(words));
+  }
+}
+
+}  // namespace
+}  // namespace quire::test
