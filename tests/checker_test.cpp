@@ -193,9 +193,21 @@ TEST(Checker, RefusesBadExpressions) {
            {"i && true", "'&&' cannot combine u32 and bool"},
            {"workgroupBarrier()", "gives no value"},
            {"subgroupBroadcast(i, i)", "must be a constant"},
-           {"quadBroadcast(i, 4)", "must be from 0 to 3, not 4"},
        }) {
     EXPECT_THAT(complaint_about(kernel_with("_ = " + expression + ";")), HasSubstr(words));
+  }
+}
+
+TEST(Checker, KeepsLanesAndOffsetsInRange) {
+  const std::string more =
+      "@group(1) @binding(0) var t: texture_2d<f32>;"
+      "@group(1) @binding(1) var s: sampler;";
+  for (const char* call :
+       {"quadBroadcast(i, 4)", "subgroupShuffle(i, -1)", "textureGather(4, t, s, vec2f())",
+        "textureSampleLevel(t, s, vec2f(), 0, vec2(-8, 8))"}) {
+    const std::string source =
+        kernel_with(fmt::format("_ = {};", call), "enable subgroups;" + more);
+    EXPECT_THAT(complaint_about(source, {.strict = true}), HasSubstr("must be from"));
   }
 }
 

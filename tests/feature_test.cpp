@@ -37,5 +37,17 @@ TEST(Features, WhatNoDeviceHasIsRefused) {
   }
 }
 
+TEST(Features, BranchesThatNestTooDeepAreFound) {
+  std::string exits;
+  for (u32 n = 0; n < 80; ++n) exits += fmt::format("if i == {} {{ return; }}", n);
+  EXPECT_EQ(compile::Program(a_to_b(exits), {}, {}).facts().branch_depth, 80U);
+
+  std::string chain;
+  for (u32 n = 0; n < 44; ++n) chain += "if i > 0 && a[i] > 0 {} else ";
+  const compile::Program deep(
+      a_to_b(fmt::format("{0}{{ {0}{{ {0}{{ b[0]++; }} b[0]++; }} b[0]++; }}", chain)), {}, {});
+  EXPECT_REFUSED(std::ignore = deep.shader(shape_for(deep, "")), "limit of 127");
+}
+
 }  // namespace
 }  // namespace quire::test

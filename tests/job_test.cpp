@@ -199,6 +199,24 @@ TEST(Jobs, ALongChainOfBranchesTakesTheRightOne) {
   EXPECT_EQ(result, counting(301, 1U));
 }
 
+TEST(Jobs, AFunctionMayEndInALongChainOfReturns) {
+  std::string chain = "fn next(x: u32) -> u32 { if x == 0 { return 1; }";
+  for (u32 n = 1; n < 99; ++n) chain += fmt::format(" else if x == {0} {{ return {0} + 1; }}", n);
+  Words result(100);
+  paged_device()
+      .compile(a_to_b("b[i] = next(i);") + chain + " else { return 100; } }")
+      .run({out(result)});
+  EXPECT_EQ(result, counting(100, 1U));
+}
+
+TEST(Jobs, AReadOnlyAtomicMayShareMemoryWithAWritableOne) {
+  const Array<u32> both = paged_device().upload(counting(100));
+  paged_device()
+      .compile(a_to_b("atomicStore(&b[i], atomicLoad(&a[i]) + 1);", "atomic<u32>"))
+      .run({both, both});
+  EXPECT_EQ(both.read(), counting(100, 1U));
+}
+
 TEST(Jobs, AShaderThatTheDeviceRefusesIsOurFault) {
   const auto backend = std::make_shared<FaultyBackend>();
   const Kernel kernel = open_on(backend, {}).compile(a_to_b("b[i] = 1;"));

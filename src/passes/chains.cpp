@@ -57,7 +57,16 @@ void cut_chains(Module& module, ir::Block& block) {
 }  // namespace
 
 void shorten_chains(Module& module) {
-  for (Function* function : ir::functions_of(module)) cut_chains(module, function->body);
+  for (Function* function : ir::functions_of(module)) {
+    const std::size_t before = module.instruction_count();
+    cut_chains(module, function->body);
+    // That every branch of a chain returns no longer shows.
+    if (module.instruction_count() > before && function->result != nullptr &&
+        !is_jump(function->body.back()->op)) {
+      Builder b(module, function->body);
+      b.return_(b.zero(function->result));
+    }
+  }
 }
 
 }  // namespace quire::passes

@@ -108,6 +108,7 @@ class Placer {
     const Resource& a = program_.resources()[r];
     const Resource& b = program_.resources()[writer];
     return a.array && a.array == b.array && a.header_bytes == 0 && b.header_bytes == 0 &&
+           program_.facts().resources[r].atomic == program_.facts().resources[writer].atomic &&
            !job_.swaps(r) && !job_.swaps(writer) &&
            (job_.bound[r].written || !program_.facts().cooperates);
   }

@@ -62,6 +62,9 @@ Target check_target(Context& context, const Expression& expression) {
 
 void require_writable(const Context& context, const Expression& expression, const Target& target) {
   const Operand& place = target.place;
+  if (!place.is_reference && expression.is(Expression::Kind::name)) {
+    context.fail(expression.span, "'{}' cannot be assigned to: only a var can", expression.text);
+  }
   if (!place.is_reference) {
     context.fail(expression.span, "this cannot be assigned to: only a var, or a part of one, can");
   }

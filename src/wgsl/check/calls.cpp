@@ -21,8 +21,8 @@ Operand call_function(Context& context, const Expression& call, std::span<Operan
   }
   const ir::Values& parameters = callee.function->parameters;
   if (parameters.size() != arguments.size()) {
-    context.fail(call.span, "'{}' takes {} arguments, not {}", called.text, parameters.size(),
-                 arguments.size());
+    context.fail(call.span, "'{}' takes {} argument{}, not {}", called.text, parameters.size(),
+                 parameters.size() == 1 ? "" : "s", arguments.size());
   }
   ir::Values values;
   values.reserve(arguments.size());

@@ -115,7 +115,8 @@ void require_whole_access(const Context& context, const Operand& operand) {
                  operand.type->name);
   }
   if (!(operand.type->override_sized ? operand.type->element : operand.type)->is_constructible) {
-    context.fail(operand.span, "{} cannot be read or written as a whole", operand.type->name);
+    context.fail(operand.span, "{} cannot be read or written as a whole; '&' gives a pointer to it",
+                 operand.type->name);
   }
   limit_value(context, operand.type, operand.span);
 }

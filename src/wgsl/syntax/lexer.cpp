@@ -255,6 +255,8 @@ class Lexer {
     const auto symbol = std::ranges::find_if(symbols, [&](const Spelling& one) {
       return one.text[0] == rest_[0] && rest_.starts_with(one.text);
     });
+    if (rest_[0] == '?')
+      source_.fail(next_bytes(1), "WGSL has no '?'; use select(no, yes, condition)");
     if (symbol == symbols.end()) source_.fail(next_bytes(1), "WGSL has no use for this character");
     track_candidates(*symbol);
     take(*symbol);

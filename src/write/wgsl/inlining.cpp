@@ -84,9 +84,11 @@ void Inlining::take_operands(const ir::Instruction& instruction) {
   each_spelled_operand(instruction, [&](ir::Value operand) {
     if (facts_[operand->id].held) wanted.push_back(operand);
   });
-  if (!wanted.empty() && (holds_write_ || facts.touch == Touch::writes)) {
-    std::erase_if(held_, [&](ir::Value value) { return !facts_[value->id].held; });
-    if (!std::equal(wanted.begin(), wanted.end(), held_.end() - std::ssize(wanted))) release();
+  if (holds_write_ || facts.touch == Touch::writes) {
+    // A load is spelled as its reference, so one that is indexed would happen after the index.
+    const bool reorders =
+        instruction.is(Op::element) && facts_[instruction.operands[1]->id].touch == Touch::writes;
+    if (reorders || !are_held_last(wanted)) release();
   }
   each_spelled_operand(instruction, [&](ir::Value operand) {
     Facts& part = facts_[operand->id];
@@ -97,6 +99,15 @@ void Inlining::take_operands(const ir::Instruction& instruction) {
   });
   while (!held_.empty() && !facts_[held_.back()->id].held) held_.pop_back();
   holds_write_ &= !held_.empty();
+}
+
+bool Inlining::are_held_last(const ir::Values& values) const {
+  auto last = held_.rbegin();
+  for (auto value = values.rbegin(); value != values.rend(); ++value, ++last) {
+    while (!facts_[(*last)->id].held) ++last;
+    if (*last != *value) return false;
+  }
+  return true;
 }
 
 void Inlining::release() {

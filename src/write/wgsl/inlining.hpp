@@ -52,6 +52,7 @@ class Inlining {
   void count_uses(const ir::Block& block, Touch& function);
   void decide(const ir::Block& block);
   void take_operands(const ir::Instruction& instruction);
+  [[nodiscard]] bool are_held_last(const ir::Values& values) const;
   /// Gives each value that is held a `let` after all.
   void release();
 

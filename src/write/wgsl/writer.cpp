@@ -11,6 +11,9 @@ using ir::Op;
 
 namespace {
 
+/// All that WGSL promises.
+constexpr u32 deepest_braces = 127;
+
 /// Whether some way through the block has that as its last instruction.
 bool ends_with(const ir::Block& block, Op op) {
   return !block.empty() &&
@@ -74,6 +77,7 @@ class Writer {
     ++indent_;
     for (const Instruction* instruction : block) {
       if (inlining_.is_inlined(*instruction)) continue;
+      if (!instruction->blocks.empty()) check_depth(*instruction);
       start_line();
       switch (instruction->op) {
         case Op::if_: write_if(*instruction); break;
@@ -84,6 +88,15 @@ class Writer {
       text_ += '\n';
     }
     --indent_;
+  }
+
+  void check_depth(const Instruction& instruction) const {
+    // A switch and a loop may each open two.
+    if (indent_ + 2 <= deepest_braces) return;
+    module_.source().fail(instruction.span,
+                          "blocks nest deeper here than the limit of {}, counting each `else if` "
+                          "that has an element or a call after `&&` or `||`",
+                          deepest_braces);
   }
 
   void braces(const ir::Block& block) {
