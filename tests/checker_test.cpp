@@ -209,6 +209,8 @@ TEST(Checker, KeepsLanesAndOffsetsInRange) {
         kernel_with(fmt::format("_ = {};", call), "enable subgroups;" + more);
     EXPECT_THAT(complaint_about(source, {.strict = true}), HasSubstr("must be from"));
   }
+  EXPECT_THAT(complaint_about(kernel_with("_ = subgroupBroadcast(i, -2);")),
+              HasSubstr("must be from"));
 }
 
 TEST(Checker, RefusesBadStatements) {
@@ -316,13 +318,14 @@ TEST(Checker, WarnsOnceOfWhatStrictRefuses) {
   }
 }
 
-TEST(Checker, TakesAFileAndAFloatAsPeopleWriteThemUnlessStrict) {
+TEST(Checker, TakesFilesAndNumbersAsPeopleWriteThemUnlessStrict) {
   const std::string marked = "\xef\xbb\xbf" + kernel_with("");
   EXPECT_TRUE(lowered_from(marked).warnings.empty());
   EXPECT_THAT(complaint_about(marked, {.strict = true}), HasSubstr("byte order mark"));
-  for (const char* body : {"let most: f32 = 3.4028235e38;", "_ = f32(-3.4028235e38);"}) {
+  for (const char* body : {"let most: f32 = 3.4028235e38;", "_ = f32(-3.4028235e38);",
+                           "const_assert bitcast<u32>(-1) == 0xffffffff;"}) {
     EXPECT_EQ(lowered_from(kernel_with(body)).warnings.size(), 1U);
-    EXPECT_THAT(complaint_about(kernel_with(body), {.strict = true}), HasSubstr("fit in f32"));
+    EXPECT_THAT(complaint_about(kernel_with(body), {.strict = true}), HasSubstr("does not fit"));
   }
 }
 

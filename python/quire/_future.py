@@ -14,7 +14,7 @@ ErrorKind = Literal["source", "job", "memory", "lost", "internal"]
 
 
 class _AfterExitHandlers:
-    """Any handler may still need threads that use quire. Python drops handlers once all have run."""
+    """Any handler may need threads that use quire. Python drops handlers once all have run."""
 
     due = False
 

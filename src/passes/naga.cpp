@@ -14,8 +14,8 @@ Values to_words(Builder& b, Value value) {
   Values words;
   if (value->type->scalar == Scalar::f16) {
     Value floats = b.convert(types.with_scalar(value->type, Scalar::f32), value);
-    for (std::uint8_t i = 0; i < value->type->count; i += 2) {
-      const ir::Lanes pair{i, static_cast<std::uint8_t>(i + 1)};
+    for (u32 i = 0; i < value->type->count; i += 2) {
+      const ir::Lanes pair = i == 0 ? ir::Lanes{0, 1} : ir::Lanes{2, 3};
       words.push_back(b.apply(Op::pack2x16float, {b.swizzle(floats, pair, 2)}));
     }
     return words;

@@ -48,10 +48,11 @@ void check_bounds(Context& context, Op op, const BoundedArgument& rule, Operand&
   if (!argument.known) return;
   for (const ir::Number& number : argument.known->scalars) {
     if (number.integer >= rule.least && number.integer <= rule.most) continue;
-    context.evaluation_fault(argument.phase, argument.span,
-                             fmt::format("the {} of '{}' must be from {} to {}, not {}", rule.name,
-                                         name_of(op), rule.least, rule.most, number.integer),
-                             Cause::builtin_argument);
+    context.evaluation_fault(
+        argument.phase, argument.span,
+        fmt::format("the {} of '{}' must be from {} to {}, not {}", rule.name, name_of(op),
+                    rule.least, rule.most, number.integer),
+        rule.must_be_constant ? std::nullopt : std::optional(Cause::builtin_argument));
     argument = runtime_operand(opaque_value_of(context, argument), argument.span);
     return;
   }

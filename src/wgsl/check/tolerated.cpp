@@ -35,10 +35,10 @@ void copy_elements(ir::Builder& builder, ir::Value to, ir::Value from) {
   });
 }
 
-bool is_too_large_for_i32(const Operand& operand) {
+/// Whether an abstract integer has a component that `holds` is true of.
+bool has_integer(const Operand& operand, bool (*holds)(i64)) {
   return operand.type->scalar == Scalar::abstract_int && operand.known &&
-         std::ranges::any_of(operand.known->scalars,
-                             [](const ir::Number& number) { return number.integer > INT32_MAX; });
+         std::ranges::any_of(operand.known->scalars, holds, &ir::Number::integer);
 }
 
 }  // namespace
@@ -94,10 +94,16 @@ std::optional<Operand> tolerate_builtin_call(Context& context, Op op, const Expr
 }
 
 void tolerate_bit_pattern(Context& context, const Operand& argument, const Type*& parameter) {
-  if (parameter->scalar != Scalar::i32 || !is_too_large_for_i32(argument)) return;
+  const bool is_large = parameter->scalar == Scalar::i32 &&
+                        has_integer(argument, [](i64 value) { return value > INT32_MAX; });
+  const bool is_negative = parameter->scalar == Scalar::u32 &&
+                           has_integer(argument, [](i64 value) { return value < 0; });
+  if (!is_large && !is_negative) return;
   context.evaluation_fault(Phase::constant, argument.span,
-                           "this does not fit in i32; give it the suffix 'u'", Cause::conversion);
-  parameter = context.types().with_scalar(parameter, Scalar::u32);
+                           is_large ? "this does not fit in i32; give it the suffix 'u'"
+                                    : "this does not fit in u32; give it the suffix 'i'",
+                           Cause::conversion);
+  parameter = context.types().with_scalar(parameter, is_large ? Scalar::u32 : Scalar::i32);
 }
 
 std::optional<Operand> tolerate_power(Context& context, const Operands& arguments, Span span) {

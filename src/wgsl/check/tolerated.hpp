@@ -21,7 +21,7 @@ void store_override_sized(Context& context, const Operand& array, ir::Value valu
 std::optional<Operand> tolerate_builtin_call(Context& context, Op op, const Expression& call,
                                              Operands& arguments);
 
-/// `bitcast<f32>(0xff7fffff)`: WGSL makes the argument an i32, and this makes `parameter` a u32.
+/// `bitcast<f32>(0xff7fffff)` and `bitcast<u32>(-1)`: this gives `parameter` the other sign.
 void tolerate_bit_pattern(Context& context, const Operand& argument, const Type*& parameter);
 
 /// A constant `pow` that has a value in arithmetic and none in WGSL, such as `pow(-2.0, 2.0)`.
