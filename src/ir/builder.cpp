@@ -25,13 +25,8 @@ bool could_be_noticed(const Instruction* instruction) {
 }  // namespace
 
 Value Builder::make(Op op, const Type* type, Values operands) {
-  Instruction& made = module_.instructions_.emplace_back();
-  made.op = op;
-  made.id = static_cast<u32>(module_.instructions_.size() - 1);
-  made.type = type;
-  made.operands = std::move(operands);
-  made.span = span;
-  return &made;
+  const auto id = static_cast<u32>(module_.instruction_count());
+  return &module_.instructions_.add({op, id, type, std::move(operands), {}, {}, {}, span});
 }
 
 Value Builder::emit(Op op, const Type* type, Values operands) {
@@ -67,7 +62,8 @@ Value Builder::boolean(bool value) {
 }
 
 Value Builder::global(std::string name, const Type* type, Value initializer) {
-  return named(std::move(name), make(Op::global, type, one_or_none(initializer)));
+  return module_.globals_.emplace_back(
+      named(std::move(name), make(Op::global, type, one_or_none(initializer))));
 }
 
 Value Builder::binding(std::string name, const Type* type) {

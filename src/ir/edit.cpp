@@ -8,11 +8,24 @@ class Rewriter {
  public:
   Rewriter(Module& module, const Change& change) : module_(module), change_(change) {}
 
+  /// Finding the callees on the way spares a walk over all the code.
+  void rewrite_all() {
+    std::vector<bool> done(module_.function_count());
+    callees_.push_back(module_.entry);
+    for (std::size_t next = 0; next < callees_.size(); ++next) {
+      Function& function = *callees_[next];
+      if (done[function.id]) continue;
+      done[function.id] = true;
+      rewrite(function.body);
+    }
+  }
+
   void rewrite(Block& block) {
     // Blocks within this one use the end of `made_`, and leave it as they found it.
     const auto first = std::ssize(made_);
     Builder builder(module_, made_);
     for (Instruction* instruction : block) {
+      if (instruction->is(Op::call)) callees_.push_back(&instruction->callee());
       update(instruction->operands);
       for (Block& inner : instruction->blocks) rewrite(inner);
       builder.span = instruction->span;
@@ -42,14 +55,12 @@ class Rewriter {
   /// By id.
   Values replacements_;
   Block made_;
+  std::vector<Function*> callees_;
 };
 
 }  // namespace
 
-void rewrite(Module& module, const Change& change) {
-  Rewriter rewriter(module, change);
-  for (Function* function : functions_of(module)) rewriter.rewrite(function->body);
-}
+void rewrite(Module& module, const Change& change) { Rewriter(module, change).rewrite_all(); }
 
 void rewrite(Module& module, Function& function, const Change& change) {
   Rewriter(module, change).rewrite(function.body);

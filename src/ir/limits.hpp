@@ -7,8 +7,10 @@
 namespace quire::ir::limit {
 
 inline constexpr u64 source_bytes = 4 * mebibyte;
-/// Parentheses, calls, template lists and blocks inside each other.
-inline constexpr u32 nesting = 100;
+/// Parentheses, calls, template lists and blocks inside each other. WGSL promises 127 blocks.
+inline constexpr u32 nesting = 140;
+/// Arrays and structs inside each other.
+inline constexpr u32 type_depth = 100;
 /// Operators in a chain, `else if` clauses, and declarations that each use the next.
 inline constexpr u32 chain = 512;
 /// A name, or a type as it is spelled without aliases.

@@ -28,23 +28,24 @@ Module Module::clone() const {
   const auto relink = [&](Values& values) {
     for (Value& value : values) value = &copy.instructions_[value->id];
   };
-  for (Instruction& instruction : copy.instructions_) {
+  for (std::size_t id = 0; id < instruction_count(); ++id) {
+    Instruction& instruction = copy.instructions_[id];
     relink(instruction.operands);
     std::ranges::for_each(instruction.blocks, relink);
     if (instruction.is(Op::call)) instruction.detail = &copy.functions_[instruction.callee().id];
   }
-  for (Function& function : copy.functions_) {
-    relink(function.parameters);
-    relink(function.body);
+  for (std::size_t id = 0; id < function_count(); ++id) {
+    relink(copy.functions_[id].parameters);
+    relink(copy.functions_[id].body);
   }
   relink(copy.bindings);
+  relink(copy.globals_);
   if (entry != nullptr) copy.entry = &copy.functions_[entry->id];
   return copy;
 }
 
 Function& Module::add_function(std::string name, const Type* result, Span span) {
-  return functions_.emplace_back(
-      Function{static_cast<u32>(functions_.size()), std::move(name), span, {}, result});
+  return functions_.add({static_cast<u32>(functions_.size()), std::move(name), span, {}, result});
 }
 
 std::vector<Function*> functions_of(const Module& module) {

@@ -9,11 +9,11 @@
 // arenas, and is never seen again.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <variant>
 
+#include "ir/arena.hpp"
 #include "ir/constant.hpp"
 #include "ir/operations.hpp"
 #include "ir/source.hpp"
@@ -95,7 +95,7 @@ struct Function {
 class Module {
  public:
   explicit Module(std::shared_ptr<const Source> source);
-  Module(Module&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque allocates
+  Module(Module&&) noexcept = default;
   Module& operator=(Module&&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module() = default;
@@ -110,6 +110,8 @@ class Module {
   /// One more than the highest id.
   [[nodiscard]] std::size_t instruction_count() const { return instructions_.size(); }
   [[nodiscard]] std::size_t function_count() const { return functions_.size(); }
+  /// All that were ever made, used or not.
+  [[nodiscard]] const Values& globals() const { return globals_; }
 
   Function* entry = nullptr;
   std::array<u32, 3> workgroup_size{1, 1, 1};
@@ -124,8 +126,9 @@ class Module {
 
   std::shared_ptr<const Source> source_;
   std::shared_ptr<Types> types_ = std::make_shared<Types>();
-  std::deque<Instruction> instructions_;
-  std::deque<Function> functions_;
+  Arena<Instruction> instructions_;
+  Arena<Function> functions_;
+  Values globals_;
 };
 
 /// Visits each instruction before those in its blocks.

@@ -44,7 +44,8 @@ class Retyper {
 bool retype_globals(Module& module, const Replacement& replace) {
   Retyper retyper(module.types(), replace);
   bool changed = false;
-  for (Value global : ir::globals_of(ir::functions_of(module))) {
+  for (Value global : module.globals()) {
+    if (!global->type->is_pointer()) continue;
     const Type* held = retyper.retyped(global->type->element, global->type->space);
     changed |= held != global->type->element;
     global->type = module.types().pointer_like(global->type, held);

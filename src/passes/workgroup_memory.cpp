@@ -82,8 +82,10 @@ class Zeroer {
 }  // namespace
 
 void zero_workgroup_memory(Module& module) {
+  const auto is_elsewhere = [](Value global) { return global->type->space != Space::workgroup; };
+  if (std::ranges::all_of(module.globals(), is_elsewhere)) return;
   Values variables = ir::globals_of(ir::functions_of(module));
-  std::erase_if(variables, [](Value global) { return global->type->space != Space::workgroup; });
+  std::erase_if(variables, is_elsewhere);
   if (variables.empty()) return;
 
   Function& entry = *module.entry;

@@ -160,7 +160,7 @@ test("sizes past 32 bits, and kernels at the limits, are handled in wasm32", asy
     /^ok$/,
     /limit of 512/,
     /^ok$/,
-    /limit of 100/,
+    /limit of 140/,
     /4294967312 bytes/,
     /^1,2$/,
   ];

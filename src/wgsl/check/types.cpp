@@ -236,7 +236,7 @@ const Type* within_limits(const Context& context, const Type* type, Span span) {
     if (amount <= most) return;
     context.fail(span, "this type has {} {}, over the limit of {}", amount, unit, most);
   };
-  check(type->depth, ir::limit::nesting, "levels");
+  check(type->depth, ir::limit::type_depth, "levels");
   check(type->parts, ir::limit::type_parts, "members in all");
   check(type->bytes, ir::limit::type_bytes, "bytes");
   check(type->name.size(), ir::limit::name_bytes, "bytes in its name");

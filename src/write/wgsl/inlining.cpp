@@ -80,15 +80,11 @@ void Inlining::decide(const ir::Block& block) {
 void Inlining::take_operands(const ir::Instruction& instruction) {
   Facts& facts = facts_[instruction.id];
   facts.touch = own_touch(instruction);
-  ir::Values wanted;
-  each_spelled_operand(instruction, [&](ir::Value operand) {
-    if (facts_[operand->id].held) wanted.push_back(operand);
-  });
   if (holds_write_ || facts.touch == Touch::writes) {
     // A load is spelled as its reference, so one that is indexed would happen after the index.
     const bool reorders =
         instruction.is(Op::element) && facts_[instruction.operands[1]->id].touch == Touch::writes;
-    if (reorders || !are_held_last(wanted)) release();
+    if (reorders || !takes_last_held(instruction)) release();
   }
   each_spelled_operand(instruction, [&](ir::Value operand) {
     Facts& part = facts_[operand->id];
@@ -101,7 +97,11 @@ void Inlining::take_operands(const ir::Instruction& instruction) {
   holds_write_ &= !held_.empty();
 }
 
-bool Inlining::are_held_last(const ir::Values& values) const {
+bool Inlining::takes_last_held(const ir::Instruction& instruction) const {
+  ir::Values values;
+  each_spelled_operand(instruction, [&](ir::Value operand) {
+    if (facts_[operand->id].held) values.push_back(operand);
+  });
   auto last = held_.rbegin();
   for (auto value = values.rbegin(); value != values.rend(); ++value, ++last) {
     while (!facts_[(*last)->id].held) ++last;

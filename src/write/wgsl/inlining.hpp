@@ -52,7 +52,7 @@ class Inlining {
   void count_uses(const ir::Block& block, Touch& function);
   void decide(const ir::Block& block);
   void take_operands(const ir::Instruction& instruction);
-  [[nodiscard]] bool are_held_last(const ir::Values& values) const;
+  [[nodiscard]] bool takes_last_held(const ir::Instruction& instruction) const;
   /// Gives each value that is held a `let` after all.
   void release();
 
