@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "job_model.hpp"
 #include "random_kernel.hpp"
 #include "shaders.hpp"
 #include "support.hpp"
@@ -35,6 +36,17 @@ TEST(Writer, TakesTheJobTable) {
 TEST(Writer, TakesRandomKernels) {
   for (u32 seed = 0; seed < 40; ++seed)
     write_all_ways(fmt::format("random{}", seed), RandomKernel(seed, false).source(64));
+}
+
+TEST(Writer, TakesTheKernelsOfRandomJobs) {
+  for (u32 n = 0; n < 32; ++n) {
+    model::Kernel kernel{.guarded = n % 3 == 0, .accumulates = n % 5 < 2};
+    for (u32 r = 0; r < 3; ++r) {
+      kernel.layouts[r] = {(n + r) / 16 % 2 * 4, 1 + (n + r) % 4};
+      kernel.indices[r] = {static_cast<model::Index::Form>((n / 4 + r) % 4), r - 1};
+    }
+    write_all_ways(fmt::format("model{}", n), kernel.source());
+  }
 }
 
 }  // namespace

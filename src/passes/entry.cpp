@@ -47,14 +47,15 @@ class Wrapper {
   }
 
  private:
-  // Arithmetic on u32 that leaves out what changes nothing, to keep the shader readable.
-  Value plus(Value a, Value b) { return b_.apply(Op::add, {a, b}); }
-  Value plus(Value a, u32 b) { return b == 0 ? a : plus(a, b_.word(b)); }
-  Value times(Value a, Value b) { return b_.apply(Op::multiply, {a, b}); }
-  Value times(Value a, u32 b) { return b == 1 ? a : times(a, b_.word(b)); }
-  Value minus(Value a, Value b) { return b_.apply(Op::subtract, {a, b}); }
-  Value over(Value a, Value b) { return b_.apply(Op::divide, {a, b}); }
-  Value modulo(Value a, Value b) { return b_.apply(Op::remainder, {a, b}); }
+  // Arithmetic that leaves out what changes nothing, to keep the shader readable. Two values come
+  // in braces, within which C++ fixes the order of evaluation and so that of the instructions.
+  Value plus(Values sides) { return b_.apply(Op::add, std::move(sides)); }
+  Value plus(Value a, u32 b) { return b == 0 ? a : plus({a, b_.word(b)}); }
+  Value times(Values sides) { return b_.apply(Op::multiply, std::move(sides)); }
+  Value times(Value a, u32 b) { return b == 1 ? a : times({a, b_.word(b)}); }
+  Value minus(Values sides) { return b_.apply(Op::subtract, std::move(sides)); }
+  Value over(Values sides) { return b_.apply(Op::divide, std::move(sides)); }
+  Value modulo(Values sides) { return b_.apply(Op::remainder, std::move(sides)); }
   Value x(Value axes) { return b_.part(axes, 0); }
   Value y(Value axes) { return b_.part(axes, 1); }
   Value z(Value axes) { return b_.part(axes, 2); }
@@ -64,7 +65,7 @@ class Wrapper {
   Value with_x(Value id, Value first) { return axes({first, b_.swizzle(id, {1, 2}, 2)}); }
   /// The place of `id` in a box, counting along x first.
   Value flatten(Value id, Value box) {
-    return plus(x(id), times(x(box), plus(y(id), times(y(box), z(id)))));
+    return plus({x(id), times({x(box), plus({y(id), times({y(box), z(id)})})})});
   }
   Value parameter(std::size_t word) { return paged_.load_parameter(b_, word); }
 
@@ -82,9 +83,10 @@ class Wrapper {
     if (has_subgroups && height * depth > 1) {
       // naga gives subgroup ids only to a block that is one row.
       module_.workgroup_size = {width * height * depth, 1, 1};
-      Value row = named("row", over(thread_index_, b_.word(width)));
-      thread_ = named("thread", axes({modulo(thread_index_, b_.word(width)),
-                                      modulo(row, b_.word(height)), over(row, b_.word(height))}));
+      Value row = named("row", over({thread_index_, b_.word(width)}));
+      thread_ =
+          named("thread", axes({modulo({thread_index_, b_.word(width)}),
+                                modulo({row, b_.word(height)}), over({row, b_.word(height)})}));
     } else {
       module_.workgroup_size[0] *= shape_.merge;
       thread_ = b_.input(entry_, "thread", Input::local_invocation_id);
@@ -99,26 +101,28 @@ class Wrapper {
     Value first = parameter(parameter::first);
     Value number = x(block_);
     if (shape_.layout == Layout::line) {
-      number = named("number", plus(number, times(y(block_), x(blocks_))));
+      number = named("number", plus({number, times({y(block_), x(blocks_)})}));
       return_if(b_.apply(Op::greater_equal, {number, parameter(parameter::blocks)}));
-      start_ = axes({plus(x(first), times(number, per_block)), b_.word(0), b_.word(0)});
+      start_ = axes({plus({x(first), times(number, per_block)}), b_.word(0), b_.word(0)});
     } else {
-      start_ = plus(first, per_block == 1 ? block_ : times(block_, fixed_axes(per_block, 1, 1)));
+      start_ =
+          plus({first, per_block == 1 ? block_ : times({block_, fixed_axes(per_block, 1, 1)})});
     }
     start_->name = "start";
-    left_ = named("left", minus(parameter(parameter::count), times(number, per_block)));
+    left_ = named("left", minus({parameter(parameter::count), times(number, per_block)}));
   }
 
   /// A row of the author's grid is cut into rows of blocks, which are numbered through y and z.
   void locate_in_folded_grid() {
     total_ = b_.load(paged_.indirect_count);
-    Value cuts = named("cuts", plus(over(minus(x(total_), b_.word(1)), x(blocks_)), 1));
-    Value number = named("number", plus(y(block_), times(z(block_), y(blocks_))));
-    Value row = named("row", over(number, cuts));
-    Value skipped = named("skipped", times(modulo(number, cuts), x(blocks_)));
-    start_ = named("start",
-                   axes({plus(skipped, x(block_)), modulo(row, y(total_)), over(row, y(total_))}));
-    Value past_row = b_.apply(Op::greater_equal, {x(block_), minus(x(total_), skipped)});
+    Value cuts = named("cuts", plus(over({minus({x(total_), b_.word(1)}), x(blocks_)}), 1));
+    Value number = named("number", plus({y(block_), times({z(block_), y(blocks_)})}));
+    Value row = named("row", over({number, cuts}));
+    Value skipped = named("skipped", times({modulo({number, cuts}), x(blocks_)}));
+    start_ =
+        named("start",
+              axes({plus({skipped, x(block_)}), modulo({row, y(total_)}), over({row, y(total_)})}));
+    Value past_row = b_.apply(Op::greater_equal, {x(block_), minus({x(total_), skipped})});
     return_if(
         b_.apply(Op::bit_or, {past_row, b_.apply(Op::greater_equal, {z(start_), z(total_)})}));
   }
@@ -127,10 +131,10 @@ class Wrapper {
   Value own_index(u32 resource, u32 skipped) {
     const analysis::Linear index = facts_.resources[resource].reach.value();
     Value of_group = times(plus(x(start_), skipped), static_cast<u32>(index.per_group));
-    Value own = plus(of_group, times(x(thread_), static_cast<u32>(index.per_thread)));
+    Value own = plus({of_group, times(x(thread_), static_cast<u32>(index.per_thread))});
     // What is left of the workgroup's term, once the thread's has run on across the block.
     if (const auto jump = static_cast<u32>(index.per_group - index.per_thread * size_[0]))
-      own = plus(own, times(over(x(thread_), b_.word(size_[0])), jump));
+      own = plus({own, times(over({x(thread_), b_.word(size_[0])}), jump)});
     return plus(own, static_cast<u32>(index.low));
   }
 
@@ -148,7 +152,7 @@ class Wrapper {
   /// The thread's workgroup, counted from the block's first.
   Value own_group(u32 skipped) {
     if (shape_.merge == 1) return b_.word(skipped);
-    return plus(over(x(thread_), b_.word(size_[0])), skipped);
+    return plus(over({x(thread_), b_.word(size_[0])}), skipped);
   }
 
   Value value_of(Input input, u32 skipped) {
@@ -156,17 +160,21 @@ class Wrapper {
     Value size = fixed_axes(size_[0], size_[1], size_[2]);
     switch (input) {
       case Input::local_invocation_id:
-        return merged ? with_x(thread_, modulo(x(thread_), x(size))) : thread_;
+        return merged ? with_x(thread_, modulo({x(thread_), x(size)})) : thread_;
       case Input::local_invocation_index:
         return merged ? flatten(value_of(Input::local_invocation_id, skipped), size)
                       : thread_index_;
       case Input::global_invocation_id:
-        return plus(times(skipped == 0 ? start_ : plus(start_, fixed_axes(skipped, 0, 0)), size),
-                    thread_);
-      case Input::global_invocation_index:
-        return flatten(value_of(Input::global_invocation_id, skipped), times(total_, size));
+        return plus(
+            {times({skipped == 0 ? start_ : plus({start_, fixed_axes(skipped, 0, 0)}), size}),
+             thread_});
+      case Input::global_invocation_index: {
+        Value grid = times({total_, size});
+        return flatten(value_of(Input::global_invocation_id, skipped), grid);
+      }
       case Input::workgroup_id:
-        return merged || skipped > 0 ? with_x(start_, plus(x(start_), own_group(skipped))) : start_;
+        return merged || skipped > 0 ? with_x(start_, plus({x(start_), own_group(skipped)}))
+                                     : start_;
       case Input::workgroup_index: return flatten(value_of(Input::workgroup_id, skipped), total_);
       case Input::num_workgroups: return total_;
       // A kernel that takes these is called once.

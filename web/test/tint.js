@@ -4,7 +4,7 @@ import { create } from "webgpu";
 
 const gpu = create(["backend=null"]);
 const adapter = await gpu.requestAdapter();
-const device = await adapter.requestDevice({ requiredFeatures: ["subgroups"] });
+const device = await adapter.requestDevice({ requiredFeatures: ["shader-f16", "subgroups"] });
 const folder = process.argv[2];
 const names = readdirSync(folder);
 let failed = 0;
