@@ -139,7 +139,7 @@ class Mutator {
 
   std::string gap(char letter) {
     constexpr auto first_builtin = static_cast<std::size_t>(ir::Op::abs);
-    constexpr auto builtins = static_cast<std::size_t>(ir::Op::texture_store) + 1 - first_builtin;
+    constexpr auto builtins = ir::op_count - first_builtin;
     switch (letter) {
       case 'e': return std::string(source_.text(pick(expressions_)));
       case 's': return std::string(source_.text(pick(statements_)));

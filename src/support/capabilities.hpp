@@ -1,4 +1,4 @@
-// What a device can do, in the terms that rewriting, planning and the backends share.
+// What a device can do, in the terms that compiling, planning and the backends share.
 #pragma once
 
 #include <array>
