@@ -13,6 +13,10 @@ dependencies:
   - webgpu-headers
   - libvulkan-loader
   - libvulkan-headers
+  - vulkan-memory-allocator
+  - vulkan-validation-layers
+  - spirv-headers
+  - spirv-tools
   - mesa-lavapipe 26.*
   - fmt
   - cli11

@@ -63,9 +63,8 @@ void front_end() {
   for (const u32 lines : {1'000U, 10'000U}) {
     const std::string source = long_kernel(lines);
     report(fmt::format("compile {} lines", lines), "quire", median_seconds(21, [&] {
-             const std::string shader =
-                 compile::Program(source, {}, {})
-                     .shader({.resources = {{.pages = 3, .page_shift = 20}}});
+             const std::string shader = compile::Program(source, {}, {})
+                                            .text({.resources = {{.pages = 3, .page_shift = 20}}});
              if (shader.find("a_page2") == std::string::npos) fail("the kernel was not paged");
            }));
   }

@@ -30,7 +30,7 @@ void try_input(std::string_view input) {
   const Dialect dialect = input.size() % 3 == 0 ? Dialect::naga : Dialect::tint;
   const compile::Program program = test::validated_program(input, options, dialect);
   for (const std::string_view words : {"interior merged", "paged checked indirect"}) {
-    const std::string shader = program.shader(test::shape_for(program, words));
+    const std::string shader = program.text(test::shape_for(program, words));
     if (dialect == Dialect::tint && program.warnings().empty()) read_back(shader);
   }
 }

@@ -34,7 +34,8 @@ else()
   set(platform native)
   set(support_sources parallel_native.cpp process.cpp)
   set(backend_sources
-    native/adapters.cpp native/compiler.cpp native/memory.cpp native/native.cpp native/one_at_a_time.cpp)
+    native/memory.cpp native/one_at_a_time.cpp
+    wgpu/adapters.cpp wgpu/compiler.cpp wgpu/wgpu.cpp)
 endif()
 
 quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
@@ -67,12 +68,12 @@ quire_layer(plan USES compile SOURCES
   aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp placement.cpp residence.cpp
   steps.cpp streaming.cpp tuning.cpp warnings.cpp window.cpp)
 
-quire_layer(backend USES support SOURCES ${backend_sources})
+quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
   job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
-  memory/pool.cpp memory/region.cpp memory/storage.cpp
+  memory/pool.cpp memory/storage.cpp
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
 

@@ -1,7 +1,7 @@
 #include <fstream>
 
-#include "backend/native/adapters.hpp"
 #include "backend/native/memory.hpp"
+#include "backend/wgpu/adapters.hpp"
 #include "faulty_backend.hpp"
 #include "support.hpp"
 
@@ -205,7 +205,7 @@ TEST(Faults, ErrorsHaveKinds) {
 }
 
 TEST(Faults, VulkanTellsTheSizeOfADevicesMemory) {
-  const backend::native::Candidate found = backend::native::choose_adapter("");
+  const backend::wgpu::Candidate found = backend::wgpu::choose_adapter("");
   const auto [vendor, device] = found.pci_ids;
   EXPECT_GE(backend::native::video_memory_bytes(vendor, device), 256 * mebibyte);
   EXPECT_EQ(backend::native::video_memory_bytes(vendor, ~device), 0U);

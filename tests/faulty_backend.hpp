@@ -15,7 +15,7 @@ class FaultyBackend final : public backend::Backend {
   using Callback = backend::Callback<Args...>;
 
   FaultyBackend() {
-    backend::open("", [&](std::shared_ptr<Backend> opened, const std::string&) {
+    backend::open({}, [&](std::shared_ptr<Backend> opened, const std::string&) {
       real_ = std::move(opened);
     });
     described = real_->description();
@@ -56,17 +56,16 @@ class FaultyBackend final : public backend::Backend {
     if (survives()) real_->map(staging, bytes, std::move(mapped));
   }
 
-  void compile(const std::string& source, std::span<const SlotKind> slots,
-               Callback<backend::Compiled> done) override {
-    if (spoils_shaders) return real_->compile(source + "}", slots, std::move(done));
-    real_->compile(cuts_loops
-                       ? std::regex_replace(source, std::regex(R"(turns\.x)"), "min($&, 65535)")
-                       : source,
-                   slots, std::move(done));
+  void compile(const Shader& shader, Callback<backend::Compiled> done) override {
+    Shader changed = shader;
+    if (spoils_shaders) changed.wgsl += "}";
+    if (cuts_loops)
+      changed.wgsl = std::regex_replace(shader.wgsl, std::regex(R"(turns\.x)"), "min($&, 65535)");
+    real_->compile(changed, std::move(done));
   }
   std::shared_ptr<backend::BindGroup> bind(const std::shared_ptr<backend::Pipeline>& pipeline,
-                                           std::span<const backend::Slice> slices) override {
-    return real_->bind(pipeline, slices);
+                                           std::span<const backend::Region> regions) override {
+    return real_->bind(pipeline, regions);
   }
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
     real_->write(buffer, bytes);

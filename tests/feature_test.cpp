@@ -46,7 +46,7 @@ TEST(Features, BranchesThatNestTooDeepAreFound) {
   for (u32 n = 0; n < 44; ++n) chain += "if i > 0 && a[i] > 0 {} else ";
   const compile::Program deep(
       a_to_b(fmt::format("{0}{{ {0}{{ {0}{{ b[0]++; }} b[0]++; }} b[0]++; }}", chain)), {}, {});
-  EXPECT_REFUSED(std::ignore = deep.shader(shape_for(deep, "")), "limit of 127");
+  EXPECT_REFUSED(std::ignore = deep.text(shape_for(deep, "")), "limit of 127");
 }
 
 }  // namespace

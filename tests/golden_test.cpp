@@ -35,7 +35,7 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
       if (pass == name && result.empty()) result = ir::to_text(module);
     };
     const compile::Program program(source, {}, ample_device(Dialect::naga), observe);
-    const std::string shader = program.shader(shape_for(program, shape));
+    const std::string shader = program.text(shape_for(program, shape));
     leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
 
     const bool is_wgsl = name.starts_with("write");

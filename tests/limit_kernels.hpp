@@ -113,7 +113,7 @@ inline std::vector<GrowingKernel> growing_kernels() {
 /// All that quire does with a kernel before the device's compiler sees it.
 inline void compile_whole(const std::string& source) {
   const compile::Program program(source, {.entry = "main"}, {});
-  std::ignore = program.shader({.resources = {{.pages = 2, .page_shift = 8}}});
+  std::ignore = program.text({.resources = {{.pages = 2, .page_shift = 8}}});
 }
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -53,7 +53,7 @@ inline void leave_for_tint(const std::string& name, const std::string& source,
   const compile::Program program = validated_program(source, options, Dialect::tint);
   for (const std::string& words : shapes) {
     std::ofstream(fmt::format("{}/{}-{}.wgsl", QUIRE_SHADERS_DIR, name, &words - shapes.begin()))
-        << program.shader(shape_for(program, words));
+        << program.text(shape_for(program, words));
   }
 }
 #endif

@@ -18,7 +18,7 @@ void write_all_ways(const std::string& name, const std::string& source,
   leave_for_tint(name, source, shapes, options);
   const compile::Program program = validated_program(source, options, Dialect::naga);
   for (const std::string& words : shapes)
-    EXPECT_THAT(program.shader(shape_for(program, words)), HasSubstr("fn quire_main("));
+    EXPECT_THAT(program.text(shape_for(program, words)), HasSubstr("fn quire_main("));
 }
 
 TEST(Writer, TakesTheJobTable) {

@@ -31,6 +31,9 @@ struct DeviceOptions {
   /// Told each warning, once for a kernel and cause, by whoever takes the call's result. The
   /// default writes to standard error.
   std::function<void(const std::string&)> on_warning{};
+  /// "vulkan" or "webgpu". The default is the variable QUIRE_BACKEND, or else Vulkan wherever it
+  /// can drive the adapter. A browser has only WebGPU.
+  std::string backend{};
 };
 
 struct Adapter {
@@ -39,8 +42,10 @@ struct Adapter {
   std::string name;
   std::string driver;
   Kind kind = Kind::other;
-  /// Of "f16", "f64", "i64", "subgroups" and "timestamps".
+  /// Of "f16", "f64", "i64", "atomic64", "subgroups" and "timestamps".
   std::vector<std::string> features;
+  /// "vulkan" or "webgpu".
+  std::string backend{};
 };
 
 /// As the enumerator is spelled.

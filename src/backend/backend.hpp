@@ -1,4 +1,4 @@
-// All that the runtime asks of WebGPU. One thread uses a backend at a time.
+// All that the runtime asks of a device. One thread uses a backend at a time.
 //
 // Whatever waits takes a callback, which comes during the call, from `poll`, or from the browser's
 // event loop. No call throws. A backend that fails says so once, through `on_failure`; from then on
@@ -16,47 +16,14 @@
 
 #include <quire/device.hpp>
 
+#include "backend/region.hpp"
 #include "support/capabilities.hpp"
 
 namespace quire::backend {
 
-/// What a backend makes. It is freed once the work already submitted has finished with it.
-class Object {
- public:
-  Object() = default;
-  Object(const Object&) = delete;
-  Object& operator=(const Object&) = delete;
-  virtual ~Object() = default;
-};
-
 class Pipeline : public Object {};
 /// It keeps its pipeline alive, but not its buffers.
 class BindGroup : public Object {};
-class Buffer : public Object {
- public:
-  explicit Buffer(u64 bytes) : bytes_(bytes) {}
-  [[nodiscard]] u64 bytes() const { return bytes_; }
-
- private:
-  u64 bytes_;
-};
-
-enum class Usage : std::uint8_t {
-  page,
-  /// A page that can also hold an indirect count or resolved timestamps.
-  control,
-  /// Staging. An upload buffer starts mapped.
-  upload,
-  download,
-};
-
-struct Slice {
-  Buffer* buffer = nullptr;
-  u64 offset = 0;
-  u64 bytes = 0;
-  /// Whether the rest of its last word may be overwritten.
-  bool open_end = false;
-};
 
 // Offsets and sizes in commands are multiples of 4, and sizes are not 0.
 struct Copy {
@@ -109,13 +76,12 @@ class Backend : public Object {
 
   /// Gives null if memory is short.
   virtual void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) = 0;
-  /// The entry point is `quire_main`.
-  virtual void compile(const std::string& source, std::span<const SlotKind> slots,
-                       Callback<Compiled> done) = 0;
+  virtual void compile(const Shader& shader, Callback<Compiled> done) = 0;
+  /// A region for each slot. Only that of a slot with a table may have its slices apart.
   virtual std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                          std::span<const Slice> slices) = 0;
+                                          std::span<const Region> regions) = 0;
 
-  /// A small write to the start of a buffer, which lands before the next submit's commands.
+  /// A write to the start of a buffer of immediates, which lands before the next submit's commands.
   virtual void write(Buffer& buffer, std::span<const std::byte> bytes) = 0;
   virtual void submit(std::span<const Command> commands, Callback<> finished) = 0;
 
@@ -132,7 +98,8 @@ class Backend : public Object {
 };
 
 /// Gives a backend, or else null and the reason.
-void open(const std::string& adapter, const Callback<std::shared_ptr<Backend>, std::string>& done);
+void open(const DeviceOptions& options,
+          const Callback<std::shared_ptr<Backend>, std::string>& done);
 
 std::vector<Adapter> list_adapters();
 

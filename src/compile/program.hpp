@@ -28,11 +28,14 @@ class Program {
   [[nodiscard]] std::vector<passes::Slot> slots(const passes::Shape& shape) const {
     return slots_for(lowered_.module, shape);
   }
-  /// WGSL, whose entry point is `quire_main`.
-  [[nodiscard]] std::string shader(const passes::Shape& shape) const;
+  [[nodiscard]] Shader shader(const passes::Shape& shape) const;
+  /// The shader as WGSL. For SPIR-V it is the last form that WGSL can say, and only for people.
+  [[nodiscard]] std::string text(const passes::Shape& shape) const;
 
  private:
-  Dialect dialect_;
+  [[nodiscard]] ir::Module specialized(const passes::Shape& shape) const;
+
+  Capabilities device_;
   passes::Observer observer_;
   wgsl::Lowered lowered_;
   std::vector<Resource> resources_;

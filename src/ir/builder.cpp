@@ -158,6 +158,12 @@ Value Builder::load(Value pointer) { return emit(Op::load, pointer->type->elemen
 
 void Builder::store(Value pointer, Value value) { emit(Op::store, nullptr, {pointer, value}); }
 
+Value Builder::pointer_at(Value address, const Type* type, Access access, u32 alignment) {
+  Value made = emit(Op::pointer_at, types().pointer(Space::storage, type, access), {address});
+  made->detail = alignment;
+  return made;
+}
+
 Value Builder::call(Function& callee, Values arguments) {
   Value made = emit(Op::call, callee.result, std::move(arguments));
   made->detail = &callee;

@@ -59,6 +59,7 @@ class Builder {
   Value var(std::string name, const Type* type, Value initializer = nullptr);
   Value load(Value pointer);
   void store(Value pointer, Value value);
+  Value pointer_at(Value address, const Type* type, Access access, u32 alignment);
   Value call(Function& callee, Values arguments);
 
   /// Adds instructions with this builder, which meanwhile adds them to an inner block.

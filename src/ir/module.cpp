@@ -97,7 +97,8 @@ Value element_in(Value pointer) {
 
 std::optional<u32> binding_of(Value pointer) {
   if (!pointer->type->is_pointer() || !is_resource(pointer->type->space)) return std::nullopt;
-  return root_of(pointer)->index();
+  Value root = root_of(pointer);
+  return root->is(Op::pointer_at) ? std::nullopt : std::optional(root->index());
 }
 
 std::optional<i64> known_integer(const Instruction& value) {

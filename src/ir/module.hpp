@@ -63,7 +63,8 @@ struct Instruction {
   Values operands{};
   std::vector<Block> blocks{};
 
-  /// The number is a `member`'s place in its struct, or a `global`'s among the module's bindings.
+  /// The number is a `member`'s place in its struct, a `global`'s among the module's bindings, or
+  /// what the address of a `pointer_at` is known to be a multiple of.
   std::variant<std::monostate, std::shared_ptr<const Constant>, u32, Function*, Lanes, Cases, Input>
       detail{};
 

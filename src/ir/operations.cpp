@@ -310,6 +310,7 @@ constexpr std::array operations{
     Operation{Op::var, "var", Effect::none},
     Operation{Op::load, "load", Effect::reads},
     Operation{Op::store, "store", Effect::writes},
+    Operation{Op::pointer_at, "pointer_at", Effect::none},
     Operation{Op::member, "member", Effect::none},
     Operation{Op::element, "element", Effect::none},
     Operation{Op::swizzle, "swizzle", Effect::none},

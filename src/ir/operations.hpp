@@ -18,6 +18,8 @@ enum class Op : std::uint8_t {
   var,
   load,
   store,
+  // A pointer into storage, from a u64. Only SPIR-V has it.
+  pointer_at,
 
   // Parts of a value, or pointers to the parts of what a pointer points to. `element` takes an
   // integer index into a vector, a matrix or an array. `swizzle` makes a vector from a vector.

@@ -132,6 +132,8 @@ class TextPrinter {
       const Type* whole = instruction.operands[0]->type;
       operands.push_back(
           (whole->is_pointer() ? whole->element : whole)->members[instruction.index()].name);
+    } else if (instruction.is(Op::pointer_at)) {
+      operands.push_back(fmt::format("aligned {}", instruction.index()));
     } else if (instruction.is(Op::swizzle)) {
       std::string& letters = operands.emplace_back();
       for (u32 i = 0; i < instruction.type->count; ++i) letters += "xyzw"[instruction.lanes()[i]];

@@ -340,6 +340,7 @@ class ModuleValidator {
         require_operands(2);
         require(checked_access(Access::read) == &operand_type(1), "it stores the wrong type");
         return nullptr;
+      case Op::pointer_at: return checked_address();
       case Op::member:
       case Op::element: return checked_part();
       case Op::swizzle: return checked_swizzle();
@@ -383,6 +384,17 @@ class ModuleValidator {
       require(&operand_type(0) == held, "its initializer has the wrong type");
     }
     return types_.pointer(Space::function, held, Access::read_write);
+  }
+
+  [[nodiscard]] const Type* checked_address() const {
+    require_operands(1);
+    require(&operand_type(0) == types_.scalar(Scalar::u64), "its address is not a u64");
+    require(has_detail<u32>(*at_), "it has no alignment");
+    const Type& pointer = stated_result();
+    require(pointer.is_pointer() && pointer.space == Space::storage &&
+                (pointer.element->is_plain() || pointer.element->is(Type::Kind::atomic)),
+            "it is not to a scalar, a vector or an atomic in storage");
+    return &pointer;
   }
 
   /// What a load or a store moves.

@@ -15,7 +15,7 @@ auto runner(Module& module, const Observer& observer) {
 
 }  // namespace
 
-analysis::Facts prepare(Module& module, Dialect dialect, const Observer& observer) {
+analysis::Facts prepare(Module& module, const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);
 
   // All that follows must see which variable an access is to.
@@ -36,7 +36,7 @@ analysis::Facts prepare(Module& module, Dialect dialect, const Observer& observe
   run("widen_workgroup_bools", widen_workgroup_bools);
   run("simplify_builtins", simplify_builtins);
 
-  if (dialect == Dialect::naga) {
+  if (device.dialect == Dialect::naga) {
     run("adapt_to_naga", adapt_to_naga);
     // Browsers zero it themselves, and wgpu-native does not.
     run("zero_workgroup_memory", zero_workgroup_memory);
@@ -44,8 +44,8 @@ analysis::Facts prepare(Module& module, Dialect dialect, const Observer& observe
   return facts;
 }
 
-void specialize(Module& module, const analysis::Facts& facts, const Shape& shape, Dialect dialect,
-                const Observer& observer) {
+void specialize(Module& module, const analysis::Facts& facts, const Shape& shape,
+                const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);
   if (shape.interior) run("assume_interior", assume_interior, facts);
   Paged paged;
@@ -53,7 +53,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   run("wrap_entry", wrap_entry, facts, shape, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
-  if (dialect == Dialect::naga) run("unroll_loops", unroll_loops);
+  if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops);
 }
 
 }  // namespace quire::passes

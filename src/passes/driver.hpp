@@ -12,10 +12,10 @@ namespace quire::passes {
 using Observer = std::function<void(std::string_view pass, const ir::Module&)>;
 
 /// All that does not depend on the job.
-analysis::Facts prepare(ir::Module& module, Dialect dialect, const Observer& observer);
+analysis::Facts prepare(ir::Module& module, const Capabilities& device, const Observer& observer);
 
 /// From a module that is prepared to one that is ready to be written.
 void specialize(ir::Module& module, const analysis::Facts& facts, const Shape& shape,
-                Dialect dialect, const Observer& observer);
+                const Capabilities& device, const Observer& observer);
 
 }  // namespace quire::passes

@@ -88,7 +88,7 @@ std::string explain(const Program& program, const Plan& plan) {
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
     text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,
                         plan.shaders[i].interior ? "interior" : "general",
-                        program.shader(plan.shaders[i]));
+                        program.text(plan.shaders[i]));
   }
   return text;
 }

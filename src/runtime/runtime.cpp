@@ -26,7 +26,7 @@ Capabilities lowered(const backend::Backend& backend, const DeviceOptions& optio
   const auto has = [&](std::string_view feature) {
     return std::ranges::count(backend.description().adapter.features, feature) > 0;
   };
-  device.features = {has("f16"), has("f64"), has("i64"), has("subgroups")};
+  device.features = {has("f16"), has("f64"), has("i64"), has("subgroups"), has("atomic64")};
   lower(device.workgroups, 65535);
   lower(device.workgroups, options.max_workgroups);
   lower(device.storage_buffers, options.max_storage_buffers);

@@ -3,15 +3,13 @@
 
 #include <array>
 
-#include "support/numbers.hpp"
+#include "support/shader.hpp"
 
 namespace quire {
 
-/// The compiler that generated WGSL is for.
-enum class Dialect : std::uint8_t { naga, tint };
-
-/// An immediate is a uniform at an offset that each dispatch gives.
-enum class SlotKind : std::uint8_t { immediate, uniform, read, read_write };
+/// What a generated shader is: WGSL for one of two compilers, or SPIR-V, which reaches all of its
+/// memory by address.
+enum class Dialect : std::uint8_t { naga, tint, spirv };
 
 /// The defaults are those of WebGPU.
 struct Capabilities {
@@ -20,10 +18,24 @@ struct Capabilities {
     bool f64 = false;
     bool i64 = false;
     bool subgroups = false;
+    bool atomic64 = false;
+  };
+
+  /// What SPIR-V may ask of floats. It makes a kernel faster or stricter, and refuses none.
+  struct Floats {
+    /// Of `atomic<f32>`, in storage and in workgroup memory. The first brings load, store and
+    /// exchange.
+    bool atomic_add = false;
+    bool atomic_min_max = false;
+    /// Signed zeros, infinities and NaN can be kept: in f16, f32 and f64.
+    std::array<bool, 3> keep_special{};
+    /// SPV_KHR_float_controls2.
+    bool fast_math_modes = false;
   };
 
   Dialect dialect = Dialect::naga;
   Features features{};
+  Floats floats{};
 
   std::array<u32, 3> workgroup_size{256, 256, 64};
   u32 workgroup_invocations = 256;
@@ -37,6 +49,15 @@ struct Capabilities {
   u64 storage_bytes = 128 * mebibyte;
   u64 uniform_bytes = 64 * kibibyte;
   u64 page_bytes = 128 * mebibyte;
+
+  /// Whether one slot can reach any number of pages, from any byte, through a table of addresses.
+  bool page_tables = false;
+  /// The most that several pages may take as one allocation. 0 where each must have its own.
+  u64 allocation_bytes = 0;
+  /// The largest block of a shader's slots that can be pushed.
+  u32 push_bytes = 0;
+  /// The host memory that a job may have a kernel use directly, in place of copies.
+  u64 shared_bytes = 0;
 
   /// About as many threads as the device runs at once. A smaller job has none to spare for merging.
   u64 resident_threads = u64{1} << 18;

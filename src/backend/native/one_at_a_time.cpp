@@ -72,19 +72,17 @@ class OneAtATime final : public Backend {
     });
   }
 
-  void compile(const std::string& source, std::span<const SlotKind> slots,
-               Callback<Compiled> done) override {
-    line_->join(
-        [this, source, kinds = std::vector(slots.begin(), slots.end()), done = std::move(done)] {
-          real_->compile(source, kinds, [&](Compiled compiled) {
-            done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.report)});
-          });
-        });
+  void compile(const Shader& shader, Callback<Compiled> done) override {
+    line_->join([this, shader, done = std::move(done)] {
+      real_->compile(shader, [&](Compiled compiled) {
+        done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.report)});
+      });
+    });
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Slice> slices) override {
-    return freed_in_turn(real_->bind(pipeline, slices));
+                                  std::span<const Region> regions) override {
+    return freed_in_turn(real_->bind(pipeline, regions));
   }
 
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {

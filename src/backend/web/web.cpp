@@ -110,6 +110,7 @@ class WebBackend final : public Backend {
   void abandon() override { failed_ = true; }
 
   void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
+    if (usage == Usage::immediates) usage = Usage::page;
     then(call("allocate", bytes, static_cast<u64>(usage)), [bytes, done](const val& object) {
       if (object.isNull()) return done(nullptr);
       const auto buffer = std::make_shared<WebBuffer>(bytes);
@@ -118,11 +119,10 @@ class WebBackend final : public Backend {
     });
   }
 
-  void compile(const std::string& source, std::span<const SlotKind> slots,
-               Callback<Compiled> done) override {
+  void compile(const Shader& shader, Callback<Compiled> done) override {
     const val kinds = val::array();
-    for (const SlotKind kind : slots) kinds.call<void>("push", static_cast<int>(kind));
-    then(call("compile", val(source), kinds), [done](const val& result) {
+    for (const SlotType& slot : shader.slots) kinds.call<void>("push", static_cast<int>(slot.kind));
+    then(call("compile", val(shader.wgsl), kinds), [done](const val& result) {
       if (result.isString()) return done({nullptr, result.as<std::string>()});
       const auto pipeline = std::make_shared<Wrapped<Pipeline>>();
       pipeline->object = result;
@@ -131,10 +131,12 @@ class WebBackend final : public Backend {
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Slice> slices) override {
+                                  std::span<const Region> regions) override {
     const val entries = val::array();
-    for (const Slice& slice : slices)
+    for (const Region& region : regions) {
+      const Slice& slice = region.front();
       entries.call<void>("push", list(slice.buffer, slice.offset, slice.bytes));
+    }
     const auto group = std::make_shared<Wrapped<BindGroup>>();
     group->object = call("bind", static_cast<Wrapped<Pipeline>&>(*pipeline).object, entries);
     return group;
@@ -201,7 +203,7 @@ class WebBackend final : public Backend {
 
 }  // namespace
 
-void open(const std::string& /*adapter*/,
+void open(const DeviceOptions& /*options*/,
           const Callback<std::shared_ptr<Backend>, std::string>& done) {
   web::when_settled(web::glue().call<val>("open"), nullptr,
                     [done](const val& glue, const std::string& reason) {

@@ -126,14 +126,13 @@ Engine::~Engine() {
 
 std::shared_ptr<Outcome> Engine::open(const DeviceOptions& options) {
   auto outcome = std::make_shared<Outcome>();
-  backend::open(options.adapter,
-                [&](std::shared_ptr<backend::Backend> backend, const std::string& reason) {
-                  if (backend) {
-                    outcome = open(std::move(backend), options);
-                  } else {
-                    outcome->refuse(Error(Error::Kind::lost, reason));
-                  }
-                });
+  backend::open(options, [&](std::shared_ptr<backend::Backend> backend, const std::string& reason) {
+    if (backend) {
+      outcome = open(std::move(backend), options);
+    } else {
+      outcome->refuse(Error(Error::Kind::lost, reason));
+    }
+  });
   return outcome;
 }
 

@@ -28,11 +28,10 @@ Task<BufferPointer> Context::allocate(u64 bytes, backend::Usage usage) {
   co_return buffer;
 }
 
-Task<std::shared_ptr<backend::Pipeline>> Context::compile(const std::string& source,
-                                                          std::span<const SlotKind> slots) {
+Task<std::shared_ptr<backend::Pipeline>> Context::compile(const Shader& shader) {
   ++stats.pipelines_compiled;
   const backend::Compiled compiled = co_await scheduler.result_of<backend::Compiled>(
-      [&](auto done) { backend->compile(source, slots, std::move(done)); });
+      [&](auto done) { backend->compile(shader, std::move(done)); });
   if (!compiled.pipeline) {
     fail(Error::Kind::internal, "the device refused a shader that quire made:\n{:.2000}",
          compiled.report);
@@ -40,7 +39,9 @@ Task<std::shared_ptr<backend::Pipeline>> Context::compile(const std::string& sou
   co_return compiled.pipeline;
 }
 
-Task<> Queue::open() { arena_ = co_await context_.allocate(arena_bytes, backend::Usage::page); }
+Task<> Queue::open() {
+  arena_ = co_await context_.allocate(arena_bytes, backend::Usage::immediates);
+}
 
 void Queue::dispatch(backend::Dispatch command, std::span<const Immediate> immediates,
                      u64 threads) {

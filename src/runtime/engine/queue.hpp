@@ -7,9 +7,11 @@
 
 #include "backend/backend.hpp"
 #include "runtime/engine/scheduler.hpp"
-#include "runtime/memory/region.hpp"
 
 namespace quire::runtime {
+
+using backend::Region;
+using backend::Slice;
 
 /// What every part of the runtime works with.
 struct Context {
@@ -27,8 +29,7 @@ struct Context {
   /// For the runtime's own buffers.
   Task<std::shared_ptr<backend::Buffer>> allocate(u64 bytes, backend::Usage usage);
   /// Every shader is of quire's making, so one that is refused is an internal error.
-  Task<std::shared_ptr<backend::Pipeline>> compile(const std::string& source,
-                                                   std::span<const SlotKind> slots);
+  Task<std::shared_ptr<backend::Pipeline>> compile(const Shader& shader);
 };
 
 class Queue {

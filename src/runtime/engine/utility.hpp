@@ -16,14 +16,14 @@ class Utility {
 
   Task<std::shared_ptr<backend::BindGroup>> bind(u64 immediate_bytes, backend::Buffer* source,
                                                  backend::Buffer* destination) {
-    static constexpr std::array slots{SlotKind::immediate, SlotKind::read, SlotKind::read_write};
     if (!pipeline_) {
-      pipeline_ = co_await context_.compile(source_, slots);
+      const Shader shader{source_, {}, {{SlotKind::immediate}, {}, {SlotKind::read_write}}};
+      pipeline_ = co_await context_.compile(shader);
     }
-    const std::array slices{queue_.immediate_slice(immediate_bytes),
-                            Slice{source, 0, source->bytes()},
-                            Slice{destination, 0, destination->bytes()}};
-    co_return context_.backend->bind(pipeline_, slices);
+    const std::array regions{Region(queue_.immediate_slice(immediate_bytes)),
+                             Region({source, 0, source->bytes()}),
+                             Region({destination, 0, destination->bytes()})};
+    co_return context_.backend->bind(pipeline_, regions);
   }
 
   template <class Job>

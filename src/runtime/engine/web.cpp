@@ -81,13 +81,12 @@ Engine::~Engine() = default;
 
 std::shared_ptr<Outcome> Engine::open(const DeviceOptions& options) {
   auto outcome = std::make_shared<Outcome>();
-  backend::open(options.adapter,
-                [state = state_, options, outcome](std::shared_ptr<backend::Backend> backend,
-                                                   const std::string& reason) {
-                  if (backend) return state->begin(std::move(backend), options, outcome);
-                  outcome->refuse(Error(Error::Kind::lost, reason));
-                  for (const auto& callback : std::exchange(outcome->callbacks, {})) callback();
-                });
+  backend::open(options, [state = state_, options, outcome](
+                             std::shared_ptr<backend::Backend> backend, const std::string& reason) {
+    if (backend) return state->begin(std::move(backend), options, outcome);
+    outcome->refuse(Error(Error::Kind::lost, reason));
+    for (const auto& callback : std::exchange(outcome->callbacks, {})) callback();
+  });
   return outcome;
 }
 

@@ -74,11 +74,11 @@ class Execution {
   void bind() {
     groups_ = scratch_.empty() ? &prepared_->groups : &own_groups_;
     for (const plan::Bindings& bindings : std::span(plan().bindings).subspan(groups_->size())) {
-      std::vector<Slice> slices;
-      slices.reserve(bindings.places.size());
-      for (const Place& place : bindings.places) slices.push_back(*region(place).begin());
+      std::vector<Region> regions;
+      regions.reserve(bindings.places.size());
+      for (const Place& place : bindings.places) regions.push_back(region(place));
       groups_->push_back(
-          runtime_.context.backend->bind(prepared_->pipelines[bindings.shader], slices));
+          runtime_.context.backend->bind(prepared_->pipelines[bindings.shader], regions));
     }
   }
 

@@ -13,10 +13,8 @@ void Pipelines::warn_of_source(Context& context) {
 Task<std::shared_ptr<backend::Pipeline>> Pipelines::pipeline(Context& context,
                                                              const passes::Shape& shape) {
   if (const auto found = pipelines_.find(shape); found != pipelines_.end()) co_return found->second;
-  std::vector<SlotKind> kinds;
-  for (const passes::Slot& slot : program_.slots(shape)) kinds.push_back(slot.kind);
-  const std::string shader = program_.shader(shape);
-  const std::shared_ptr<backend::Pipeline> built = co_await context.compile(shader, kinds);
+  const Shader shader = program_.shader(shape);
+  const std::shared_ptr<backend::Pipeline> built = co_await context.compile(shader);
   co_return pipelines_[shape] = built;
 }
 

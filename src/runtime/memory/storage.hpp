@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "runtime/memory/pool.hpp"
-#include "runtime/memory/region.hpp"
 
 namespace quire::runtime {
 

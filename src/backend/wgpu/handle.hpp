@@ -7,7 +7,7 @@
 
 #include <wgpu.h>
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 /// Owns one reference to a wgpu object.
 template <class Raw, void (*release)(Raw)>
@@ -41,4 +41,4 @@ inline std::string string_of(WGPUStringView view) {
   return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
 }
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu

@@ -1,8 +1,8 @@
-#include "runtime/memory/region.hpp"
+#include "backend/region.hpp"
 
 #include <algorithm>
 
-namespace quire::runtime {
+namespace quire::backend {
 
 Region Region::part(u64 offset, u64 bytes) const {
   Region part;
@@ -19,4 +19,4 @@ Region Region::part(u64 offset, u64 bytes) const {
   return part;
 }
 
-}  // namespace quire::runtime
+}  // namespace quire::backend

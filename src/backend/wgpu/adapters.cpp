@@ -1,4 +1,4 @@
-#include "backend/native/adapters.hpp"
+#include "backend/wgpu/adapters.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -10,7 +10,7 @@
 
 #include "backend/native/memory.hpp"
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 namespace {
 
@@ -52,6 +52,7 @@ Candidate inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw) {
   Adapter& adapter = found.description.adapter;
   WGPUAdapterInfo info{};
   wgpuAdapterGetInfo(raw, &info);
+  adapter.backend = "webgpu";
   adapter.name = string_of(info.device);
   adapter.driver = string_of(info.vendor) + " " + string_of(info.description);
   adapter.kind = info.adapterType == WGPUAdapterType_DiscreteGPU     ? Adapter::Kind::discrete
@@ -125,8 +126,8 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 // goes on into the machine's memory until the system ends the process.
 u64 usable_memory_bytes(const Candidate& candidate) {
   if (candidate.description.adapter.kind != Adapter::Kind::discrete)
-    return machine_memory_bytes() / 2;
-  const u64 bytes = video_memory_bytes(candidate.pci_ids.first, candidate.pci_ids.second);
+    return native::machine_memory_bytes() / 2;
+  const u64 bytes = native::video_memory_bytes(candidate.pci_ids.first, candidate.pci_ids.second);
   // The driver needs some for itself.
   return bytes - bytes / 32;
 }
@@ -158,13 +159,13 @@ Candidate choose_adapter(std::string wanted) {
   fail("no adapter matches '{}'; there is {}", wanted, quoted_list(names));
 }
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu
 
 namespace quire::backend {
 
 std::vector<Adapter> list_adapters() {
   std::vector<Adapter> adapters;
-  for (const native::Candidate& found : native::enumerate(true)) {
+  for (const wgpu::Candidate& found : wgpu::enumerate(true)) {
     adapters.push_back(found.description.adapter);
   }
   return adapters;

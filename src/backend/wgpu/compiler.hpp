@@ -2,9 +2,9 @@
 #pragma once
 
 #include "backend/backend.hpp"
-#include "backend/native/handle.hpp"
+#include "backend/wgpu/handle.hpp"
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 struct NativePipeline : Pipeline {
   BindGroupLayoutHandle layout;
@@ -13,8 +13,7 @@ struct NativePipeline : Pipeline {
 
 /// `error` is where the device's error callback leaves its text. Gives null if that is not empty
 /// afterwards.
-std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const std::string& source,
-                                               std::span<const SlotKind> slots,
+std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const Shader& shader,
                                                const std::string& error);
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu

@@ -2,11 +2,9 @@
 
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backend/buffer.hpp"
 
-namespace quire::runtime {
-
-using backend::Slice;
+namespace quire::backend {
 
 /// Bytes on the device, in order.
 class Region {
@@ -20,6 +18,7 @@ class Region {
   }
 
   [[nodiscard]] u64 bytes() const { return ends_.empty() ? 0 : ends_.back(); }
+  [[nodiscard]] const Slice& front() const { return slices_.front(); }
   [[nodiscard]] auto begin() const { return slices_.begin(); }
   [[nodiscard]] auto end() const { return slices_.end(); }
 
@@ -31,4 +30,4 @@ class Region {
   std::vector<u64> ends_;
 };
 
-}  // namespace quire::runtime
+}  // namespace quire::backend

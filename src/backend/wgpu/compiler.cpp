@@ -1,8 +1,8 @@
-#include "backend/native/compiler.hpp"
+#include "backend/wgpu/compiler.hpp"
 
 #include <pthread.h>
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 namespace {
 
@@ -24,15 +24,16 @@ void on_large_stack(std::function<void()> work) {
   pthread_attr_destroy(&attributes);
 }
 
-BindGroupLayoutHandle make_layout(WGPUDevice device, std::span<const SlotKind> slots) {
+BindGroupLayoutHandle make_layout(WGPUDevice device, std::span<const SlotType> slots) {
   std::vector<WGPUBindGroupLayoutEntry> entries(slots.size());
   for (u32 i = 0; i < entries.size(); ++i) {
     entries[i].binding = i;
     entries[i].visibility = WGPUShaderStage_Compute;
-    entries[i].buffer.hasDynamicOffset = slots[i] == SlotKind::immediate ? 1 : 0;
-    entries[i].buffer.type = slots[i] == SlotKind::read_write ? WGPUBufferBindingType_Storage
-                             : slots[i] == SlotKind::read ? WGPUBufferBindingType_ReadOnlyStorage
-                                                          : WGPUBufferBindingType_Uniform;
+    entries[i].buffer.hasDynamicOffset = slots[i].kind == SlotKind::immediate ? 1 : 0;
+    entries[i].buffer.type = slots[i].kind == SlotKind::read_write ? WGPUBufferBindingType_Storage
+                             : slots[i].kind == SlotKind::read
+                                 ? WGPUBufferBindingType_ReadOnlyStorage
+                                 : WGPUBufferBindingType_Uniform;
   }
   WGPUBindGroupLayoutDescriptor descriptor{};
   descriptor.entryCount = entries.size();
@@ -42,18 +43,17 @@ BindGroupLayoutHandle make_layout(WGPUDevice device, std::span<const SlotKind> s
 
 }  // namespace
 
-std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const std::string& source,
-                                               std::span<const SlotKind> slots,
+std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const Shader& shader,
                                                const std::string& error) {
   auto pipeline = std::make_shared<NativePipeline>();
   on_large_stack([&] {
     WGPUShaderSourceWGSL code{.chain = {nullptr, WGPUSType_ShaderSourceWGSL},
-                              .code = view_of(source)};
+                              .code = view_of(shader.wgsl)};
     const WGPUShaderModuleDescriptor module_descriptor{&code.chain, view_of("wgsl")};
     const ShaderModuleHandle module(wgpuDeviceCreateShaderModule(device, &module_descriptor));
     if (!error.empty()) return;
 
-    pipeline->layout = make_layout(device, slots);
+    pipeline->layout = make_layout(device, shader.slots);
     WGPUBindGroupLayout group = pipeline->layout.get();
     WGPUPipelineLayoutDescriptor layout_descriptor{};
     layout_descriptor.bindGroupLayoutCount = 1;
@@ -69,4 +69,4 @@ std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const std::str
   return error.empty() ? pipeline : nullptr;
 }
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu

@@ -9,13 +9,13 @@
 #include <cstring>
 #include <list>
 
-#include "backend/native/adapters.hpp"
-#include "backend/native/compiler.hpp"
 #include "backend/native/one_at_a_time.hpp"
+#include "backend/wgpu/adapters.hpp"
+#include "backend/wgpu/compiler.hpp"
 #include "support/host_memory.hpp"
 #include "support/parallel.hpp"
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 namespace {
 
@@ -173,23 +173,22 @@ class NativeBackend final : public Backend {
     done(std::move(buffer));
   }
 
-  void compile(const std::string& source, std::span<const SlotKind> slots,
-               Callback<Compiled> done) override {
+  void compile(const Shader& shader, Callback<Compiled> done) override {
     if (failed_) return;
-    Compiled compiled{build_pipeline(device_.get(), source, slots, inbox_->error)};
+    Compiled compiled{build_pipeline(device_.get(), shader, inbox_->error)};
     compiled.report = std::exchange(inbox_->error, {});
     if (compiled.pipeline || still_there()) done(std::move(compiled));
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Slice> slices) override {
+                                  std::span<const Region> regions) override {
     auto group = std::make_shared<NativeBindGroup>();
     if (failed_) return group;
     group->pipeline = std::static_pointer_cast<NativePipeline>(pipeline);
-    std::vector<WGPUBindGroupEntry> entries(slices.size());
+    std::vector<WGPUBindGroupEntry> entries(regions.size());
     for (u32 i = 0; i < entries.size(); ++i) {
-      entries[i] = {nullptr, i,      raw(slices[i].buffer), slices[i].offset, slices[i].bytes,
-                    nullptr, nullptr};
+      const Slice& slice = regions[i].front();
+      entries[i] = {nullptr, i, raw(slice.buffer), slice.offset, slice.bytes, nullptr, nullptr};
     }
     const WGPUBindGroupDescriptor descriptor{
         nullptr, {}, group->pipeline->layout.get(), entries.size(), entries.data()};
@@ -305,7 +304,7 @@ class NativeBackend final : public Backend {
                                  WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     const std::array usages{page, page | WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve,
                             WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc,
-                            WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst};
+                            WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, page};
     const WGPUBufferDescriptor descriptor{nullptr,
                                           {},
                                           usages[static_cast<std::size_t>(usage)],
@@ -345,15 +344,16 @@ class NativeBackend final : public Backend {
 
 }  // namespace
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu
 
 namespace quire::backend {
 
-void open(const std::string& adapter, const Callback<std::shared_ptr<Backend>, std::string>& done) {
+void open(const DeviceOptions& options,
+          const Callback<std::shared_ptr<Backend>, std::string>& done) {
   std::shared_ptr<Backend> backend;
   std::string reason;
   try {
-    backend = std::make_shared<native::NativeBackend>(native::choose_adapter(adapter));
+    backend = std::make_shared<wgpu::NativeBackend>(wgpu::choose_adapter(options.adapter));
     if (backend->description().adapter.kind == Adapter::Kind::cpu)
       backend = native::one_at_a_time(std::move(backend));
   } catch (const Error& error) {

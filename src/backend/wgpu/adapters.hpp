@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/native/handle.hpp"
+#include "backend/wgpu/handle.hpp"
 
-namespace quire::backend::native {
+namespace quire::backend::wgpu {
 
 struct Candidate {
   std::shared_ptr<WGPUInstanceImpl> instance;
@@ -26,4 +26,4 @@ Candidate choose_adapter(std::string wanted);
 /// The default memory limit.
 u64 usable_memory_bytes(const Candidate& candidate);
 
-}  // namespace quire::backend::native
+}  // namespace quire::backend::wgpu
