@@ -20,11 +20,22 @@ endfunction()
 find_package(Threads REQUIRED)
 find_package(Taskflow REQUIRED)
 find_path(QUIRE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+find_path(QUIRE_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
+
+# The library looks here, relative to its own file, for what it loads.
+set(quire_private_dir ${CMAKE_INSTALL_LIBDIR}/quire)
 include(WgpuNative)
 
-# The library looks for this manifest, relative to its own file, where there is no GPU.
-set(quire_private_dir ${CMAKE_INSTALL_LIBDIR}/quire)
-set(quire_driver_manifest ${quire_private_dir}/lavapipe.json)
+# The Vulkan loader is opened by name, so a library that is not yet installed needs the path of one
+# that is not the system's.
+find_library(QUIRE_VULKAN_LOADER libvulkan.so.1)
+if(QUIRE_VULKAN_LOADER)
+  cmake_path(GET QUIRE_VULKAN_LOADER PARENT_PATH loader_folder)
+  if(NOT loader_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND CMAKE_BUILD_RPATH ${loader_folder})
+  endif()
+endif()
+
 function(quire_write_driver_manifest file library)
   file(CONFIGURE OUTPUT ${file} CONTENT [[
 {"file_format_version": "1.0.1", "ICD": {"api_version": "1.4.0", "library_path": "${library}"}}
@@ -34,5 +45,5 @@ endfunction()
 # A system's own lavapipe is found without our help.
 find_library(QUIRE_LAVAPIPE vulkan_lvp NO_CMAKE_SYSTEM_PATH)
 if(QUIRE_LAVAPIPE)
-  quire_write_driver_manifest(${PROJECT_BINARY_DIR}/${quire_driver_manifest} ${QUIRE_LAVAPIPE})
+  quire_write_driver_manifest(${PROJECT_BINARY_DIR}/${quire_private_dir}/lavapipe.json ${QUIRE_LAVAPIPE})
 endif()

@@ -5,7 +5,9 @@ include(CMakePackageConfigHelpers)
 
 set_target_properties(quire PROPERTIES INSTALL_RPATH "$ORIGIN/quire")
 install(TARGETS quire EXPORT quire FILE_SET HEADERS)
-install(FILES ${QUIRE_WGPU_LIBRARY} DESTINATION ${quire_private_dir})
+if(QUIRE_WEBGPU)
+  install(FILES ${QUIRE_WGPU_LIBRARY} DESTINATION ${quire_private_dir})
+endif()
 quire_install_fmt(${quire_private_dir})
 
 if(QUIRE_TOOLS)

@@ -7,10 +7,11 @@ function(quire_include_root name)
   target_include_directories(quire_${name} PUBLIC ${include_root})
 endfunction()
 
-# WebGPU's headers may be installed beside those of fmt, so all but the backend find these first.
-set(no_webgpu ${CMAKE_CURRENT_BINARY_DIR}/layers/no_webgpu)
-foreach(header webgpu.h wgpu.h webgpu/webgpu.h webgpu/wgpu.h)
-  file(CONFIGURE OUTPUT ${no_webgpu}/${header} CONTENT "#error only the backend may use WebGPU\n")
+# The APIs' headers may be installed beside those of fmt, so all but the backend find these first.
+set(no_gpu_api ${CMAKE_CURRENT_BINARY_DIR}/layers/no_gpu_api)
+foreach(header webgpu.h wgpu.h webgpu/webgpu.h webgpu/wgpu.h vulkan/vulkan.h vulkan/vulkan.hpp
+    vulkan/vulkan_core.h vulkan/vulkan_raii.hpp vk_mem_alloc.h vma/vk_mem_alloc.h)
+  file(CONFIGURE OUTPUT ${no_gpu_api}/${header} CONTENT "#error only the backend may use a GPU's API\n")
 endforeach()
 
 function(quire_layer name)
@@ -20,7 +21,7 @@ function(quire_layer name)
   add_library(quire_${name} OBJECT ${layer_SOURCES})
   quire_include_root(${name})
   if(NOT name STREQUAL backend)
-    target_include_directories(quire_${name} PRIVATE ${no_webgpu})
+    target_include_directories(quire_${name} PRIVATE ${no_gpu_api})
   endif()
   target_link_libraries(quire_${name} PUBLIC ${layer_USES})
   set(layers ${layers} quire_${name} PARENT_SCOPE)
@@ -34,8 +35,12 @@ else()
   set(platform native)
   set(support_sources parallel_native.cpp process.cpp)
   set(backend_sources
-    native/memory.cpp native/one_at_a_time.cpp
-    wgpu/adapters.cpp wgpu/compiler.cpp wgpu/wgpu.cpp)
+    native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp native/open.cpp)
+  if(QUIRE_WEBGPU)
+    list(APPEND backend_sources wgpu/adapters.cpp wgpu/compiler.cpp wgpu/library.cpp wgpu/wgpu.cpp)
+  else()
+    list(APPEND backend_sources wgpu/absent.cpp)
+  endif()
 endif()
 
 quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
@@ -98,16 +103,19 @@ if(EMSCRIPTEN)
 else()
   add_library(quire SHARED)
   target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
-  target_link_libraries(quire_backend PRIVATE quire::wgpu ${CMAKE_DL_LIBS})
-  target_include_directories(quire_backend SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})
-  target_compile_definitions(quire_backend PRIVATE
-    QUIRE_CPU_DRIVER_MANIFEST="../${quire_driver_manifest}")
+  target_link_libraries(quire_backend PRIVATE ${CMAKE_DL_LIBS})
+  target_include_directories(quire_backend SYSTEM PRIVATE
+    ${QUIRE_VULKAN_INCLUDE_DIR} ${QUIRE_VMA_INCLUDE_DIR})
+  target_compile_definitions(quire_backend PRIVATE QUIRE_PRIVATE_FOLDER="../${quire_private_dir}")
+  if(QUIRE_WEBGPU)
+    target_include_directories(quire_backend SYSTEM PRIVATE ${QUIRE_WGPU_INCLUDE_DIR})
+    target_compile_definitions(quire_backend PRIVATE QUIRE_WGPU_FILE="${quire_wgpu_file}")
+  endif()
   # A linker with a sysroot, as conda's has, does not follow the library's own path to what it needs.
-  cmake_path(GET QUIRE_WGPU_LIBRARY PARENT_PATH wgpu_folder)
   get_target_property(fmt_library fmt::fmt LOCATION)
   cmake_path(GET fmt_library PARENT_PATH fmt_folder)
   target_link_options(quire INTERFACE
-    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${wgpu_folder}:${fmt_folder}>>)
+    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${fmt_folder}>>)
 endif()
 add_library(quire::quire ALIAS quire)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/quire/*.hpp)
@@ -120,7 +128,7 @@ set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(quire_convert STATIC EXCLUDE_FROM_ALL
   convert/bind.cpp convert/converter.cpp convert/pack.cpp convert/scalars.cpp)
 quire_include_root(convert)
-target_include_directories(quire_convert PUBLIC ${no_webgpu} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
+target_include_directories(quire_convert PUBLIC ${no_gpu_api} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
 target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
 
 # For tests and benchmarks that look inside.

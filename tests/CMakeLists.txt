@@ -12,7 +12,7 @@ endfunction()
 
 quire_test(language_tests
  checker_test.cpp constant_test.cpp ir_test.cpp overload_test.cpp uniformity_test.cpp)
-quire_test(pure_tests feature_test.cpp golden_test.cpp plan_test.cpp writer_test.cpp)
+quire_test(pure_tests choice_test.cpp feature_test.cpp golden_test.cpp plan_test.cpp writer_test.cpp)
 target_link_libraries(quire_pure_tests PRIVATE nlohmann_json::nlohmann_json)
 quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
 quire_test(model_tests random_job_test.cpp)
@@ -39,6 +39,7 @@ quire_test_layering(compile plan/job.hpp)
 quire_test_layering(plan backend/backend.hpp)
 quire_test_layering(backend ir/module.hpp)
 quire_test_layering(runtime webgpu.h)
+quire_test_layering(api vulkan/vulkan.hpp)
 quire_test_layering(command api/access.hpp)
 
 # Tint validates the shaders that the golden tests write.

@@ -205,8 +205,8 @@ TEST(Faults, ErrorsHaveKinds) {
 }
 
 TEST(Faults, VulkanTellsTheSizeOfADevicesMemory) {
-  const backend::wgpu::Candidate found = backend::wgpu::choose_adapter("");
-  const auto [vendor, device] = found.pci_ids;
+  const Device loaded({.backend = "webgpu"});
+  const auto [vendor, device] = backend::wgpu::enumerate_adapters().at(0).pci_ids;
   EXPECT_GE(backend::native::video_memory_bytes(vendor, device), 256 * mebibyte);
   EXPECT_EQ(backend::native::video_memory_bytes(vendor, ~device), 0U);
 }

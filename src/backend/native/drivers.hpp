@@ -18,6 +18,8 @@ struct Candidate {
 struct Candidates {
   std::vector<Candidate> all{};
   std::string reason{};
+  /// Set if the machine has no adapter but these, which spares loading another backend to look.
+  bool complete = false;
 };
 
 }  // namespace native

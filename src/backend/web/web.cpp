@@ -70,7 +70,8 @@ Description describe_device(const val& glue) {
   description.adapter = {text("vendor") + " " + text("architecture"),
                          text("description"),
                          is_cpu ? Adapter::Kind::cpu : Adapter::Kind::other,
-                         {}};
+                         {},
+                         "webgpu"};
   for (const auto& [feature, name] : {std::pair("shader-f16", "f16"),
                                       {"subgroups", "subgroups"},
                                       {"timestamp-query", "timestamps"}}) {
@@ -203,8 +204,10 @@ class WebBackend final : public Backend {
 
 }  // namespace
 
-void open(const DeviceOptions& /*options*/,
+void open(const DeviceOptions& options,
           const Callback<std::shared_ptr<Backend>, std::string>& done) {
+  if (!options.backend.empty() && options.backend != "webgpu")
+    return done(nullptr, "there is no backend '" + options.backend + "' here, only 'webgpu'");
   web::when_settled(web::glue().call<val>("open"), nullptr,
                     [done](const val& glue, const std::string& reason) {
                       done(reason.empty() ? std::make_shared<WebBackend>(glue) : nullptr, reason);

@@ -1,7 +1,6 @@
 // Finding an adapter, and learning what it can do.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
@@ -9,9 +8,9 @@
 
 namespace quire::backend::wgpu {
 
-struct Candidate {
+struct FoundAdapter {
   std::shared_ptr<WGPUInstanceImpl> instance;
-  AdapterHandle adapter;
+  std::shared_ptr<WGPUAdapterImpl> adapter;
   Description description;
   /// What to ask the device for.
   WGPULimits limits{};
@@ -20,10 +19,10 @@ struct Candidate {
   std::pair<u32, u32> pci_ids{};
 };
 
-/// By part of its name or its index. If `wanted` is empty, by QUIRE_DEVICE, or else the best.
-Candidate choose_adapter(std::string wanted);
+/// The library must be loaded.
+std::vector<FoundAdapter> enumerate_adapters();
 
 /// The default memory limit.
-u64 usable_memory_bytes(const Candidate& candidate);
+u64 usable_memory_bytes(const FoundAdapter& found);
 
 }  // namespace quire::backend::wgpu

@@ -1,28 +1,10 @@
 #include "backend/wgpu/compiler.hpp"
 
-#include <pthread.h>
+#include "backend/native/host.hpp"
 
 namespace quire::backend::wgpu {
 
 namespace {
-
-/// naga and the driver recurse on the source, and the caller's stack may be small.
-void on_large_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 256 * mebibyte);
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, &attributes, start, &work) == 0) {
-    pthread_join(thread, nullptr);
-  } else {
-    work();
-  }
-  pthread_attr_destroy(&attributes);
-}
 
 BindGroupLayoutHandle make_layout(WGPUDevice device, std::span<const SlotType> slots) {
   std::vector<WGPUBindGroupLayoutEntry> entries(slots.size());
@@ -38,19 +20,19 @@ BindGroupLayoutHandle make_layout(WGPUDevice device, std::span<const SlotType> s
   WGPUBindGroupLayoutDescriptor descriptor{};
   descriptor.entryCount = entries.size();
   descriptor.entries = entries.data();
-  return BindGroupLayoutHandle(wgpuDeviceCreateBindGroupLayout(device, &descriptor));
+  return BindGroupLayoutHandle(api().DeviceCreateBindGroupLayout(device, &descriptor));
 }
 
 }  // namespace
 
-std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const Shader& shader,
-                                               const std::string& error) {
-  auto pipeline = std::make_shared<NativePipeline>();
-  on_large_stack([&] {
+std::shared_ptr<WgpuPipeline> build_pipeline(WGPUDevice device, const Shader& shader,
+                                             const std::string& error) {
+  auto pipeline = std::make_shared<WgpuPipeline>();
+  native::on_large_stack([&] {
     WGPUShaderSourceWGSL code{.chain = {nullptr, WGPUSType_ShaderSourceWGSL},
                               .code = view_of(shader.wgsl)};
     const WGPUShaderModuleDescriptor module_descriptor{&code.chain, view_of("wgsl")};
-    const ShaderModuleHandle module(wgpuDeviceCreateShaderModule(device, &module_descriptor));
+    const ShaderModuleHandle module(api().DeviceCreateShaderModule(device, &module_descriptor));
     if (!error.empty()) return;
 
     pipeline->layout = make_layout(device, shader.slots);
@@ -58,13 +40,13 @@ std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const Shader& 
     WGPUPipelineLayoutDescriptor layout_descriptor{};
     layout_descriptor.bindGroupLayoutCount = 1;
     layout_descriptor.bindGroupLayouts = &group;
-    const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(device, &layout_descriptor));
+    const PipelineLayoutHandle layout(api().DeviceCreatePipelineLayout(device, &layout_descriptor));
 
     WGPUComputePipelineDescriptor descriptor{};
     descriptor.layout = layout.get();
     descriptor.compute.module = module.get();
     descriptor.compute.entryPoint = view_of("quire_main");
-    pipeline->handle.reset(wgpuDeviceCreateComputePipeline(device, &descriptor));
+    pipeline->handle.reset(api().DeviceCreateComputePipeline(device, &descriptor));
   });
   return error.empty() ? pipeline : nullptr;
 }

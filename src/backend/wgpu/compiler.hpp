@@ -6,14 +6,14 @@
 
 namespace quire::backend::wgpu {
 
-struct NativePipeline : Pipeline {
+struct WgpuPipeline : Pipeline {
   BindGroupLayoutHandle layout;
   ComputePipelineHandle handle;
 };
 
 /// `error` is where the device's error callback leaves its text. Gives null if that is not empty
 /// afterwards.
-std::shared_ptr<NativePipeline> build_pipeline(WGPUDevice device, const Shader& shader,
-                                               const std::string& error);
+std::shared_ptr<WgpuPipeline> build_pipeline(WGPUDevice device, const Shader& shader,
+                                             const std::string& error);
 
 }  // namespace quire::backend::wgpu

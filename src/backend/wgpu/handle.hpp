@@ -5,19 +5,19 @@
 #include <string_view>
 #include <type_traits>
 
-#include <wgpu.h>
+#include "backend/wgpu/library.hpp"
 
 namespace quire::backend::wgpu {
 
 /// Owns one reference to a wgpu object.
-template <class Raw, void (*release)(Raw)>
+template <class Raw, void (*Functions::*release)(Raw)>
 struct Releaser {
-  void operator()(Raw raw) const { release(raw); }
+  void operator()(Raw raw) const { (api().*release)(raw); }
 };
-template <class Raw, void (*release)(Raw)>
+template <class Raw, void (*Functions::*release)(Raw)>
 using Handle = std::unique_ptr<std::remove_pointer_t<Raw>, Releaser<Raw, release>>;
 
-#define QUIRE_HANDLE(name) using name##Handle = Handle<WGPU##name, wgpu##name##Release>
+#define QUIRE_HANDLE(name) using name##Handle = Handle<WGPU##name, &Functions::name##Release>
 QUIRE_HANDLE(Adapter);
 QUIRE_HANDLE(BindGroup);
 QUIRE_HANDLE(BindGroupLayout);

@@ -6,78 +6,70 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <list>
 
-#include "backend/native/one_at_a_time.hpp"
+#include "backend/native/drivers.hpp"
+#include "backend/native/host.hpp"
 #include "backend/wgpu/adapters.hpp"
 #include "backend/wgpu/compiler.hpp"
 #include "support/host_memory.hpp"
-#include "support/parallel.hpp"
 
 namespace quire::backend::wgpu {
 
 namespace {
 
-struct NativeBuffer : Buffer {
-  NativeBuffer(u64 bytes, WGPUBuffer raw) : Buffer(bytes), handle(raw) {}
+struct WgpuBuffer : Buffer {
+  WgpuBuffer(u64 bytes, WGPUBuffer raw) : Buffer(bytes), handle(raw) {}
   // A release alone would leave the memory to any bind group that still mentions it.
-  ~NativeBuffer() override { wgpuBufferDestroy(handle.get()); }
-  NativeBuffer(const NativeBuffer&) = delete;
-  NativeBuffer& operator=(const NativeBuffer&) = delete;
+  ~WgpuBuffer() override { api().BufferDestroy(handle.get()); }
+  WgpuBuffer(const WgpuBuffer&) = delete;
+  WgpuBuffer& operator=(const WgpuBuffer&) = delete;
 
   BufferHandle handle;
   std::byte* mapped = nullptr;
   bool for_reading = false;
 };
 
-struct NativeBindGroup : BindGroup {
-  std::shared_ptr<NativePipeline> pipeline;
+struct WgpuBindGroup : BindGroup {
+  std::shared_ptr<WgpuPipeline> pipeline;
   BindGroupHandle handle;
 };
 
-NativeBuffer& native(Buffer& buffer) { return static_cast<NativeBuffer&>(buffer); }
-WGPUBuffer raw(Buffer* buffer) { return native(*buffer).handle.get(); }
-
-/// One thread moves a small part of what the link to a GPU can carry.
-void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes) {
-  constexpr u64 piece = 256 * kibibyte;
-  parallel_for(divide_up(bytes, piece), [&](std::size_t i) {
-    std::memcpy(to + i * piece, from + i * piece, std::min(piece, bytes - i * piece));
-  });
-}
+WgpuBuffer& wrapped(Buffer& buffer) { return static_cast<WgpuBuffer&>(buffer); }
+WGPUBuffer raw(Buffer* buffer) { return wrapped(*buffer).handle.get(); }
 
 /// Records commands, keeping one compute pass open across dispatches.
 class Encoder {
  public:
   Encoder(WGPUDevice device, WGPUQuerySet clock)
-      : encoder_(wgpuDeviceCreateCommandEncoder(device, nullptr)), clock_(clock) {}
+      : encoder_(api().DeviceCreateCommandEncoder(device, nullptr)), clock_(clock) {}
 
   void operator()(const Copy& copy) {
-    wgpuCommandEncoderCopyBufferToBuffer(outside_pass(), raw(copy.from.buffer), copy.from.offset,
-                                         raw(copy.to), copy.to_offset, copy.from.bytes);
+    api().CommandEncoderCopyBufferToBuffer(outside_pass(), raw(copy.from.buffer), copy.from.offset,
+                                           raw(copy.to), copy.to_offset, copy.from.bytes);
   }
 
   void operator()(const Clear& clear) {
-    wgpuCommandEncoderClearBuffer(outside_pass(), raw(clear.slice.buffer), clear.slice.offset,
-                                  clear.slice.bytes);
+    api().CommandEncoderClearBuffer(outside_pass(), raw(clear.slice.buffer), clear.slice.offset,
+                                    clear.slice.bytes);
   }
 
   void operator()(const Dispatch& dispatch) {
-    const auto& group = static_cast<const NativeBindGroup&>(*dispatch.group);
-    if (!pass_) pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_.get(), nullptr));
+    const auto& group = static_cast<const WgpuBindGroup&>(*dispatch.group);
+    if (!pass_) pass_.reset(api().CommandEncoderBeginComputePass(encoder_.get(), nullptr));
     if (pipeline_ != group.pipeline.get()) {
       pipeline_ = group.pipeline.get();
-      wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline_->handle.get());
+      api().ComputePassEncoderSetPipeline(pass_.get(), pipeline_->handle.get());
     }
-    wgpuComputePassEncoderSetBindGroup(pass_.get(), 0, group.handle.get(), dispatch.immediate_count,
-                                       dispatch.immediate_offsets.data());
+    api().ComputePassEncoderSetBindGroup(pass_.get(), 0, group.handle.get(),
+                                         dispatch.immediate_count,
+                                         dispatch.immediate_offsets.data());
     if (dispatch.indirect.buffer != nullptr) {
-      wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass_.get(), raw(dispatch.indirect.buffer),
-                                                       dispatch.indirect.offset);
+      api().ComputePassEncoderDispatchWorkgroupsIndirect(pass_.get(), raw(dispatch.indirect.buffer),
+                                                         dispatch.indirect.offset);
     } else {
       const auto [x, y, z] = dispatch.blocks;
-      wgpuComputePassEncoderDispatchWorkgroups(pass_.get(), x, y, z);
+      api().ComputePassEncoderDispatchWorkgroups(pass_.get(), x, y, z);
     }
   }
 
@@ -86,21 +78,21 @@ class Encoder {
                                                 timestamp.result != nullptr ? 1U : 0U};
     WGPUComputePassDescriptor descriptor{};
     descriptor.timestampWrites = &writes;
-    pass_.reset(wgpuCommandEncoderBeginComputePass(outside_pass(), &descriptor));
+    pass_.reset(api().CommandEncoderBeginComputePass(outside_pass(), &descriptor));
     if (timestamp.result == nullptr) {
       outside_pass();
     } else {
-      wgpuCommandEncoderResolveQuerySet(outside_pass(), clock_, 0, 2, raw(timestamp.result), 0);
+      api().CommandEncoderResolveQuerySet(outside_pass(), clock_, 0, 2, raw(timestamp.result), 0);
     }
   }
 
   CommandBufferHandle finish() {
-    return CommandBufferHandle(wgpuCommandEncoderFinish(outside_pass(), nullptr));
+    return CommandBufferHandle(api().CommandEncoderFinish(outside_pass(), nullptr));
   }
 
  private:
   WGPUCommandEncoder outside_pass() {
-    if (pass_) wgpuComputePassEncoderEnd(pass_.get());
+    if (pass_) api().ComputePassEncoderEnd(pass_.get());
     pass_.reset();
     pipeline_ = nullptr;
     return encoder_.get();
@@ -109,12 +101,12 @@ class Encoder {
   CommandEncoderHandle encoder_;
   WGPUQuerySet clock_;
   ComputePassEncoderHandle pass_;
-  const NativePipeline* pipeline_ = nullptr;
+  const WgpuPipeline* pipeline_ = nullptr;
 };
 
-class NativeBackend final : public Backend {
+class WgpuBackend final : public Backend {
  public:
-  explicit NativeBackend(Candidate candidate) : adapter_(std::move(candidate)) {
+  explicit WgpuBackend(FoundAdapter adapter) : adapter_(std::move(adapter)) {
     WGPUDeviceDescriptor descriptor{};
     descriptor.requiredFeatureCount = adapter_.features.size();
     descriptor.requiredFeatures = adapter_.features.data();
@@ -128,27 +120,27 @@ class NativeBackend final : public Backend {
                                          inbox_.get(), nullptr};
     const auto opened = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
                            void* self, void*) {
-      static_cast<NativeBackend*>(self)->device_.reset(device);
-      if (device == nullptr) static_cast<NativeBackend*>(self)->inbox_->error = string_of(message);
+      static_cast<WgpuBackend*>(self)->device_.reset(device);
+      if (device == nullptr) static_cast<WgpuBackend*>(self)->inbox_->error = string_of(message);
     };
-    wgpuAdapterRequestDevice(adapter_.adapter.get(), &descriptor,
-                             {nullptr, WGPUCallbackMode_AllowSpontaneous, opened, this, nullptr});
+    api().AdapterRequestDevice(adapter_.adapter.get(), &descriptor,
+                               {nullptr, WGPUCallbackMode_AllowSpontaneous, opened, this, nullptr});
     if (!device_)
       fail("'{}' could not be opened: {}", adapter_.description.adapter.name, inbox_->error);
 
     adapter_.description.memory_bytes = usable_memory_bytes(adapter_);
-    queue_.reset(wgpuDeviceGetQueue(device_.get()));
-    if (wgpuDeviceHasFeature(device_.get(), WGPUFeatureName_TimestampQuery) != 0) {
+    queue_.reset(api().DeviceGetQueue(device_.get()));
+    if (api().DeviceHasFeature(device_.get(), WGPUFeatureName_TimestampQuery) != 0) {
       const WGPUQuerySetDescriptor clock{nullptr, {}, WGPUQueryType_Timestamp, 2};
-      clock_.reset(wgpuDeviceCreateQuerySet(device_.get(), &clock));
-      adapter_.description.seconds_per_tick = 1e-9 * wgpuQueueGetTimestampPeriod(queue_.get());
+      clock_.reset(api().DeviceCreateQuerySet(device_.get(), &clock));
+      adapter_.description.seconds_per_tick = 1e-9 * api().QueueGetTimestampPeriod(queue_.get());
     }
   }
 
-  NativeBackend(const NativeBackend&) = delete;
-  NativeBackend& operator=(const NativeBackend&) = delete;
+  WgpuBackend(const WgpuBackend&) = delete;
+  WgpuBackend& operator=(const WgpuBackend&) = delete;
 
-  ~NativeBackend() override {
+  ~WgpuBackend() override {
     if (!failed_) return;
     // Releasing a lost device aborts, and releasing a busy one waits for it.
     std::ignore = queue_.release();
@@ -182,9 +174,9 @@ class NativeBackend final : public Backend {
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
                                   std::span<const Region> regions) override {
-    auto group = std::make_shared<NativeBindGroup>();
+    auto group = std::make_shared<WgpuBindGroup>();
     if (failed_) return group;
-    group->pipeline = std::static_pointer_cast<NativePipeline>(pipeline);
+    group->pipeline = std::static_pointer_cast<WgpuPipeline>(pipeline);
     std::vector<WGPUBindGroupEntry> entries(regions.size());
     for (u32 i = 0; i < entries.size(); ++i) {
       const Slice& slice = regions[i].front();
@@ -192,13 +184,14 @@ class NativeBackend final : public Backend {
     }
     const WGPUBindGroupDescriptor descriptor{
         nullptr, {}, group->pipeline->layout.get(), entries.size(), entries.data()};
-    group->handle.reset(wgpuDeviceCreateBindGroup(device_.get(), &descriptor));
+    group->handle.reset(api().DeviceCreateBindGroup(device_.get(), &descriptor));
     healthy();
     return group;
   }
 
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
-    if (healthy()) wgpuQueueWriteBuffer(queue_.get(), raw(&buffer), 0, bytes.data(), bytes.size());
+    if (healthy())
+      api().QueueWriteBuffer(queue_.get(), raw(&buffer), 0, bytes.data(), bytes.size());
   }
 
   void submit(std::span<const Command> commands, Callback<> finished) override {
@@ -208,17 +201,17 @@ class NativeBackend final : public Backend {
     const CommandBufferHandle encoded = encoder.finish();
     if (!healthy()) return;
     WGPUCommandBuffer buffer = encoded.get();
-    wgpuQueueSubmit(queue_.get(), 1, &buffer);
+    api().QueueSubmit(queue_.get(), 1, &buffer);
     const auto note = [](WGPUQueueWorkDoneStatus status, void* pending, void*) {
       static_cast<Pending*>(pending)->succeeded = status == WGPUQueueWorkDoneStatus_Success;
     };
-    wgpuQueueOnSubmittedWorkDone(queue_.get(), {nullptr, WGPUCallbackMode_AllowProcessEvents, note,
-                                                expect(std::move(finished)), nullptr});
+    api().QueueOnSubmittedWorkDone(queue_.get(), {nullptr, WGPUCallbackMode_AllowProcessEvents,
+                                                  note, expect(std::move(finished)), nullptr});
   }
 
   void map(Buffer& staging, u64 bytes, Callback<> mapped) override {
     if (!healthy()) return;
-    NativeBuffer& buffer = native(staging);
+    WgpuBuffer& buffer = wrapped(staging);
     const auto note = [](WGPUMapAsyncStatus status, WGPUStringView, void* pending, void*) {
       static_cast<Pending*>(pending)->succeeded = status == WGPUMapAsyncStatus_Success;
     };
@@ -226,24 +219,24 @@ class NativeBackend final : public Backend {
       take_mapping(buffer, bytes);
       mapped();
     });
-    wgpuBufferMapAsync(buffer.handle.get(),
-                       buffer.for_reading ? WGPUMapMode_Read : WGPUMapMode_Write, 0, bytes,
-                       {nullptr, WGPUCallbackMode_AllowProcessEvents, note, pending, nullptr});
+    api().BufferMapAsync(buffer.handle.get(),
+                         buffer.for_reading ? WGPUMapMode_Read : WGPUMapMode_Write, 0, bytes,
+                         {nullptr, WGPUCallbackMode_AllowProcessEvents, note, pending, nullptr});
   }
 
   void unmap(Buffer& staging) override {
-    if (!failed_) wgpuBufferUnmap(raw(&staging));
+    if (!failed_) api().BufferUnmap(raw(&staging));
   }
 
   bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {
     if (!failed_)
-      copy_in_parallel(native(mapped).mapped + offset, bytes_of(from).data(), from.bytes);
+      native::copy_in_parallel(wrapped(mapped).mapped + offset, bytes_of(from).data(), from.bytes);
     return true;
   }
 
   bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
     if (!failed_)
-      copy_in_parallel(bytes_of(into).data(), native(mapped).mapped + offset, into.bytes);
+      native::copy_in_parallel(bytes_of(into).data(), wrapped(mapped).mapped + offset, into.bytes);
     return true;
   }
 
@@ -254,7 +247,7 @@ class NativeBackend final : public Backend {
 
   void poll() override {
     if (!healthy()) return;
-    wgpuInstanceProcessEvents(adapter_.instance.get());
+    api().InstanceProcessEvents(adapter_.instance.get());
     // A callback may poll again, so the search starts afresh after each. It may also submit, so the
     // rounds are counted, or a fast device would keep this going for the whole of a long job.
     std::list<Pending>& pending = inbox_->pending;
@@ -294,12 +287,12 @@ class NativeBackend final : public Backend {
     return &inbox_->pending.emplace_back(Pending{std::move(callback), {}});
   }
 
-  static void take_mapping(NativeBuffer& buffer, u64 bytes) {
+  static void take_mapping(WgpuBuffer& buffer, u64 bytes) {
     buffer.mapped =
-        static_cast<std::byte*>(wgpuBufferGetMappedRange(buffer.handle.get(), 0, bytes));
+        static_cast<std::byte*>(api().BufferGetMappedRange(buffer.handle.get(), 0, bytes));
   }
 
-  std::shared_ptr<NativeBuffer> create_buffer(u64 bytes, Usage usage) {
+  std::shared_ptr<WgpuBuffer> create_buffer(u64 bytes, Usage usage) {
     const WGPUBufferUsage page = WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform |
                                  WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     const std::array usages{page, page | WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve,
@@ -311,7 +304,7 @@ class NativeBackend final : public Backend {
                                           bytes,
                                           usage == Usage::upload ? 1U : 0U};
     auto buffer =
-        std::make_shared<NativeBuffer>(bytes, wgpuDeviceCreateBuffer(device_.get(), &descriptor));
+        std::make_shared<WgpuBuffer>(bytes, api().DeviceCreateBuffer(device_.get(), &descriptor));
     buffer->for_reading = usage == Usage::download;
     return buffer;
   }
@@ -333,7 +326,7 @@ class NativeBackend final : public Backend {
   }
 
   std::unique_ptr<Inbox> inbox_ = std::make_unique<Inbox>();
-  Candidate adapter_;
+  FoundAdapter adapter_;
   DeviceHandle device_;
   QueueHandle queue_;
   QuerySetHandle clock_;
@@ -344,22 +337,18 @@ class NativeBackend final : public Backend {
 
 }  // namespace
 
-}  // namespace quire::backend::wgpu
-
-namespace quire::backend {
-
-void open(const DeviceOptions& options,
-          const Callback<std::shared_ptr<Backend>, std::string>& done) {
-  std::shared_ptr<Backend> backend;
-  std::string reason;
-  try {
-    backend = std::make_shared<wgpu::NativeBackend>(wgpu::choose_adapter(options.adapter));
-    if (backend->description().adapter.kind == Adapter::Kind::cpu)
-      backend = native::one_at_a_time(std::move(backend));
-  } catch (const Error& error) {
-    reason = error.what();
+native::Candidates find_adapters() {
+  if (const std::string& reason = load_library(); !reason.empty()) return {.reason = reason};
+  native::Candidates found;
+  for (const FoundAdapter& adapter : enumerate_adapters()) {
+    found.all.push_back({adapter.description.adapter,
+                         [adapter] { return std::make_shared<WgpuBackend>(adapter); }});
   }
-  done(std::move(backend), std::move(reason));
+  if (found.all.empty()) {
+    found.reason =
+        "no Vulkan driver was found; install your GPU's, or Mesa's lavapipe to run on the CPU";
+  }
+  return found;
 }
 
-}  // namespace quire::backend
+}  // namespace quire::backend::wgpu

@@ -1,0 +1,25 @@
+// What the native backends ask of the process that they are in.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+
+#include "support/numbers.hpp"
+
+namespace quire::backend::native {
+
+/// Shader compilers recurse on the source, and the caller's stack may be small. `work` must not
+/// throw.
+void on_large_stack(std::function<void()> work);
+
+/// One thread moves a small part of what the link to a GPU can carry.
+void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes);
+
+/// Where quire's library is.
+std::filesystem::path own_folder();
+
+/// Where an installation keeps what that library loads.
+std::filesystem::path private_folder();
+
+}  // namespace quire::backend::native
