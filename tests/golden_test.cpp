@@ -28,14 +28,15 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     const std::string name = path.stem();
     const std::string source = read(path);
     const std::string shape = source.substr(0, source.find('\n'));
+    const Dialect dialect = shape.starts_with("// spirv") ? Dialect::spirv : Dialect::naga;
     std::string result;
     const auto observe = [&](std::string_view pass, const ir::Module& module) {
       ir::validate(module);
       passes.emplace(pass);
       if (pass == name && result.empty()) result = ir::to_text(module);
     };
-    const compile::Program program(source, {}, ample_device(Dialect::naga), observe);
-    const std::string shader = program.text(shape_for(program, shape));
+    const compile::Program program(source, {}, ample_device(dialect), observe);
+    const std::string shader = program.shader(shape_for(program, shape)).wgsl;
     leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
 
     const bool is_wgsl = name.starts_with("write");

@@ -10,7 +10,7 @@
 namespace quire::test {
 
 inline Capabilities ample_device(Dialect dialect) {
-  return {.dialect = dialect, .features = {true, true, true, true}};
+  return {.dialect = dialect, .features = {true, true, true, true}, .push_bytes = 128};
 }
 
 inline compile::Program validated_program(std::string_view source, const CompileOptions& options,
@@ -38,7 +38,10 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
          .offset = shape.interior,
          .guarded = !shape.interior,
          .preloaded = merged && shape.interior && facts.reach && !facts.written && !facts.atomic,
-         .split_header = has("paged")});
+         .split_header = has("paged"),
+         .addressing = {.alignment = has("straddling") ? 8U : 16U,
+                        .page_bytes = has("table") ? 4096U : 0U,
+                        .straddles = has("table") && has("straddling")}});
   }
   return shape;
 }

@@ -7,6 +7,38 @@
 
 namespace quire::compile {
 
+namespace {
+
+[[maybe_unused]] bool uses_subgroups(const ir::Module& module) {
+  bool found = std::ranges::any_of(module.entry->parameters,
+                                   [](ir::Value taken) { return is_per_subgroup(taken->input()); });
+  for (const ir::Function* function : ir::functions_of(module)) {
+    ir::each_instruction(function->body, [&](const ir::Instruction& instruction) {
+      found |= effect_of(instruction.op) == ir::Effect::subgroup;
+    });
+  }
+  return found;
+}
+
+/// For a module whose bindings are `slots`.
+Shader write_shader(ir::Module module, std::span<const passes::Slot> slots,
+                    const Capabilities& device, [[maybe_unused]] const passes::Observer& observer) {
+  Shader shader{.slots = types_of(module, slots)};
+#ifndef __EMSCRIPTEN__
+  if (device.dialect == Dialect::spirv) {
+    passes::raise_for_spirv(module, slots, device, observer);
+    // shader.spirv is written here.
+    shader.is_pushed = module.bindings[0]->type->space == ir::Space::immediate;
+    shader.subgroup_row = uses_subgroups(module) ? module.workgroup_size[0] : 0;
+    return shader;
+  }
+#endif
+  shader.wgsl = write::wgsl(module, device.dialect);
+  return shader;
+}
+
+}  // namespace
+
 Program::Program(std::string_view source, const CompileOptions& options, const Capabilities& device,
                  passes::Observer observer)
     : device_(device),
@@ -32,9 +64,22 @@ std::string Program::text(const passes::Shape& shape) const {
 }
 
 Shader Program::shader(const passes::Shape& shape) const {
-  Shader shader{.wgsl = text(shape)};
-  for (const passes::Slot& slot : slots(shape)) shader.slots.push_back({slot.kind});
-  return shader;
+  return write_shader(specialized(shape), slots(shape), device_, observer_);
+}
+
+u32 Program::widest_scalar_bytes(u32 resource) const {
+  const ir::Type& type = *lowered_.module.bindings[resource]->type->element;
+  if (type.has(ir::Scalar::i64) || type.has(ir::Scalar::u64) || type.has(ir::Scalar::f64)) return 8;
+  return type.scalars == 1U << static_cast<u32>(ir::Scalar::f16) ? 2 : 4;
+}
+
+Shader utility_shader(std::string_view source, const Capabilities& device) {
+  std::vector<passes::Slot> slots;
+  for (const SlotKind kind : {SlotKind::immediate, SlotKind::read, SlotKind::read_write})
+    slots.push_back({passes::Slot::Role::whole, kind});
+  wgsl::Lowered lowered = wgsl::lower(std::make_shared<ir::Source>(source, "quire"), {});
+  passes::prepare(lowered.module, device, {});
+  return write_shader(std::move(lowered.module), slots, device, {});
 }
 
 }  // namespace quire::compile

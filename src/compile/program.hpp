@@ -25,6 +25,7 @@ class Program {
   [[nodiscard]] bool fits_uniform_buffer(u32 resource) const {
     return passes::fits_uniform_buffer(*lowered_.module.bindings[resource]);
   }
+  [[nodiscard]] u32 widest_scalar_bytes(u32 resource) const;
   [[nodiscard]] std::vector<passes::Slot> slots(const passes::Shape& shape) const {
     return slots_for(lowered_.module, shape);
   }
@@ -41,5 +42,9 @@ class Program {
   std::vector<Resource> resources_;
   analysis::Facts facts_;
 };
+
+/// For a kernel of the runtime's own, which binds an immediate, a source and a destination, and is
+/// trusted to stay within them.
+Shader utility_shader(std::string_view source, const Capabilities& device);
 
 }  // namespace quire::compile

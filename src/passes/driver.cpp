@@ -36,11 +36,9 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   run("widen_workgroup_bools", widen_workgroup_bools);
   run("simplify_builtins", simplify_builtins);
 
-  if (device.dialect == Dialect::naga) {
-    run("adapt_to_naga", adapt_to_naga);
-    // Browsers zero it themselves, and wgpu-native does not.
-    run("zero_workgroup_memory", zero_workgroup_memory);
-  }
+  if (device.dialect == Dialect::naga) run("adapt_to_naga", adapt_to_naga);
+  // Only browsers zero it themselves.
+  if (device.dialect != Dialect::tint) run("zero_workgroup_memory", zero_workgroup_memory);
   return facts;
 }
 
@@ -49,11 +47,20 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   const auto run = runner(module, observer);
   if (shape.interior) run("assume_interior", assume_interior, facts);
   Paged paged;
-  run("page_arrays", [&](Module& whole) { paged = page_arrays(whole, shape); });
+  run("page_arrays", [&](Module& whole) { paged = page_arrays(whole, shape, device.dialect); });
   run("wrap_entry", wrap_entry, facts, shape, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
   if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops);
 }
+
+#ifndef __EMSCRIPTEN__
+void raise_for_spirv(Module& module, std::span<const Slot> slots, const Capabilities& device,
+                     const Observer& observer) {
+  const auto run = runner(module, observer);
+  run("guard_last_arrays", guard_last_arrays);
+  run("bind_by_address", bind_by_address, slots, device.push_bytes);
+}
+#endif
 
 }  // namespace quire::passes

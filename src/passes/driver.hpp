@@ -18,4 +18,8 @@ analysis::Facts prepare(ir::Module& module, const Capabilities& device, const Ob
 void specialize(ir::Module& module, const analysis::Facts& facts, const Shape& shape,
                 const Capabilities& device, const Observer& observer);
 
+/// From a module whose bindings are `slots` to what SPIR-V can say. A browser's build lacks it.
+void raise_for_spirv(ir::Module& module, std::span<const Slot> slots, const Capabilities& device,
+                     const Observer& observer);
+
 }  // namespace quire::passes

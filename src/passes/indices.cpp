@@ -37,7 +37,59 @@ Value as_word(Builder& b, Value index) {
   return b.convert(b.types().scalar(Scalar::u32), index);
 }
 
+/// The `element` that a pointer is or points into, if its index came from `index_or_past`.
+Value element_in_last_array(Value pointer) {
+  for (; pointer->is_part(); pointer = pointer->operands[0]) {
+    Value whole = pointer->operands[0];
+    const Type& type = *whole->type->element;
+    if (type.is(Type::Kind::array) && !type.runtime_sized && ends_resource(whole))
+      return pointer->operands[1]->is(Op::constant) ? nullptr : pointer;
+  }
+  return nullptr;
+}
+
+/// As `pointer`, but through the element at `index` in place of `element`.
+Value with_index(Builder& b, Value pointer, Value element, Value index) {
+  if (pointer == element) return b.element(element->operands[0], index);
+  Value whole = with_index(b, pointer->operands[0], element, index);
+  return pointer->is(Op::member) ? b.member(whole, pointer->index())
+                                 : b.element(whole, pointer->operands[1]);
+}
+
+Value guard(Builder& b, Instruction& access) {
+  if (!access.is(Op::load) && !access.is(Op::store) && !is_atomic(access.op)) return &access;
+  Value element = element_in_last_array(access.operands[0]);
+  if (element == nullptr) return &access;
+  Value index = element->operands[1];
+  Value inside = b.apply(Op::less, {index, b.word(element->operands[0]->type->element->count)});
+  if (access.is(Op::load) && access.type->is_plain()) {
+    Value harmless = b.apply(Op::select, {b.word(0), index, inside});
+    Value loaded = b.load(with_index(b, access.operands[0], element, harmless));
+    return b.apply(Op::select, {b.zero(access.type), loaded, inside});
+  }
+  Value otherwise =
+      result_out_of_range(b, access.op, access.type, std::span(access.operands).subspan(1));
+  Value result = otherwise != nullptr ? b.var("result", access.type, otherwise) : nullptr;
+  b.if_(inside, [&] {
+    Value done = b.emit(access.op, access.type, access.operands);
+    if (result != nullptr) b.store(result, done);
+  });
+  return result != nullptr ? b.load(result) : nullptr;
+}
+
 }  // namespace
+
+// As if memory held zero. Were a compare-exchange never to succeed, the usual retry loop would
+// never end.
+Value result_out_of_range(Builder& builder, Op op, const Type* type,
+                          std::span<const Value> operands) {
+  if (type == nullptr) return nullptr;
+  if (op != Op::atomic_compare_exchange_weak) return builder.zero(type);
+  Value zero = builder.zero(type->part(0));
+  return builder.construct(type, {zero, builder.apply(Op::equal, {operands[0], zero})});
+}
+
+void guard_last_arrays(Module& module) { ir::rewrite(module, guard); }
 
 void clamp_indices(Module& module) {
   Function& index_or_past = make_index_or_past(module);

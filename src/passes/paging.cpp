@@ -34,9 +34,10 @@ struct AccessInputs {
 
 class Pager {
  public:
-  Pager(Module& module, const Shape& shape)
+  Pager(Module& module, const Shape& shape, Dialect dialect)
       : module_(module),
         shape_(shape),
+        is_robust_(dialect != Dialect::spirv),
         word_(module.types().scalar(Scalar::u32)),
         pair_(module.types().vector(Scalar::u32, 2)),
         bindings_(declare_bindings(module, shape)),
@@ -132,15 +133,17 @@ class Pager {
     if (loads && bound.preloaded) return perform(b, access, inputs, held_[access.resource], type);
     if (!bound.guarded) return access_pages(b, access, inputs, type);
     if (loads && type->is_plain() && bound.pages == 1 && !shape_.checked) {
-      // WebGPU makes the load harmless, and without a branch it can overlap with others.
-      Value loaded = access_pages(b, access, inputs, type);
-      return b.apply(Op::select,
-                     {b.zero(type), loaded, in_range(b, access.resource, inputs.index)});
+      // Without a branch the load can overlap with others. A page always has room for an element.
+      Value inside = in_range(b, access.resource, inputs.index);
+      Value at = position(b, access.resource, inputs.index);
+      if (!is_robust_) at = b.apply(Op::select, {b.word(0), at, inside});
+      Value element = b.element(page(b, access.resource, 0), at);
+      return b.apply(Op::select, {b.zero(type), perform(b, access, inputs, element, type), inside});
     }
     b.if_(b.apply(Op::logical_not, {in_range(b, access.resource, inputs.index)}), [&] {
       if (shape_.checked)
         b.call(report(), {b.word(access.resource), inputs.span, as_pair(b, inputs.index)});
-      b.return_(result_out_of_range(b, access, inputs, type));
+      b.return_(result_out_of_range(b, access.op, type, inputs.operands));
     });
     return access_pages(b, access, inputs, type);
   }
@@ -180,16 +183,6 @@ class Pager {
     operands.insert(operands.end(), inputs.operands.begin(), inputs.operands.end());
     Value done = b.emit(access.op, type, std::move(operands));
     return type != nullptr ? done : nullptr;
-  }
-
-  /// As if memory held zero. Were a compare-exchange never to succeed, the usual retry loop would
-  /// never end.
-  static Value result_out_of_range(Builder& b, const ArrayAccess& access,
-                                   const AccessInputs& inputs, const Type* type) {
-    if (type == nullptr) return nullptr;
-    if (access.op != Op::atomic_compare_exchange_weak) return b.zero(type);
-    Value zero = b.zero(type->part(0));
-    return b.construct(type, {zero, b.apply(Op::equal, {inputs.operands[0], zero})});
   }
 
   [[nodiscard]] const std::string& name_of_resource(u32 resource) const {
@@ -262,6 +255,8 @@ class Pager {
 
   Module& module_;
   const Shape& shape_;
+  /// Whether the device makes a load from outside a binding harmless.
+  bool is_robust_;
   const Type* word_;
   const Type* pair_;
   Bindings bindings_;
@@ -275,6 +270,8 @@ class Pager {
 
 }  // namespace
 
-Paged page_arrays(Module& module, const Shape& shape) { return Pager(module, shape).run(); }
+Paged page_arrays(Module& module, const Shape& shape, Dialect dialect) {
+  return Pager(module, shape, dialect).run();
+}
 
 }  // namespace quire::passes

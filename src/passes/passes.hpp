@@ -33,6 +33,13 @@ void define_arithmetic(Module& module);
 /// Keeps each index into something of fixed size from reaching anything else, and makes it a u32.
 void clamp_indices(Module& module);
 
+/// Does what WebGPU does of itself for the index that `clamp_indices` sends past a resource's end.
+void guard_last_arrays(Module& module);
+
+/// What a load or an atomic gives out of range. `operands` are those after its pointer.
+Value result_out_of_range(Builder& builder, Op op, const Type* type,
+                          std::span<const Value> operands);
+
 /// Has an invocation start by zeroing its share of the workgroup's memory.
 void zero_workgroup_memory(Module& module);
 
@@ -70,7 +77,7 @@ struct Paged {
 
 /// Makes the shape's slots the module's bindings, and sends each access to a runtime-sized array
 /// through a function that tests its range and picks its page.
-Paged page_arrays(Module& module, const Shape& shape);
+Paged page_arrays(Module& module, const Shape& shape, Dialect dialect);
 
 /// Makes the entry point an ordinary function, which a new one calls with the author's ids.
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
@@ -78,5 +85,8 @@ void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape
 
 /// Writes out short loops that have a known number of turns.
 void unroll_loops(Module& module);
+
+/// Replaces the bindings, which are `slots`, with one block of words as `block_layout` has it.
+void bind_by_address(Module& module, std::span<const Slot> slots, u32 push_bytes);
 
 }  // namespace quire::passes

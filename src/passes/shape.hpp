@@ -11,6 +11,18 @@
 
 namespace quire::passes {
 
+/// How the bytes of a slot lie, for a shader that reaches them by address.
+struct Addressing {
+  /// The address of the first is a multiple of this, and so is the size of a page.
+  u32 alignment = 16;
+  /// The size of the pages, if they are found through a table.
+  u64 page_bytes = 0;
+  /// Whether an element may run on from one page into the next.
+  bool straddles = false;
+
+  auto operator<=>(const Addressing&) const = default;
+};
+
 /// How one of the entry point's resources is bound.
 struct ResourceShape {
   /// Consecutive pages of a runtime-sized array, and their size if there are several.
@@ -29,6 +41,7 @@ struct ResourceShape {
   std::optional<u32> shares{};
   /// Whether a uniform comes with the dispatch, and has no buffer of its own.
   bool immediate = false;
+  Addressing addressing{};
 
   auto operator<=>(const ResourceShape&) const = default;
 };
@@ -87,10 +100,14 @@ struct Slot {
   /// A `whole` slot holds a resource of fixed size, or a header, or a header with its one page.
   u32 resource = 0;
   u32 page = 0;
+  Addressing addressing{};
 };
 
 /// For a module whose bindings are still its resources.
 std::vector<Slot> slots_for(const ir::Module& module, const Shape& shape);
+
+/// For a module whose bindings are those slots.
+std::vector<SlotType> types_of(const ir::Module& module, std::span<const Slot> slots);
 
 /// Whether a resource is a uniform that every device takes as one. The rest are bound as storage.
 bool fits_uniform_buffer(const ir::Instruction& resource);

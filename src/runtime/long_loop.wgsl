@@ -7,5 +7,6 @@
 @compute @workgroup_size(1)
 fn quire_main() {
   atomicStore(&counted, 0u);
+  _ = &unused;
   for (var i = 0u; i < turns.x; i++) { atomicAdd(&counted, 1u); }
 }

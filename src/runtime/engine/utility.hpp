@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "compile/program.hpp"
 #include "runtime/engine/queue.hpp"
 
 namespace quire::runtime {
@@ -17,7 +18,7 @@ class Utility {
   Task<std::shared_ptr<backend::BindGroup>> bind(u64 immediate_bytes, backend::Buffer* source,
                                                  backend::Buffer* destination) {
     if (!pipeline_) {
-      const Shader shader{source_, {}, {{SlotKind::immediate}, {}, {SlotKind::read_write}}};
+      const Shader shader = compile::utility_shader(source_, context_.capabilities);
       pipeline_ = co_await context_.compile(shader);
     }
     const std::array regions{Region(queue_.immediate_slice(immediate_bytes)),
