@@ -86,7 +86,9 @@ std::uint64_t parse_count(std::string_view text, std::string_view what) {
 }
 
 DeviceOptions device_options(const Arguments& arguments) {
-  DeviceOptions options{.adapter = arguments.device, .timeout = Seconds(arguments.timeout)};
+  DeviceOptions options{.adapter = arguments.device,
+                        .timeout = Seconds(arguments.timeout),
+                        .backend = arguments.backend};
   if (!arguments.page_size.empty())
     options.page_bytes = parse_bytes(arguments.page_size, "--page-size");
   for (const auto& [name, value] : assignments("--limit", arguments.limit)) {

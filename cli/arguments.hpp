@@ -24,6 +24,7 @@ struct Arguments {
   std::string groups;
   std::string ping_pong;
   std::string device;
+  std::string backend;
   std::string page_size;
   std::uint32_t passes = 1;
   std::uint32_t pages = 1;

@@ -118,13 +118,15 @@ void list_devices(const Arguments& arguments) {
   Json all = Json::array();
   for (const Adapter& adapter : adapters()) {
     if (!arguments.json) {
-      fmt::print("{}: {} ({}; {}) with {}\n", all.size(), adapter.name, name_of(adapter.kind),
-                 adapter.driver, fmt::join(adapter.features, ", "));
+      fmt::print("{}: {} ({}; {}) by {}, with {}\n", all.size(), adapter.name,
+                 name_of(adapter.kind), adapter.driver, adapter.backend,
+                 fmt::join(adapter.features, ", "));
     }
     all.push_back({{"index", all.size()},
                    {"name", adapter.name},
                    {"kind", name_of(adapter.kind)},
                    {"driver", adapter.driver},
+                   {"backend", adapter.backend},
                    {"features", adapter.features}});
   }
   if (arguments.json) return fmt::print("{}\n", all.dump(2));

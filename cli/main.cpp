@@ -35,6 +35,10 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
                   "Part of an adapter's name, or its index in 'quire devices'")
       ->type_name("NAME|INDEX");
   command
+      .add_option("--backend", arguments.backend,
+                  "The default is Vulkan, wherever it can drive the adapter")
+      ->type_name("vulkan|webgpu");
+  command
       .add_option("--page-size", arguments.page_size, "The most that a page may hold: 4096, 64M")
       ->type_name("BYTES");
   add_repeatable(command, "--limit", arguments.limit, "LIMIT=N",

@@ -15,6 +15,7 @@ void bind_device(nb::module_& m) {
   nb::class_<Adapter>(m, "Adapter")
       .def_ro("name", &Adapter::name)
       .def_ro("driver", &Adapter::driver)
+      .def_ro("backend", &Adapter::backend)
       .def_ro("features", &Adapter::features)
       .def_prop_ro("kind", named(&Adapter::kind));
   m.def("adapters", &adapters, Unlocked(), "The adapters of this machine, the best first.");
@@ -38,9 +39,9 @@ void bind_device(nb::module_& m) {
       .def(
           "__init__",
           [](Device* self, std::string adapter, u64 page_bytes, u64 memory_limit, u32 workgroups,
-             u32 storage_buffers, double timeout) {
+             u32 storage_buffers, double timeout, std::string backend) {
             new (self) Device({std::move(adapter), page_bytes, memory_limit, workgroups,
-                               storage_buffers, Seconds(timeout), warn});
+                               storage_buffers, Seconds(timeout), warn, std::move(backend)});
           },
           Unlocked())
       .def("adapter", &Device::adapter, nb::rv_policy::copy)

@@ -16,6 +16,8 @@ class Device:
     `adapter` is part of a name, or an index in `adapters()`; the default is QUIRE_DEVICE, or else
     the best. `page_bytes` caps a page and `memory_limit` all of them. The device is given up as
     lost if it has work and finishes none for `timeout` seconds. A zero leaves the choice to quire.
+    `backend` is "vulkan" or "webgpu"; the default is QUIRE_BACKEND, or else Vulkan wherever it can
+    drive the adapter.
     """
 
     def __init__(
@@ -27,6 +29,7 @@ class Device:
         max_workgroups: int = 0,
         max_storage_buffers: int = 0,
         timeout: float = 0,
+        backend: str = "",
     ) -> None:
         self._options = (
             natural(page_bytes, "page_bytes"),
@@ -35,7 +38,8 @@ class Device:
             natural(max_storage_buffers, "max_storage_buffers", 32),
             timeout,
         )
-        self._core = _core.Device(str(adapter), *self._options)
+        self._backend = backend
+        self._core = _core.Device(str(adapter), *self._options, backend)
 
     @property
     def adapter(self) -> _core.Adapter:
@@ -64,7 +68,8 @@ class Device:
         """
         values = tuple((str(key), float(value)) for key, value in (overrides or {}).items())
         core = self._core.compile(source, entry, values, file, strict)
-        return Kernel(Recipe(source, entry, values, file, self._options, strict), core)
+        recipe = Recipe(source, entry, values, file, self._options, strict, self._backend)
+        return Kernel(recipe, core)
 
     def array(self, count: int = 0, element: DTypeLike | Resource = np.float32) -> Array:
         """Zeros, of a dtype such as `(np.float32, 4)`, or laid out for a kernel's resource."""

@@ -47,13 +47,14 @@ class Recipe(NamedTuple):
     device: DeviceOptions
     # A field that is added needs a default, for the pickles that lack it.
     strict: bool = False
+    backend: str = ""
 
 
 _restoring = threading.Lock()
 
 
 @cache
-def _process_device(options: DeviceOptions) -> _core.Device:
+def _process_device(options: DeviceOptions, backend: str) -> _core.Device:
     """Dask's workers take the GPUs in turn, unless QUIRE_DEVICE chooses."""
     adapter = ""
     if (distributed := sys.modules.get("distributed")) and not os.environ.get("QUIRE_DEVICE"):
@@ -62,12 +63,12 @@ def _process_device(options: DeviceOptions) -> _core.Device:
             kinds = [found.kind for found in _core.adapters()]
             number = int(name) if name.isdigit() else os.getpid()
             adapter = str(number % kinds.count(kinds[0])) if kinds else ""
-    return _core.Device(adapter, *options)
+    return _core.Device(adapter, *options, backend)
 
 
 @lru_cache(maxsize=64)
 def _restore(recipe: Recipe) -> _core.Kernel:
-    device = _process_device(recipe.device)
+    device = _process_device(recipe.device, recipe.backend)
     return device.compile(recipe.source, recipe.entry, recipe.overrides, recipe.file, recipe.strict)
 
 

@@ -24,7 +24,8 @@ void bind_device() {
                                          number(options["memoryLimit"]),
                                          number<std::uint32_t>(options["maxWorkgroups"]),
                                          number<std::uint32_t>(options["maxStorageBuffers"]),
-                                         Seconds(options["timeout"].as<double>()), warn});
+                                         Seconds(options["timeout"].as<double>()), warn,
+                                         options["backend"].as<std::string>()});
             });
           })
       .function(
@@ -32,7 +33,8 @@ void bind_device() {
           +[](const Device& device) {
             const Adapter& adapter = device.adapter();
             return record("name", adapter.name, "driver", adapter.driver, "kind",
-                          name_of(adapter.kind), "features", adapter.features);
+                          name_of(adapter.kind), "features", adapter.features, "backend",
+                          adapter.backend);
           })
       .function(
           "limits",

@@ -20,8 +20,9 @@ export class Device extends Owner {
     const core = await loadCore();
     core.quireGlue.gpu = options.gpu;
     const timeout = Number(options.timeout ?? 0);
+    const backend = String(options.backend ?? "");
     return new Device(
-      await call<CoreDevice>((done) => core.Device.open({ ...options, timeout }, done)),
+      await call<CoreDevice>((done) => core.Device.open({ ...options, timeout, backend }, done)),
     );
   }
 

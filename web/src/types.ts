@@ -34,6 +34,8 @@ export interface DeviceOptions {
   maxStorageBuffers?: number;
   /** Seconds after which a device that has work and finishes none is given up as lost. */
   timeout?: number;
+  /** The only one that JavaScript has. */
+  backend?: "webgpu";
 }
 
 export interface CompileOptions {
@@ -62,6 +64,7 @@ export interface Adapter {
   driver: string;
   kind: "discrete" | "integrated" | "other" | "cpu";
   features: string[];
+  backend: "webgpu";
 }
 
 export interface Limits {

@@ -9,6 +9,27 @@ const chromium = await launch();
 const page = await chromium.open();
 after(chromium.close);
 
+test("the one backend is webgpu", async () => {
+  const results = await page.evaluate(async () => {
+    const results = [];
+    for (const backend of [undefined, "webgpu", "vulkan", 7]) {
+      results.push(
+        await quire.Device.open({ backend }).then(
+          (gpu) => gpu.adapter.backend,
+          (error) => error.message,
+        ),
+      );
+    }
+    return results;
+  });
+  assert.deepEqual(results, [
+    "webgpu",
+    "webgpu",
+    "there is no backend 'vulkan' here, only 'webgpu'",
+    "there is no backend '7' here, only 'webgpu'",
+  ]);
+});
+
 test("a buffer that is resizable or shared works as any other", async () => {
   const results = await page.evaluate(async () => {
     const gpu = await quire.Device.open();
