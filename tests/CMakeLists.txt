@@ -17,8 +17,25 @@ target_link_libraries(quire_pure_tests PRIVATE nlohmann_json::nlohmann_json)
 quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
 quire_test(model_tests random_job_test.cpp)
 quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp stopping_test.cpp thread_test.cpp)
-target_link_libraries(quire_array_tests PRIVATE quire::wgpu)
-target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json quire_raw_wgpu)
+target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json)
+quire_test(validation_tests validation_test.cpp)
+target_include_directories(quire_validation_tests SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})
+
+if(QUIRE_WEBGPU)
+  quire_test(webgpu_tests webgpu_test.cpp)
+  target_link_libraries(quire_webgpu_tests PRIVATE quire_raw_wgpu)
+
+  add_executable(quire_own_wgpu own_wgpu_test.cpp)
+  target_link_libraries(quire_own_wgpu PRIVATE quire::quire GTest::gtest_main ${CMAKE_DL_LIBS})
+  set_target_properties(quire_own_wgpu PROPERTIES ENABLE_EXPORTS ON)
+  add_test(NAME own_wgpu COMMAND quire_own_wgpu --gtest_brief=1)
+  set_tests_properties(webgpu_tests own_wgpu PROPERTIES LABELS only_webgpu)
+endif()
+
+# The library neither takes nor gives a name of either API, so it cannot clash with a program's.
+add_test(NAME symbols COMMAND ${CMAKE_NM} --dynamic --demangle $<TARGET_FILE:quire>)
+set_tests_properties(symbols PROPERTIES
+  PASS_REGULAR_EXPRESSION quire::adapters FAIL_REGULAR_EXPRESSION " ((wgpu|vk|vma|Vma)[A-Z]|vk::)")
 
 find_package(CLI11 REQUIRED)
 add_executable(quire_soak soak/large.cpp soak/main.cpp soak/mixed.cpp)
@@ -30,7 +47,7 @@ function(quire_test_layering target header)
   add_test(NAME layering_${target} COMMAND ${CMAKE_CXX_COMPILER} -E -x c++ /dev/null -include ${header}
     "-I$<JOIN:$<TARGET_PROPERTY:quire_${target},INCLUDE_DIRECTORIES>,;-I>" COMMAND_EXPAND_LISTS)
   set_tests_properties(layering_${target} PROPERTIES
-    PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)|only the backend")
+    PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)|only the backend" LABELS no_device)
 endfunction()
 quire_test_layering(ir wgsl/lower.hpp)
 quire_test_layering(passes wgsl/lower.hpp)
@@ -47,9 +64,13 @@ find_program(QUIRE_NODE node)
 if(QUIRE_NODE)
   add_test(NAME tint COMMAND ${QUIRE_NODE} ${PROJECT_SOURCE_DIR}/web/test/tint.js ${CMAKE_CURRENT_BINARY_DIR}/shaders)
   set_tests_properties(pure_tests PROPERTIES FIXTURES_SETUP shaders)
-  set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders
+  set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED shaders LABELS no_device
     SKIP_REGULAR_EXPRESSION "Cannot find package")
 endif()
+
+# ./dev runs the tests that have no label once on each backend.
+set_tests_properties(language_tests pure_tests symbols PROPERTIES LABELS no_device)
+set_tests_properties(validation_tests PROPERTIES LABELS only_vulkan SKIP_REGULAR_EXPRESSION SKIPPED)
 
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900)

@@ -1,7 +1,6 @@
 #include <fstream>
 
 #include "backend/native/memory.hpp"
-#include "backend/wgpu/adapters.hpp"
 #include "faulty_backend.hpp"
 #include "support.hpp"
 
@@ -202,13 +201,6 @@ TEST(Faults, ErrorsHaveKinds) {
   EXPECT_EQ(kind_of([&] { kernel.run({array, array}, {.checked = true}); }), "job");
   EXPECT_EQ(kind_of([&] { array.resize(mebibyte); }), "memory");
   EXPECT_EQ(kind_of([] { Device({.adapter = "no such thing"}).wait(); }), "lost");
-}
-
-TEST(Faults, VulkanTellsTheSizeOfADevicesMemory) {
-  const Device loaded({.backend = "webgpu"});
-  const auto [vendor, device] = backend::wgpu::enumerate_adapters().at(0).pci_ids;
-  EXPECT_GE(backend::native::video_memory_bytes(vendor, device), 256 * mebibyte);
-  EXPECT_EQ(backend::native::video_memory_bytes(vendor, ~device), 0U);
 }
 
 TEST(Faults, SizesThatWouldOverflowAreRefused) {

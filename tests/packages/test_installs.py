@@ -13,10 +13,18 @@ import pytest
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = Path(sys.prefix)
 FIND = "find_package(quire 0.1 REQUIRED)"
+BACKENDS = ["vulkan", "webgpu"]
 
 
 def run(*command, **variables):
     subprocess.run(command, check=True, env={**os.environ, **variables})
+
+
+def loaded_by(*command, **variables):
+    """Runs it, and gives the path of each library that it loaded."""
+    variables = {**os.environ, "LD_DEBUG": "libs", **variables}
+    log = subprocess.run(command, check=True, env=variables, capture_output=True, text=True).stderr
+    return {Path(path).name: Path(path).resolve() for path in re.findall("calling init: (.+)", log)}
 
 
 def packed(pattern):
@@ -49,7 +57,11 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
     prefix = next(Path.cwd().glob("quire-*"))
     monkeypatch.delenv("VK_ADD_DRIVER_FILES")
     build_first(FIND, f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("build/first")
+    for backend in BACKENDS:
+        loaded = loaded_by("build/first", QUIRE_BACKEND=backend)
+        assert loaded["libvulkan.so.1"].is_relative_to(prefix)
+        assert ("libwgpu_native.so" in loaded) == (backend == "webgpu")
+    assert loaded["libwgpu_native.so"].is_relative_to(prefix)
     run(prefix / "bin/quire", "devices")
 
 
@@ -68,13 +80,14 @@ FetchContent_MakeAvailable(quire)""",
         "-DQUIRE_WGPU_LIBRARY=OFF",
         f"-DQUIRE_WGPU_URL=file://{Path.cwd()}/wgpu.zip",
     )
-    run("build/first")
+    for backend in BACKENDS:
+        run("build/first", QUIRE_BACKEND=backend)
     assert Path("build/_deps/wgpu_native-src").exists()
     assert not list(Path("build").glob("**/bin/quire*"))
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip(source):
+@pytest.mark.parametrize(("source", "backends"), [("wheel", BACKENDS), ("git", ["vulkan"])])
+def test_pip(source, backends):
     wanted = packed("*.whl") if source == "wheel" else f"git+file://{ROOT}"
     unoptimised = "-Ccmake.build-type=Debug"
     run(
@@ -84,19 +97,21 @@ def test_pip(source):
         "--no-deps",
         "--no-build-isolation",
         unoptimised,
+        f"-Ccmake.define.QUIRE_WEBGPU={'webgpu' in backends}",
         "-t",
         "site",
         wanted,
     )
-    assert Path("site/quire/libwgpu_native.so").exists()
-    loader = str(ENVIRONMENT / "lib")
-    run(
-        sys.executable,
-        "-c",
-        with_source("python", '"""'),
-        PYTHONPATH="site",
-        LD_LIBRARY_PATH=loader,
-    )
+    assert Path("site/quire/libwgpu_native.so").exists() == ("webgpu" in backends)
+    for backend in backends:
+        run(
+            sys.executable,
+            "-c",
+            with_source("python", '"""'),
+            PYTHONPATH="site",
+            LD_LIBRARY_PATH=str(ENVIRONMENT / "lib"),
+            QUIRE_BACKEND=backend,
+        )
 
 
 def test_npm_in_node_and_under_vite():
