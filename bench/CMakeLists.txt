@@ -6,4 +6,4 @@ add_executable(quire_bench arrays.cpp kernels.cpp limits.cpp main.cpp primitives
   ../cli/npy.cpp)
 target_include_directories(quire_bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(quire_bench PRIVATE quire_internals quire_raw_wgpu)
-quire_embed(quire_bench add.wgsl matmul.wgsl stencil.wgsl)
+quire_embed(quire_bench add.wgsl matmul.wgsl ordinary/gather.wgsl stencil.wgsl)

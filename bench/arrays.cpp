@@ -55,7 +55,7 @@ void sparse_updates() {
   };
   for (const double percent : {0.1, 1.0, 3.0, 5.0, 10.0, 30.0, 100.0}) {
     const std::string work = fmt::format("flush {}%", percent);
-    report(work, "quire", median_of(9, [&] {
+    report(work, "quire", median_of(5, [&] {
              each_change(
                  percent / 100, [](u64 count, auto&& each) { in_parallel(count, each); },
                  [&](u64 i, const Item& item) { mirror.set(i, item); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -43,15 +44,30 @@ double median_seconds(int samples, auto&& work) {
   return median_of(samples, [&] { return seconds_for(work); });
 }
 
-/// The time for one of ten calls that are followed by one wait.
+/// The time for one of ten calls that are followed by one wait. A slow call is made alone.
 double queued_seconds(auto& device, auto&& call) {
-  constexpr int calls = 10;
-  return median_seconds(5,
-                        [&] {
-                          for (int i = 0; i < calls; ++i) call();
-                          device.wait();
-                        }) /
-         calls;
+  const auto queue = [&](int calls) {
+    return seconds_for([&] {
+             for (int i = 0; i < calls; ++i) call();
+             device.wait();
+           }) /
+           calls;
+  };
+  queue(1);
+  if (queue(1) > 0.01) return median_of(3, [&] { return queue(1); });
+  return median_of(5, [&] { return queue(10); });
+}
+
+/// An array is made at its size, or grown to it in steps.
+enum class Made : std::uint8_t { whole, grown };
+inline std::string_view measure_for(Made made) { return made == Made::whole ? "quire" : "grown"; }
+
+template <class T>
+Array<T> device_zeros(const Device& gpu, u64 count, Made made) {
+  const Array<T> array = gpu.array<T>();
+  const u64 steps = made == Made::whole ? 1 : 64;
+  for (u64 step = 1; step <= steps; ++step) array.resize(count * step / steps);
+  return array;
 }
 
 /// Test data. `pattern_of` makes the same on the device.
@@ -63,13 +79,30 @@ constexpr u32 hash(u64 index, u32 seed) {
 /// Whole numbers, so that sums are exact.
 constexpr float sample(u64 index, u32 seed) { return static_cast<float>(hash(index, seed) >> 28); }
 Array<u32> device_hashes(const Device& gpu, u64 count, u32 seed);
-Array<float> device_samples(const Device& gpu, u64 count, u32 seed);
+Array<float> device_samples(const Device& gpu, u64 count, u32 seed, Made made = Made::whole);
+
+/// Gives `each` the first index and the end of a piece.
+void in_pieces(u64 count, auto&& each) {
+  constexpr u64 piece = 1 << 18;
+  parallel_for(divide_up(count, piece),
+               [&](std::size_t p) { each(p * piece, std::min(count, (p + 1) * piece)); });
+}
 
 void in_parallel(u64 count, auto&& each) {
-  constexpr u64 piece = 1 << 18;
-  parallel_for(divide_up(count, piece), [&](std::size_t p) {
-    for (u64 i = p * piece; i < std::min(count, (p + 1) * piece); ++i) each(i);
+  in_pieces(count, [&](u64 first, u64 end) {
+    for (u64 i = first; i < end; ++i) each(i);
   });
+}
+
+/// The sum of `term` over the indices, modulo 2^64.
+u64 total_of(u64 count, auto&& term) {
+  std::atomic<u64> total = 0;
+  in_pieces(count, [&](u64 first, u64 end) {
+    u64 subtotal = 0;
+    for (u64 i = first; i < end; ++i) subtotal += term(i);
+    total += subtotal;
+  });
+  return total;
 }
 
 inline std::vector<float> host_samples(u64 count, u32 seed) {
@@ -78,23 +111,28 @@ inline std::vector<float> host_samples(u64 count, u32 seed) {
   return values;
 }
 
+/// Gives `each` the elements a part at a time, with the index of the part's first.
 template <class T>
-void check(std::string_view work, const std::vector<T>& values, auto&& expected, u64 first = 0) {
-  std::atomic<u64> wrong = 0;
-  in_parallel(values.size(), [&](u64 i) {
-    if (values[i] != expected(first + i)) ++wrong;
-  });
-  if (wrong > 0) fail("{}: {} results are wrong", work, wrong.load());
-}
-
-template <class T>
-void check(std::string_view work, const Array<T>& array, auto&& expected) {
+void read_in_parts(const Array<T>& array, auto&& each) {
   std::vector<T> part;
   for (u64 first = 0; first < array.size(); first += part.size()) {
     part.resize(std::min<u64>(array.size() - first, 1 << 26));
     array.read(first, part);
-    check(work, part, expected, first);
+    each(part, first);
   }
+}
+
+void check(std::string_view work, const std::ranges::contiguous_range auto& values, auto&& expected,
+           u64 first = 0) {
+  const u64 wrong =
+      total_of(values.size(), [&](u64 i) { return values[i] != expected(first + i) ? 1U : 0U; });
+  if (wrong > 0) fail("{}: {} results are wrong", work, wrong);
+}
+
+template <class T>
+void check(std::string_view work, const Array<T>& array, auto&& expected) {
+  read_in_parts(array,
+                [&](const std::vector<T>& part, u64 first) { check(work, part, expected, first); });
 }
 
 void front_end();

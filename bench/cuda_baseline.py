@@ -1,27 +1,30 @@
-"""The CUDA side of the benchmark. It takes SHRINK, and prints, as quire_bench does."""
+"""The CUDA side of the benchmark. Usage: cuda_baseline.py SHRINK [PART...]
 
-import statistics
+It prints as quire_bench does, for the rivals of the parts that are named.
+"""
+
 import sys
-import time
-from collections.abc import Callable
 
-import cupy
+import jobs
 import numpy as np
-import torch
+from timing import Call, queued_seconds, report
+
+try:
+    import cupy
+    import torch
+    import twins
+
+    torch.cuda.init()
+# A build of PyTorch without CUDA fails an assertion.
+except (ImportError, RuntimeError, AssertionError) as error:
+    print(f"CUDA is skipped: {sys.executable} lacks PyTorch, CuPy or a GPU ({error})")
+    sys.exit(0)
 
 SHRINK = int(sys.argv[1])
 
 
-def measure(work: str, call: Callable[[], object], calls: int = 10, name: str = "cuda") -> None:
-    """The time for one of `calls` that are followed by one wait."""
-    samples = []
-    for _ in range(6 if calls > 1 else 10):
-        start = time.perf_counter()
-        for _ in range(calls):
-            call()
-        torch.cuda.synchronize()
-        samples.append((time.perf_counter() - start) / calls)
-    print(f"{work}\t{name}\t{statistics.median(samples[1:]):.6g}", flush=True)
+def measure(work: str, call: Call, calls: int = 10) -> None:
+    report(work, "cuda", queued_seconds(call, torch.cuda.synchronize, calls))
 
 
 def expect(work: str, holds: bool) -> None:
@@ -33,7 +36,12 @@ def samples(power: int) -> torch.Tensor:
     return torch.randint(16, (2 ** (power - SHRINK),), device="cuda", dtype=torch.float32)
 
 
-def kernels(power: int) -> None:
+def large() -> None:
+    for power in (28, 31):
+        elementwise(power)
+
+
+def elementwise(power: int) -> None:
     x, y = samples(power), samples(power)
     z = torch.empty_like(x)
     measure(f"add 2^{power}", lambda: torch.add(x, y, out=z))
@@ -41,6 +49,10 @@ def kernels(power: int) -> None:
     measure(f"guarded scale 2^{power}", lambda: torch.mul(x, 2, out=z))
     measure(f"reverse 2^{power}", lambda: torch.flip(x, [0]))
     expect("reverse", bool(torch.flip(x, [0])[0] == x[-1]))
+
+
+def sum_and_scan(power: int) -> None:
+    x = samples(power)
     measure(f"sum 2^{power}", lambda: cupy.sum(cupy.asarray(x)))
     whole = x.to(torch.int32)
     sums = torch.empty_like(whole)
@@ -48,15 +60,19 @@ def kernels(power: int) -> None:
     expect("scan", torch.equal(sums[1:] - sums[:-1], whole[1:]))
 
 
-def sort_and_gather() -> None:
+def primitives() -> None:
+    for power in (28, 31):
+        sum_and_scan(power)
     keys = cupy.random.default_rng(1).integers(2**32, size=2 ** (28 - SHRINK)).astype(cupy.uint32)
     measure("sort 2^28", lambda: cupy.sort(keys))
     ordered = cupy.sort(keys)
     expect("sort", bool((ordered[1:] >= ordered[:-1]).all()))
-    for power in (29, 31):
-        a = samples(power)
-        at = torch.randint(len(a), (2 ** (26 - SHRINK),), device="cuda")
-        measure(f"gather over 2^{power}", lambda a=a, at=at: a[at])  # type: ignore[misc]
+
+
+def gather() -> None:
+    for gibibytes in (8, 15):
+        job = jobs.gather(f"over {gibibytes} GiB", gibibytes * 2**28 >> SHRINK, 2**26 >> SHRINK)
+        measure(job.name, twins.load(job, (64,)).run)
 
 
 def transfers() -> None:
@@ -67,18 +83,27 @@ def transfers() -> None:
     measure("upload 1 GiB", lambda: y.copy_(pinned, non_blocking=True), 1)
     expect("transfers", torch.equal(x, y))
 
-    small = np.arange(16384, dtype=np.float32)
-    measure("round trip 64 KiB", lambda: (torch.from_numpy(small).cuda() + 1).cpu(), 100)
+
+def small() -> None:
+    values = np.arange(16384, dtype=np.float32)
+    measure("round trip 64 KiB", lambda: (torch.from_numpy(values).cuda() + 1).cpu(), 100)
     a = torch.zeros(16384, device="cuda")
     measure("small run", lambda: a.add_(1), 10_000)
 
-    host = [torch.from_numpy(pinned.numpy().copy()) for _ in range(3)]
-    measure("numpy add 2^28", lambda: host[2].copy_(host[0].cuda() + host[1].cuda()), 1)
-    expect("numpy add", torch.equal(host[2], 2 * host[0]))
+
+def python() -> None:
+    values = samples(28).cpu().numpy()
+    x, y, z = (torch.from_numpy(values.copy()) for _ in range(3))
+    measure("numpy add 2^28", lambda: z.copy_(x.cuda() + y.cuda()), 1)
+    expect("numpy add", torch.equal(z, 2 * x))
 
 
 if __name__ == "__main__":
-    kernels(28)
-    kernels(31)
-    sort_and_gather()
-    transfers()
+    parts = {part.__name__: part for part in (large, small, transfers, primitives, python, gather)}
+    if unknown := set(sys.argv[2:]) - set(parts):
+        sys.exit(f"CUDA has no {', '.join(sorted(unknown))}; there are {', '.join(parts)}")
+    for name in sys.argv[2:] or parts:
+        parts[name]()
+        # Each library keeps what it has freed from the other.
+        torch.cuda.empty_cache()
+        twins.release_memory()

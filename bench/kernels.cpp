@@ -2,6 +2,7 @@
 
 #include "bench.hpp"
 #include "embedded/add.hpp"
+#include "embedded/gather.hpp"
 #include "embedded/matmul.hpp"
 #include "embedded/stencil.hpp"
 #include "raw_wgpu.hpp"
@@ -41,13 +42,13 @@ void measure_raw(const Device& gpu, std::string_view work, std::string_view sour
 }
 
 void measure(const Device& gpu, std::string_view work, const Kernel& kernel, u32 inputs, u64 count,
-             const RunOptions& options, auto&& expected) {
+             const RunOptions& options, auto&& expected, Made made = Made::whole) {
   std::vector<Binding> bindings;
   for (u32 seed = 1; seed <= inputs; ++seed)
-    bindings.emplace_back(device_samples(gpu, count, seed));
-  const Array<float> result = gpu.array<float>(count);
+    bindings.emplace_back(device_samples(gpu, count, seed, made));
+  const Array<float> result = device_zeros<float>(gpu, count, made);
   bindings.emplace_back(result);
-  report(work, "quire", queued_seconds(gpu, [&] { kernel.run(bindings, options); }));
+  report(work, measure_for(made), queued_seconds(gpu, [&] { kernel.run(bindings, options); }));
   check(work, result, expected);
 }
 
@@ -61,6 +62,7 @@ void large_kernels() {
               {1024, narrow<u32>(scaled(28) / 65536), 1}, sum_of_samples);
   const u64 n = scaled(31);
   measure(gpu, "add 2^31", add, 2, n, {}, sum_of_samples);
+  measure(gpu, "add 2^31", add, 2, n, {}, sum_of_samples, Made::grown);
   measure(gpu, "guarded scale 2^31",
           one_to_one(gpu, "if i >= arrayLength(&b) { return; } b[i] = 2 * a[i];"), 1, n, {},
           [](u64 i) { return 2 * sample(i, 1); });
@@ -128,36 +130,20 @@ void small_kernels() {
 }
 
 void gathers() {
-  const u64 count = scaled(26);
-  const auto gather = [&](unsigned power, u64 page_mib, u64 parts) {
-    const Device gpu({.page_bytes = (page_mib * mebibyte) >> shrink});
-    const Kernel kernel = gpu.compile(R"(
-      @group(0) @binding(0) var<storage, read> a: array<f32>;
-      @group(0) @binding(1) var<storage, read> at: array<u32>;
-      @group(0) @binding(2) var<storage, read_write> b: array<f32>;
-      @group(0) @binding(3) var<uniform> part: vec2u;
-      @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
-        let i = (at[id.x] & part.y) - part.x;
-        if i < arrayLength(&a) { b[id.x] = a[i]; }
-      })");
-    const u64 span = scaled(power);
-    const Array<float> a = device_samples(gpu, span, 1);
-    const Array<u32> at = device_hashes(gpu, count, 2);
-    const Array<float> b = gpu.array<float>(count);
-    const std::string work = fmt::format("gather over 2^{}", power);
-    report(work, fmt::format("quire, {} MiB pages, {} at a time", page_mib, a.page_count() / parts),
-           median_seconds(3, [&] {
-             for (u64 first = 0; first < span; first += span / parts) {
-               kernel.run({a.slice(first, span / parts), at, b,
-                           uniform(std::array{narrow<u32>(first), narrow<u32>(span - 1)})});
-             }
-             gpu.wait();
-           }));
-    check(work, b, [&](u64 i) { return sample(hash(i, 2) & (span - 1), 1); });
-  };
-  gather(29, 1024, 1);
-  for (const u64 parts : {1, 4, 8}) gather(31, 1024, parts);
-  for (const u64 parts : {1, 8}) gather(31, 256, parts);
+  for (const Made made : {Made::whole, Made::grown}) {
+    const Device gpu;
+    const Kernel gather = gpu.compile(embedded::gather);
+    for (const u64 gibibytes : {8, 15}) {
+      const u64 span = gibibytes * scaled(28);
+      std::vector<u32> at(scaled(26));
+      in_parallel(at.size(), [&](u64 i) { at[i] = narrow<u32>(hash(i, 2) % span); });
+      const Array<float> y = gpu.array<float>(at.size());
+      const std::vector<Binding> bindings{device_samples(gpu, span, 1, made), gpu.upload(at), y};
+      const std::string work = fmt::format("gather over {} GiB", gibibytes);
+      report(work, measure_for(made), queued_seconds(gpu, [&] { gather.run(bindings); }));
+      check(work, y, [&](u64 i) { return sample(at[i], 1); });
+    }
+  }
 }
 
 }  // namespace quire::bench

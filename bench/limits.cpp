@@ -27,7 +27,7 @@ void measure_limit(const test::GrowingKernel& kernel, void (*read)(const std::st
   report(work, "accepted", largest);
   report(work, "growth", largest / seconds_at(kernel.within / 10));
   const std::string past = kernel.source(kernel.past);
-  report(work, "refused", median_seconds(3, [&] {
+  report(work, "refused", seconds_for([&] {
            try {
              read(past);
            } catch (const Error&) {

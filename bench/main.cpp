@@ -10,8 +10,8 @@ namespace quire::bench {
 namespace {
 
 template <class T>
-Array<T> pattern_of(const Device& gpu, u64 count, u32 seed, std::string_view value) {
-  const Array<T> array = gpu.array<T>(count);
+Array<T> pattern_of(const Device& gpu, u64 count, u32 seed, Made made, std::string_view value) {
+  const Array<T> array = device_zeros<T>(gpu, count, made);
   gpu.compile(fmt::format(R"(
     @group(0) @binding(0) var<storage, read_write> a: array<{}>;
     @group(0) @binding(1) var<uniform> seed: u32;
@@ -52,11 +52,11 @@ std::string long_kernel(u32 lines) {
 }  // namespace
 
 Array<u32> device_hashes(const Device& gpu, u64 count, u32 seed) {
-  return pattern_of<u32>(gpu, count, seed, "x");
+  return pattern_of<u32>(gpu, count, seed, Made::whole, "x");
 }
 
-Array<float> device_samples(const Device& gpu, u64 count, u32 seed) {
-  return pattern_of<float>(gpu, count, seed, "f32(x >> 28)");
+Array<float> device_samples(const Device& gpu, u64 count, u32 seed, Made made) {
+  return pattern_of<float>(gpu, count, seed, made, "f32(x >> 28)");
 }
 
 void front_end() {

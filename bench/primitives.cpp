@@ -11,8 +11,8 @@ void measure_sum(const Device& gpu, unsigned power) {
   const Array<float> values = device_samples(gpu, scaled(power), 1);
   const std::string work = fmt::format("sum 2^{}", power);
   report(work, "quire", queued_seconds(gpu, [&] { std::ignore = sum_async(values); }));
-  double exact = 0;
-  for (u64 i = 0; i < values.size(); ++i) exact += hash(i, 1) >> 28;
+  const auto exact =
+      static_cast<double>(total_of(values.size(), [](u64 i) { return hash(i, 1) >> 28; }));
   const double error = std::abs(sum(values) - exact) / exact;
   report(work, "relative error", error);
   if (error > 1e-6) fail("{}: the result is wrong", work);
@@ -22,8 +22,11 @@ void measure_scan(const Device& gpu, unsigned power) {
   const Array<u32> values = device_hashes(gpu, scaled(power), 1);
   const std::string work = fmt::format("scan 2^{}", power);
   report(work, "quire", queued_seconds(gpu, [&] { std::ignore = inclusive_scan(values); }));
-  const std::vector<u32> sums = inclusive_scan(values).read();
-  check(work, sums, [&](u64 i) { return (i > 0 ? sums[i - 1] : 0) + hash(i, 1); });
+  u32 before = 0;
+  read_in_parts(inclusive_scan(values), [&](const std::vector<u32>& sums, u64 first) {
+    check(work, sums, [&](u64 i) { return (i > 0 ? sums[i - 1] : before) + hash(first + i, 1); });
+    before = sums.back();
+  });
 }
 
 void measure_sort(const Device& gpu, unsigned power) {
@@ -35,10 +38,16 @@ void measure_sort(const Device& gpu, unsigned power) {
            keys.copy_from(unsorted);
            sort(keys);
          }));
-  const std::vector<u32> sorted = keys.read();
+  // In order, and with a digest that no order changes.
+  u32 before = 0;
   u64 digest = 0;
-  for (u64 i = 0; i < sorted.size(); ++i) digest += u64{hash(sorted[i], 0)} - hash(hash(i, 1), 0);
-  if (digest != 0 || !std::ranges::is_sorted(sorted)) fail("{}: the result is wrong", work);
+  read_in_parts(keys, [&](const std::vector<u32>& sorted, u64) {
+    check(work, sorted, [&](u64 i) { return std::max(i > 0 ? sorted[i - 1] : before, sorted[i]); });
+    digest += total_of(sorted.size(), [&](u64 i) { return hash(sorted[i], 0); });
+    before = sorted.back();
+  });
+  if (digest != total_of(keys.size(), [](u64 i) { return hash(hash(i, 1), 0); }))
+    fail("{}: the keys have changed", work);
 }
 
 }  // namespace

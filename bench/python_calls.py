@@ -1,33 +1,23 @@
 """The Python package's part of the benchmark. It takes SHRINK, and prints, as quire_bench does."""
 
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import quire
+from timing import queued_seconds, report
 
 SHRINK = int(sys.argv[1])
 SOURCE = Path(__file__).with_name("add.wgsl").read_text()
 
 
-def measure(work: str, name: str, call: Callable[[], object], divisor: int = 1) -> None:
-    samples = []
-    for _ in range(6):
-        start = time.perf_counter()
-        call()
-        samples.append((time.perf_counter() - start) / divisor)
-    print(f"{work}\t{name}\t{statistics.median(samples[1:]):.6g}", flush=True)
-
-
-def numpy_add(add: quire.Kernel, power: int, with_peer: bool) -> None:
+def numpy_add(gpu: quire.Device, add: quire.Kernel, power: int, with_peer: bool) -> None:
     work = f"numpy add 2^{power}"
     x, y = np.random.default_rng(1).random((2, 2 ** (power - SHRINK)), np.float32)
     results = [np.zeros_like(x)]
-    measure(work, "quire", lambda: add.run({"x": x, "y": y, "z": results[0]}))
+    bindings = {"x": x, "y": y, "z": results[0]}
+    report(work, "quire", queued_seconds(lambda: add.run(bindings), gpu.wait, 1))
     if with_peer:
         from wgpu.utils.compute import compute_with_buffers
 
@@ -38,22 +28,22 @@ def numpy_add(add: quire.Kernel, power: int, with_peer: bool) -> None:
             buffers = compute_with_buffers({0: x, 1: y}, {2: (len(x), "f")}, source, n=groups)
             results[1:] = [np.frombuffer(buffers[2], np.float32)]
 
-        measure(work, "wgpu-py", peer)
+        report(work, "wgpu-py", queued_seconds(peer, gpu.wait, 1))
     if not all(np.array_equal(z, x + y) for z in results):
         sys.exit(f"{work}: the result is wrong")
 
 
 def small_runs(gpu: quire.Device, add: quire.Kernel) -> None:
-    count = 100_000 >> SHRINK
     ones, total = gpu.upload(np.ones(16384, np.float32)), gpu.array(16384)
+    runs = 0
 
-    def run_all() -> None:
-        for _ in range(count):
-            add.run({"x": ones, "y": total, "z": total})
-        gpu.wait()
+    def run() -> None:
+        nonlocal runs
+        runs += 1
+        add.run({"x": ones, "y": total, "z": total})
 
-    measure("small run", "python", run_all, count)
-    if (total.numpy() != 6 * count).any():
+    report("small run", "python", queued_seconds(run, gpu.wait, 20_000 >> SHRINK))
+    if (total.numpy() != runs).any():
         sys.exit("small runs: the result is wrong")
 
 
@@ -62,4 +52,4 @@ if __name__ == "__main__":
     kernel = device.compile(SOURCE, entry="main")
     small_runs(device, kernel)
     # 2^29 f32 would be past a binding, so this is the largest power of two that wgpu-py takes.
-    numpy_add(kernel, 28, find_spec("wgpu") is not None)
+    numpy_add(device, kernel, 28, find_spec("wgpu") is not None)

@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import math
 import operator
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,8 +26,10 @@ NATIVE = [
     "primitives",
     "gather",
 ]
+OTHERS = ["ordinary", "python", "cuda"]
 Figures = dict[str, dict[str, float]]
 Figure = Callable[[Figures], float]
+Target = tuple[str, Figure, str, float]
 
 
 def value(work: str, measure: str = "quire", scale: float = 1) -> Figure:
@@ -36,8 +40,37 @@ def ratio(top: Figure, bottom: Figure) -> Figure:
     return lambda figures: top(figures) / bottom(figures)
 
 
-def speed(work: str, rival: str, target: float) -> tuple[str, Figure, str, float]:
-    return f"{work}: speed against {rival}", ratio(value(work, rival), value(work)), ">=", target
+def speed(work: str, rival: str, target: float, measure: str = "quire") -> Target:
+    name = work if measure == "quire" else f"{work}, {measure}"
+    return (
+        f"{name}: speed against {rival}",
+        ratio(value(work, rival), value(work, measure)),
+        ">=",
+        target,
+    )
+
+
+def ordinary_speeds(figures: Figures) -> dict[str, float]:
+    """Against their twins. A job that quire failed counts as zero."""
+    return {
+        work.removeprefix("ordinary: "): times["cuda"] / times.get("quire", math.inf)
+        for work, times in figures.items()
+        if work.startswith("ordinary: ") and "cuda" in times
+    }
+
+
+def of_ordinary(summary: Callable[[list[float]], float]) -> Figure:
+    def figure(figures: Figures) -> float:
+        if speeds := ordinary_speeds(figures):
+            return summary(list(speeds.values()))
+        raise KeyError("ordinary")
+
+    return figure
+
+
+def geometric_mean(values: list[float]) -> float:
+    """That of `statistics` refuses a zero before Python 3.13."""
+    return math.pow(math.prod(values), 1 / len(values))
 
 
 def slowest_flush(figures: Figures) -> float:
@@ -54,25 +87,32 @@ def worst_limit(measure: str, scale: float = 1) -> Figure:
     return worst
 
 
-TARGETS: list[tuple[str, Figure, str, float]] = [
+TARGETS: list[Target] = [
+    ("ordinary kernels: worst speed against cuda", of_ordinary(min), ">=", 0.7),
+    ("ordinary kernels: geometric mean against cuda", of_ordinary(geometric_mean), ">=", 1.1),
+    *(
+        speed(f"gather over {size} GiB", "cuda", 0.9, measure)
+        for size in (8, 15)
+        for measure in ("quire", "grown")
+    ),
     speed("add 2^28", "wgpu", 2),
     speed("add 2^28", "cuda", 0.9),
-    speed("add 2^31", "cuda", 0.95),
+    speed("add 2^31", "cuda", 0.97),
     speed("reverse 2^31", "cuda", 0.75),
     speed("matrix product 2048^2", "wgpu", 0.95),
     speed("stencil 16384^2", "wgpu", 0.95),
     speed("upload 1 GiB", "wgpu", 15),
     speed("download 1 GiB", "wgpu", 12),
-    speed("upload 1 GiB", "cuda", 0.65),
-    speed("download 1 GiB", "cuda", 0.6),
+    speed("upload 1 GiB", "cuda", 0.85),
+    speed("download 1 GiB", "cuda", 0.8),
     ("staging memory, MiB", value("staging", "bytes", 2**-20), "<=", 256),
     ("compile 1000 lines, ms", value("compile 1000 lines", scale=1e3), "<=", 10),
     ("ten times the kernel: worst time against one", worst_limit("growth"), "<=", 20),
     ("past a limit: slowest refusal, ms", worst_limit("refused", 1e3), "<=", 1000),
-    ("ping-pong 64 KiB, us a step", value("ping-pong 64 KiB", scale=1e6), "<=", 3),
+    ("ping-pong 64 KiB, us a step", value("ping-pong 64 KiB", scale=1e6), "<=", 2.2),
     ("small run, us", value("small run", scale=1e6), "<=", 5),
     ("small runs, bytes of growth", value("small run", "growth bytes"), "<=", 0),
-    speed("round trip 64 KiB", "cuda", 1),
+    speed("round trip 64 KiB", "cuda", 2),
     ("grow to 16 GiB, pages copied", value("grow to 16 GiB", "pages copied"), "<=", 1),
     ("grow to 16 GiB, peak pages over", value("grow to 16 GiB", "peak pages over"), "<=", 2),
     (
@@ -95,9 +135,16 @@ TARGETS: list[tuple[str, Figure, str, float]] = [
         1.25,
     ),
     ("stream 2^31, GB/s", ratio(lambda _: 12e-9 * 2**31, value("stream 2^31")), ">=", 25),
+    (
+        "stream 2^31: bytes a second against a pinned upload",
+        ratio(value("upload 1 GiB", "cuda", 12 * 2**31 / 2**30), value("stream 2^31")),
+        ">=",
+        1,
+    ),
     ("stream 2^31, peak MiB", value("stream 2^31", "peak bytes", 2**-20), "<=", 1024),
-    *(speed(f"{work} 2^{power}", "cuda", 0.9) for work in ("sum", "scan") for power in (28, 31)),
-    speed("sort 2^28", "cuda", 0.5),
+    *(speed(f"sum 2^{power}", "cuda", 0.95) for power in (28, 31)),
+    *(speed(f"scan 2^{power}", "cuda", 1) for power in (28, 31)),
+    speed("sort 2^28", "cuda", 0.7),
     (
         "sort 2^30: rate against 2^28",
         ratio(value("sort 2^28", scale=4), value("sort 2^30")),
@@ -121,21 +168,41 @@ def succeeds(*command: str) -> bool:
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
-def commands(arguments: argparse.Namespace) -> list[list[str]]:
-    parts = arguments.parts or [*NATIVE, "python", "cuda"]
-    shrink = str(arguments.shrink)
-    # A process for each part, so that one's memory does not weigh on the next.
-    found = [[f"{arguments.build}/bin/quire_bench", shrink, p] for p in parts if p in NATIVE]
-    if "python" in parts:
-        found.append([sys.executable, f"{HERE}/python_calls.py", shrink])
-    if "browser" in parts:
-        found.append(["node", f"{HERE.parent}/web/bench.js"])
-    if "cuda" in parts:
-        if succeeds(arguments.cuda_python, "-c", "import cupy, torch; torch.cuda.init()"):
-            found.append([arguments.cuda_python, f"{HERE}/cuda_baseline.py", shrink])
-        else:
-            print(f"CUDA is skipped: {arguments.cuda_python} lacks PyTorch, CuPy or a GPU")
-    return found
+def command_for(part: str, pieces: list[str], arguments: argparse.Namespace) -> list[str]:
+    """A process for each part, so that one's memory does not weigh on the next."""
+    shrink, python = str(arguments.shrink), arguments.cuda_python
+    if part == "ordinary":
+        if not succeeds(python, "-c", "import quire"):
+            print(f"{python} cannot import quire, so {sys.executable} runs the ordinary kernels")
+            python = sys.executable
+        return [python, f"{HERE}/ordinary.py", shrink, *pieces]
+    if part == "cuda":
+        return [python, f"{HERE}/cuda_baseline.py", shrink, *pieces]
+    if part == "python":
+        return [sys.executable, f"{HERE}/python_calls.py", shrink]
+    if part == "browser":
+        return ["node", f"{HERE.parent}/web/bench.js"]
+    return [f"{arguments.build}/bin/quire_bench", shrink, part]
+
+
+def collect(command: list[str], figures: Figures) -> bool:
+    """Shows the figures as they come, and says whether all went well."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout or ():
+            print(line, end="", flush=True)
+            if line.count("\t") == 2:
+                work, measure, number = line.split("\t")
+                figures.setdefault(work, {})[measure] = float(number)
+    return process.returncode == 0
+
+
+def print_ordinary(figures: Figures) -> None:
+    if speeds := ordinary_speeds(figures):
+        print("\n| Kernel | quire, ms | CUDA, ms | Speed |\n|---|--:|--:|--:|")
+    for name, share in speeds.items():
+        times = figures[f"ordinary: {name}"]
+        ours = f"{times['quire'] * 1e3:.3g}" if share else "failed"
+        print(f"| {name} | {ours} | {times['cuda'] * 1e3:.3g} | {share:.0%} |")
 
 
 def print_targets(figures: Figures) -> None:
@@ -151,7 +218,14 @@ def print_targets(figures: Figures) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(NATIVE)}, python, cuda, browser")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        default=[*NATIVE, *OTHERS],
+        help=f"of {', '.join(NATIVE + OTHERS)}, browser. Two can be narrowed: "
+        "ordinary:softmax,csr to some kernels, and cuda:large,gather to the rivals of some parts",
+    )
+    parser.add_argument("--backend", choices=["vulkan", "webgpu"], help="sets QUIRE_BACKEND")
     parser.add_argument(
         "--shrink", type=int, help="divide sizes by 2^N (default: 0, or 8 on a CPU)"
     )
@@ -159,32 +233,34 @@ def main() -> int:
     parser.add_argument("--cuda-python", default=sys.executable, help="one with PyTorch and CuPy")
     parser.add_argument("--json", type=Path, help="save the figures, for chart.py")
     arguments = parser.parse_args()
+    parts = [part.partition(":") for part in arguments.parts]
+    if unknown := {name for name, _, _ in parts} - {*NATIVE, *OTHERS, "browser"}:
+        parser.error(f"there is no part {', '.join(sorted(unknown))}")
+    if arguments.backend:
+        os.environ["QUIRE_BACKEND"] = arguments.backend
     sys.path.insert(0, f"{arguments.build}/python")
+    os.environ["PYTHONPATH"] = os.pathsep.join([sys.path[0], os.environ.get("PYTHONPATH", "")])
     import quire
 
     adapter = quire.Device().adapter
     if arguments.shrink is None:
         arguments.shrink = 8 if adapter.kind == "cpu" else 0
-    print(f"{adapter.name}, {adapter.driver}. Times are in seconds.")
+    heading = f"{adapter.name}, {adapter.driver}, through {adapter.backend}"
+    print(f"{heading}. Times are in seconds.", flush=True)
 
     figures: Figures = {}
     status = 0
-    for command in commands(arguments):
-        environment = {
-            **os.environ,
-            "PYTHONPATH": os.pathsep.join([sys.path[0], os.environ.get("PYTHONPATH", "")]),
-        }
-        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment)
-        status |= done.returncode != 0
-        print(done.stdout, end="", flush=True)
-        for line in done.stdout.splitlines():
-            work, measure, number = line.split("\t")
-            figures.setdefault(work, {})[measure] = float(number)
+    for name, _, pieces in parts:
+        start = time.perf_counter()
+        command = command_for(name, pieces.split(",") if pieces else [], arguments)
+        status |= not collect(command, figures)
+        print(f"({name} took {time.perf_counter() - start:.0f} s)", flush=True)
     if arguments.json:
-        saved = {"adapter": f"{adapter.name}, {adapter.driver}", "figures": figures}
+        saved = {"adapter": heading, "figures": figures}
         arguments.json.write_text(json.dumps(saved, indent=1) + "\n")
     if arguments.shrink:
         print(f"\nSizes were divided by 2^{arguments.shrink}, so the targets do not apply.")
+    print_ordinary(figures)
     print_targets(figures)
     return status
 
