@@ -42,7 +42,7 @@ void measure_limit(const test::GrowingKernel& kernel, void (*read)(const std::st
 void limits() {
   test::on_small_stack([] {
     for (const test::GrowingKernel& kernel : test::growing_kernels())
-      measure_limit(kernel, test::compile_whole);
+      measure_limit(kernel, test::compile_whole<Dialect::spirv>);
     measure_limit({".npy fields", 40'000, 400'000, mebibyte, npy_file},
                   [](const std::string& file) { cli::read_npy(std::as_bytes(std::span(file))); });
   });

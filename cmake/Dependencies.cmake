@@ -19,6 +19,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 find_package(Taskflow REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
 find_path(QUIRE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 find_path(QUIRE_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
 

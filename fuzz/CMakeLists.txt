@@ -1,5 +1,6 @@
 # These link only under Clang: see the asan preset.
 add_custom_target(quire_fuzzers)
+find_package(SPIRV-Tools REQUIRED)
 
 # With KEEP_REFUSED, inputs that end in an error join the corpus.
 function(quire_fuzzer name)
@@ -12,6 +13,6 @@ function(quire_fuzzer name)
 endfunction()
 
 quire_fuzzer(front_end KEEP_REFUSED SOURCES mutator.cpp USES quire_internals)
-quire_fuzzer(passes SOURCES mutator.cpp USES quire_internals)
+quire_fuzzer(passes SOURCES mutator.cpp USES quire_internals SPIRV-Tools)
 quire_fuzzer(pipeline SOURCES mutator.cpp USES quire_internals)
 quire_fuzzer(npy KEEP_REFUSED USES quire_npy)

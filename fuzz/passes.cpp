@@ -1,7 +1,7 @@
-// Runs every pass and the writer, for both dialects and each kind of shader. The IR is validated
-// after each, and what is written for a browser must pass our own checker.
+// Runs every pass and the writers, for each dialect and kind of shader. The IR is validated after
+// each. What is written for a browser must pass our own checker, and SPIR-V its validator.
 
-#include "../tests/shaders.hpp"
+#include "../tests/spirv.hpp"
 #include "target.hpp"
 
 namespace quire::fuzz {
@@ -27,7 +27,12 @@ void try_input(std::string_view input) {
   CompileOptions options{.entry = "main"};
   if (input.size() % 4 < 2 && input.find("override n") != std::string_view::npos)
     options.overrides["n"] = 3;
-  const Dialect dialect = input.size() % 3 == 0 ? Dialect::naga : Dialect::tint;
+  const auto dialect = static_cast<Dialect>(input.size() % 3);
+  if (dialect == Dialect::spirv) {
+    const std::string faults = test::faults_in_spirv(input, options);
+    if (!faults.empty()) found(faults, std::string(input));
+    return;
+  }
   const compile::Program program = test::validated_program(input, options, dialect);
   for (const std::string_view words : {"interior merged", "paged checked indirect"}) {
     const std::string shader = program.text(test::shape_for(program, words));

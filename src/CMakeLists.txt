@@ -34,6 +34,9 @@ if(EMSCRIPTEN)
 else()
   set(platform native)
   set(support_sources parallel_native.cpp process.cpp)
+  set(spirv_passes expansions.cpp indexed_values.cpp operand_shapes.cpp)
+  set(spirv_writer
+    spirv/binary.cpp spirv/declarations.cpp spirv/instructions.cpp spirv/opcodes.cpp spirv/writer.cpp)
   set(backend_sources
     native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp native/open.cpp)
   if(QUIRE_WEBGPU)
@@ -66,9 +69,10 @@ quire_layer(passes USES analysis SOURCES
   addresses.cpp pieces.cpp
   arithmetic.cpp bindings.cpp builtins.cpp chains.cpp driver.cpp entry.cpp float_atomics.cpp
   indices.cpp interior.cpp naga.cpp paging.cpp pointers.cpp retype.cpp shape.cpp unroll.cpp
-  unused.cpp workgroup_bools.cpp workgroup_memory.cpp)
+  unused.cpp workgroup_bools.cpp workgroup_memory.cpp ${spirv_passes})
 quire_layer(write USES ir SOURCES
-  wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp)
+  wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp
+  ${spirv_writer})
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
   aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp placement.cpp residence.cpp
@@ -104,6 +108,7 @@ if(EMSCRIPTEN)
 else()
   add_library(quire SHARED)
   target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
+  target_link_libraries(quire_write PRIVATE SPIRV-Headers::SPIRV-Headers)
   target_link_libraries(quire_backend PRIVATE ${CMAKE_DL_LIBS})
   target_include_directories(quire_backend SYSTEM PRIVATE
     ${QUIRE_VULKAN_INCLUDE_DIR} ${QUIRE_VMA_INCLUDE_DIR})

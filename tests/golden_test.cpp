@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "ir/text.hpp"
-#include "shaders.hpp"
+#include "spirv.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -38,6 +38,7 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     const compile::Program program(source, {}, ample_device(dialect), observe);
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
     leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
+    EXPECT_EQ(faults_in_spirv(source), "") << path;
 
     const bool is_wgsl = name.starts_with("write");
     path.replace_extension(is_wgsl ? ".expected" : ".ir");

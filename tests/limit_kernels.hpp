@@ -101,6 +101,10 @@ inline std::vector<GrowingKernel> growing_kernels() {
        }},
       {"uses of a table", 100, 100'000, limit::operations,
        [](u32 n) { return kernel(numbered("b[1] = t[i];", n), "const t = array<u32, 1000>();"); }},
+      {"indices into a value", 100, 100'000, limit::operations,
+       [](u32 n) {
+         return kernel("var v: array<u32, 1000>;" + numbered("{{ let t = v; b[1] = t[i]; }}", n));
+       }},
       {"pointer variants", 100, 2'000, limit::copied_operations,
        [](u32 n) {
          return kernel(numbered("f(&v{});", n), numbered("var<private> v{}: u32;", n) +
@@ -111,9 +115,10 @@ inline std::vector<GrowingKernel> growing_kernels() {
 }
 
 /// All that quire does with a kernel before the device's compiler sees it.
-inline void compile_whole(const std::string& source) {
-  const compile::Program program(source, {.entry = "main"}, {});
-  std::ignore = program.text({.resources = {{.pages = 2, .page_shift = 8}}});
+template <Dialect dialect>
+void compile_whole(const std::string& source) {
+  const compile::Program program(source, {.entry = "main"}, {.dialect = dialect});
+  std::ignore = program.shader({.resources = {{.pages = 2, .page_shift = 8}}});
 }
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

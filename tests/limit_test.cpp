@@ -16,8 +16,12 @@ namespace {
   int wrong = 0;
   on_small_stack([&] {
     for (const GrowingKernel& kernel : growing_kernels()) {
-      const std::string within = error_of([&] { compile_whole(kernel.source(kernel.within)); });
-      const std::string past = error_of([&] { compile_whole(kernel.source(kernel.past)); });
+      const std::string within = error_of([&] {
+        compile_whole<Dialect::naga>(kernel.source(kernel.within));
+        compile_whole<Dialect::spirv>(kernel.source(kernel.within));
+      });
+      const std::string past =
+          error_of([&] { compile_whole<Dialect::naga>(kernel.source(kernel.past)); });
       if (within == "(no error)" &&
           past.find(fmt::format("limit of {}", kernel.limit)) != std::string::npos) {
         continue;

@@ -1,10 +1,10 @@
-// Leaves the shaders of the job table and of random kernels for Tint, which must accept them all.
+// Tint and SPIRV-Tools must accept the shaders of the job table and of random kernels.
 
 #include <nlohmann/json.hpp>
 
 #include "job_model.hpp"
 #include "random_kernel.hpp"
-#include "shaders.hpp"
+#include "spirv.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -16,6 +16,7 @@ void write_all_ways(const std::string& name, const std::string& source,
   const std::initializer_list<std::string> shapes{"paged merged", "checked indirect",
                                                   "interior merged box"};
   leave_for_tint(name, source, shapes, options);
+  EXPECT_EQ(faults_in_spirv(source, options), "");
   const compile::Program program = validated_program(source, options, Dialect::naga);
   for (const std::string& words : shapes)
     EXPECT_THAT(program.text(shape_for(program, words)), HasSubstr("fn quire_main("));

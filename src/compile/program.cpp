@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/support.hpp"
+#include "write/spirv/writer.hpp"
 #include "write/wgsl/writer.hpp"
 
 namespace quire::compile {
@@ -27,7 +28,7 @@ Shader write_shader(ir::Module module, std::span<const passes::Slot> slots,
 #ifndef __EMSCRIPTEN__
   if (device.dialect == Dialect::spirv) {
     passes::raise_for_spirv(module, slots, device, observer);
-    // shader.spirv is written here.
+    shader.spirv = write::spirv(module, device);
     shader.is_pushed = module.bindings[0]->type->space == ir::Space::immediate;
     shader.subgroup_row = uses_subgroups(module) ? module.workgroup_size[0] : 0;
     return shader;

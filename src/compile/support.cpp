@@ -44,7 +44,8 @@ std::string_view missing_feature(const ir::Instruction& value, const Capabilitie
     return "subgroups";
   }
   if (value.type == nullptr) return {};
-  if (value.type->is_pointer() && has_wide_atomic(*value.type->element)) return "64-bit atomics";
+  if (!has.atomic64 && value.type->is_pointer() && has_wide_atomic(*value.type->element))
+    return "atomic64";
   if (!has.f16 && value.type->has(Scalar::f16)) return "f16";
   if (!has.f64 && value.type->has(Scalar::f64)) return "f64";
   return !has.i64 && (value.type->has(Scalar::i64) || value.type->has(Scalar::u64)) ? "i64" : "";

@@ -32,7 +32,7 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   run("clamp_indices", clamp_indices);
 
   // The plain subset that every compiler of WGSL gets right.
-  run("emulate_float_atomics", emulate_float_atomics);
+  run("emulate_float_atomics", emulate_float_atomics, device.floats);
   run("widen_workgroup_bools", widen_workgroup_bools);
   run("simplify_builtins", simplify_builtins);
 
@@ -60,6 +60,12 @@ void raise_for_spirv(Module& module, std::span<const Slot> slots, const Capabili
   const auto run = runner(module, observer);
   run("guard_last_arrays", guard_last_arrays);
   run("bind_by_address", bind_by_address, slots, device.push_bytes);
+
+  // Last, so that the passes above may use all that WGSL has.
+  run("expand_builtins", expand_builtins);
+  run("match_operand_shapes", match_operand_shapes);
+  run("spill_indexed_values", spill_indexed_values);
+  run("remove_unused", remove_unused);
 }
 #endif
 

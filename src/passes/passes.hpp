@@ -46,8 +46,9 @@ void zero_workgroup_memory(Module& module);
 /// Makes workgroup variables hold u32 in place of bool.
 void widen_workgroup_bools(Module& module);
 
-/// Makes each `atomic<f32>` an `atomic<u32>` that holds its bits.
-void emulate_float_atomics(Module& module);
+/// Makes each `atomic<f32>` an `atomic<u32>` that holds its bits, unless the device has all the
+/// operations that its variable meets.
+void emulate_float_atomics(Module& module, const Capabilities::Floats& device);
 
 /// Replaces forms of builtins that some compiler lacks or gets wrong.
 void simplify_builtins(Module& module);
@@ -88,5 +89,14 @@ void unroll_loops(Module& module);
 
 /// Replaces the bindings, which are `slots`, with one block of words as `block_layout` has it.
 void bind_by_address(Module& module, std::span<const Slot> slots, u32 push_bytes);
+
+/// Leaves only builtins that are one instruction of SPIR-V, with the arguments that it defines.
+void expand_builtins(Module& module);
+
+/// Gives the operands of each operation one shape, and leaves only conversions between numbers.
+void match_operand_shapes(Module& module);
+
+/// Afterwards only a pointer or a vector has an index that is not known.
+void spill_indexed_values(Module& module);
 
 }  // namespace quire::passes

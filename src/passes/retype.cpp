@@ -41,10 +41,10 @@ class Retyper {
 
 }  // namespace
 
-bool retype_globals(Module& module, const Replacement& replace) {
+bool retype_globals(Module& module, const Values& globals, const Replacement& replace) {
   Retyper retyper(module.types(), replace);
   bool changed = false;
-  for (Value global : module.globals()) {
+  for (Value global : globals) {
     if (!global->type->is_pointer()) continue;
     const Type* held = retyper.retyped(global->type->element, global->type->space);
     changed |= held != global->type->element;

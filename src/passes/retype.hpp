@@ -9,8 +9,8 @@ namespace quire::passes {
 /// The two have one size and alignment.
 using Replacement = std::function<const Type*(const Type*, Space)>;
 
-/// Replaces types throughout the globals, keeping their layout, and gives whether it found any.
+/// Replaces types throughout `globals`, keeping their layout, and gives whether it found any.
 /// Pointers follow. The accesses are left for the caller to mend.
-bool retype_globals(Module& module, const Replacement& replace);
+bool retype_globals(Module& module, const Values& globals, const Replacement& replace);
 
 }  // namespace quire::passes

@@ -32,7 +32,7 @@ void widen_workgroup_bools(Module& module) {
     const bool is_lost = space == Space::workgroup && type->scalar == Scalar::boolean;
     return is_lost ? module.types().vector(Scalar::u32, type->count) : type;
   };
-  if (!retype_globals(module, widen)) return;
+  if (!retype_globals(module, module.globals(), widen)) return;
   ir::rewrite(module, [](Builder& b, Instruction& access) -> Value {
     const bool loads = access.is(Op::load) || access.is(Op::workgroup_uniform_load);
     if (!loads && !access.is(Op::store)) return &access;

@@ -1,0 +1,53 @@
+// Writes all that is not control: memory, arithmetic, calls, atomics and barriers.
+#pragma once
+
+#include "write/spirv/declarations.hpp"
+
+namespace quire::write::spir {
+
+class Instructions {
+ public:
+  /// With `marks_floats`, each float operation is one that the driver may not merge with another.
+  Instructions(const ir::Module& module, Binary& binary, Declarations& declarations,
+               bool marks_floats);
+
+  Id id_of(const ir::Function& function);
+  /// Of a constant, a global, or what has been written.
+  Id id_of(const ir::Instruction& value);
+
+  /// Gives a function's parameter a new id.
+  Id declare(const ir::Instruction& parameter);
+  /// For one of the entry point's.
+  void load_input(const ir::Instruction& parameter);
+  void write(const ir::Instruction& instruction);
+
+  /// Of the function that is being written. SPIR-V wants its variables first.
+  Section variables;
+  Section code;
+
+ private:
+  /// Each of these gives the id of its result, or 0.
+  Id result_of(const ir::Instruction& instruction);
+  Id emit(spv::Op op, const ir::Type* type, const Words& operands);
+  Id variable(const ir::Instruction& var);
+  Id access(const ir::Instruction& load_or_store);
+  Id pointer_at(const ir::Instruction& pointer);
+  Id part(const ir::Instruction& part);
+  Id swizzle(const ir::Instruction& swizzle);
+  Id compute(const ir::Instruction& operation);
+  Id atomic(const ir::Instruction& call);
+  Id compare_exchange(const ir::Instruction& call, const Words& target);
+  Id barrier(spv::Scope scope, spv::MemorySemanticsMask memory);
+  Id collective(const ir::Instruction& call);
+
+  Words ids_of(std::span<const ir::Value> values);
+
+  Binary& binary_;
+  Declarations& declarations_;
+  bool marks_floats_;
+  /// By the ids that they have in the IR.
+  std::vector<Id> values_;
+  std::vector<Id> functions_;
+};
+
+}  // namespace quire::write::spir

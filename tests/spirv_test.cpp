@@ -1,0 +1,203 @@
+// What the SPIR-V writer says to a driver. Whether the driver then gives WGSL's answers is for
+// jobs.json.
+
+#include "spirv.hpp"
+
+#include "ir/overloads.hpp"
+#include "support.hpp"
+
+namespace quire::test {
+namespace {
+
+using testing::Not;
+
+std::string listing(const std::string& source, const Capabilities::Floats& floats = {}) {
+  const Shader shader = spirv_for(source, {}, vulkan_device(floats), "");
+  EXPECT_EQ(faults_in(shader), "");
+  std::string text;
+  spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(shader.spirv, &text);
+  return text;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view word) {
+  std::size_t count = 0;
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1))
+    ++count;
+  return count;
+}
+
+/// Every scalar, vector and matrix.
+std::vector<const ir::Type*> numeric_types(ir::Types& types) {
+  using enum ir::Scalar;
+  std::vector<const ir::Type*> all;
+  for (const ir::Scalar scalar : {boolean, i32, u32, i64, u64, f16, f32, f64}) {
+    for (const unsigned rows : {1U, 2U, 3U, 4U}) {
+      all.push_back(types.vector(scalar, rows));
+      for (unsigned columns = 2; columns <= 4 && rows > 1 && is_float(scalar); ++columns)
+        all.push_back(types.matrix(scalar, columns, rows));
+    }
+  }
+  return all;
+}
+
+/// A kernel that passes `expression` on, with an operand `v0`, `v1`... of each type.
+std::string kernel_around(const std::string& expression, std::span<const ir::Type* const> given,
+                          const ir::Type* result) {
+  std::string text = "enable f16, subgroups; diagnostic(off, subgroup_uniformity);";
+  for (std::size_t i = 0; i < given.size(); ++i)
+    text += fmt::format("var<private> v{}: {};", i, given[i]->name);
+  const char* const taken = result->is_builtin_result ? ".fract" : "";
+  return fmt::format("{} @compute @workgroup_size(4) fn main() {{ var r = ({}){}; r = r; }}", text,
+                     expression, taken);
+}
+
+std::string spelling(ir::Op op, std::size_t count) {
+  const std::string_view name = name_of(op);
+  if (is_operator(op)) return fmt::format("{} {} v{}", count == 2 ? "v0" : "", name, count - 1);
+  if (op == ir::Op::subgroup_broadcast || op == ir::Op::quad_broadcast)
+    return fmt::format("{}(v0, 1)", name);
+  constexpr std::array lists{"", "v0", "v0, v1", "v0, v1, v2", "v0, v1, v2, v3"};
+  return fmt::format("{}({})", name, lists.at(count));
+}
+
+/// Checks each list of operands that `op` takes, and gives their number.
+std::size_t check_overloads(ir::Types& types, ir::Op op) {
+  const std::vector all = numeric_types(types);
+  std::set<std::vector<const ir::Type*>> lists{{}};
+  for (const ir::Type* first : all) {
+    lists.insert({first});
+    for (const ir::Type* last : all) {
+      lists.insert({{first, last}, {first, first, last}, {first, last, last}});
+      lists.insert({first, first, last, last});
+    }
+  }
+  std::size_t checked = 0;
+  for (const std::vector<const ir::Type*>& given : lists) {
+    const std::optional overload = resolve_overload(types, op, given);
+    if (!overload || overload->parameters != given || overload->result == nullptr) continue;
+    const std::string source = kernel_around(spelling(op, given.size()), given, overload->result);
+    const std::string error = error_of(
+        [&] { EXPECT_EQ(faults_in(spirv_for(source, {}, vulkan_device({}), "")), "") << source; });
+    EXPECT_THAT(error, testing::AnyOf("(no error)", HasSubstr("no 64-bit form"))) << source;
+    ++checked;
+  }
+  return checked;
+}
+
+TEST(Spirv, HasEveryOverload) {
+  ir::Types types;
+  for (std::size_t number = 0; number < ir::op_count; ++number) {
+    const auto op = static_cast<ir::Op>(number);
+    const bool is_collective =
+        effect_of(op) == ir::Effect::subgroup && op != ir::Op::subgroup_barrier;
+    if (op == ir::Op::bitcast || (!is_evaluable(op) && !is_collective)) continue;
+    EXPECT_GT(check_overloads(types, op), 0U) << name_of(op);
+  }
+}
+
+TEST(Spirv, HasEveryConversion) {
+  ir::Types types;
+  const std::vector all = numeric_types(types);
+  for (const ir::Type* from : all) {
+    for (const ir::Type* to : all) {
+      const auto check = [&](const std::string& callee) {
+        const std::string source = kernel_around(callee + "(v0)", {&from, 1}, to);
+        EXPECT_EQ(faults_in(spirv_for(source, {}, vulkan_device({}), "")), "") << source;
+      };
+      const auto has_bits = [](const ir::Type* type) {
+        return type->is_plain() && type->scalar != ir::Scalar::boolean;
+      };
+      if (from->kind == to->kind && types.with_scalar(from, to->scalar) == to) check(to->name);
+      if (has_bits(from) && has_bits(to) && from->bytes == to->bytes)
+        check("bitcast<" + to->name + ">");
+    }
+  }
+}
+
+TEST(Spirv, HasEveryAtomic) {
+  for (const std::string_view type : {"i32", "u32", "i64", "u64", "f32"}) {
+    std::string calls = "atomicStore(p, atomicLoad(p));";
+    for (const std::string name : {"Add", "Sub", "Min", "Max", "Exchange"})
+      calls += "atomic" + name + "(p, 1);";
+    if (type != "f32") {
+      calls += "atomicAnd(p, 1); atomicOr(p, atomicXor(p, 1));";
+      calls += "if atomicCompareExchangeWeak(p, 1, 2).exchanged { atomicStore(p, 3); }";
+    }
+    EXPECT_EQ(faults_in_spirv(fmt::format(R"(
+      @group(0) @binding(0) var<storage, read_write> b: array<atomic<{0}>>;
+      var<workgroup> w: atomic<{0}>;
+      @compute @workgroup_size(4) fn main() {{
+        {{ let p = &b[1]; {1} }}
+        {{ let p = &w; {1} atomicStore(&b[0], workgroupUniformLoad(p)); }}
+      }})",
+                                          type, calls)),
+              "");
+  }
+}
+
+TEST(Spirv, StructuresCodeThatIsNeverReached) {
+  for (const char* body : {
+           "loop { b[0] = 1; break; }",
+           "loop { if i > 0 { return; } else { break; } continuing { b[0] = 1; break if i > 1; } }",
+           "loop { if i > 0 { return; } } b[0] = 1;",
+           "loop { let v = b[0]; if v > 0 { continue; } return; continuing { break if v > 1; } }",
+           "loop { continuing { loop { if b[0] > 0 { break; } } if i > 0 {} break if b[1] > 0; } }",
+           "if i > 0 { return; } else { return; } var v = i; b[0] = v;",
+           "switch i { case 0, 5 { return; } default { return; } } b[0] = 1;",
+           "switch i { default {} }",
+           "switch i32(i) { case -1, 5 { b[0] = 1; } default {} }",
+           "for (; b[0] > 0; b[0]--) { switch i { case 1 { continue; } default { if i > 2 { break; "
+           "} "
+           "continue; } } }",
+           "if i > 0 {} else {}",
+       }) {
+    EXPECT_EQ(faults_in_spirv(a_to_b(body)), "") << body;
+  }
+}
+
+TEST(Spirv, AsksForStrictFloatsInTheDevicesOwnWay) {
+  const std::string source = a_to_b("b[i] = a[i] + 1e4 - 1e4;", "f32");
+  const std::string older = listing(source, {.keep_special = {true, true, true}});
+  EXPECT_EQ(occurrences(older, "NoContraction"), 2U);
+  EXPECT_THAT(older,
+              AllOf(HasSubstr("SignedZeroInfNanPreserve 32"), Not(HasSubstr("Preserve 16"))));
+  EXPECT_THAT(listing(source), Not(HasSubstr("Preserve")));
+  EXPECT_THAT(listing(source, {.keep_special = {true, true, true}, .fast_math_modes = true}),
+              AllOf(HasSubstr("FPFastMathDefault %float %uint_0"), Not(HasSubstr("NoContraction")),
+                    Not(HasSubstr("Preserve"))));
+}
+
+TEST(Spirv, KeepsFloatAtomicsForEachVariableThatTheDeviceCanServe) {
+  const std::string source = a_to_b("atomicAdd(&sum, 1); atomicSub(&top, 1); atomicMax(&top, 2);") +
+                             "var<workgroup> sum: atomic<f32>; var<workgroup> top: atomic<f32>;";
+  const auto native_and_emulated = [&](const Capabilities::Floats& floats) {
+    const std::string text = listing(source, floats);
+    return std::pair(occurrences(text, "OpAtomicF"), occurrences(text, "OpAtomicCompareExchange"));
+  };
+  EXPECT_THAT(native_and_emulated({}), testing::Pair(0, 3));
+  EXPECT_THAT(native_and_emulated({.atomic_add = true}), testing::Pair(1, 2));
+  EXPECT_THAT(native_and_emulated({true, true}), testing::Pair(3, 0));
+}
+
+TEST(Spirv, AsksForNoMoreThanItNeeds) {
+  const std::string plain = listing(a_to_b("b[i] = a[i];"), {true, true, {true, true, true}, true});
+  EXPECT_EQ(occurrences(plain, "OpCapability"), 3U);
+  EXPECT_THAT(plain, AllOf(HasSubstr("NonWritable"), Not(HasSubstr("Coherent"))));
+  EXPECT_THAT(listing(a_to_b("b[i] = a[i]; storageBarrier();")), HasSubstr("Coherent"));
+}
+
+TEST(Spirv, KeepsOneCopyOfATable) {
+  const std::string source = a_to_b("let u = t; b[i] = t[i] + u[a[i]] + f(i);") +
+                             "const t = array(3u, 1, 4); fn f(i: u32) -> u32 { return t[i]; }";
+  EXPECT_EQ(occurrences(listing(source), "OpVariable %_ptr_Private"), 1U);
+}
+
+TEST(Spirv, RefusesAListThatItCannotEncode) {
+  std::string cases;
+  for (u32 n = 0; n < 40'000; ++n) cases += fmt::format("{},", n);
+  EXPECT_REFUSED(faults_in_spirv(a_to_b("switch i { case " + cases + " {} default {} }")),
+                 "limit of");
+}
+
+}  // namespace
+}  // namespace quire::test
