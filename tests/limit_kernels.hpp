@@ -47,6 +47,8 @@ inline std::vector<GrowingKernel> growing_kernels() {
        repeated("if i > 0 && b[{}] > 0 {{}}", "")},
       {"functions", 10'000, 400'000, limit::source_bytes,
        repeated("f{}();", "fn f{0}() {{ b[{0}] = 1; }}")},
+      {"counted loops", 5'000, 400'000, limit::source_bytes,
+       repeated("for (var k = 0u; k < i; k++) {{ b[k] += {}; }}", "")},
       {"shadowed names", 10'000, 400'000, limit::source_bytes, repeated("{{ let b = i; }}", "")},
       {"nested calls", 130, 50'000, limit::nesting,
        [](u32 n) { return kernel("b[1] = " + nested("abs(", "i", ")", n) + ";"); }},

@@ -13,6 +13,15 @@ auto runner(Module& module, const Observer& observer) {
   };
 }
 
+/// A browser's build can tell that it never is, and leaves out the passes for it.
+bool is_for_spirv([[maybe_unused]] const Capabilities& device) {
+#ifdef __EMSCRIPTEN__
+  return false;
+#else
+  return device.dialect == Dialect::spirv;
+#endif
+}
+
 }  // namespace
 
 analysis::Facts prepare(Module& module, const Capabilities& device, const Observer& observer) {
@@ -30,6 +39,8 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   // WGSL's meaning. The passes after these make only indices that are in range.
   run("define_arithmetic", define_arithmetic);
   run("clamp_indices", clamp_indices);
+  // Before any pass makes sums of its own, or copies code for the shape of a job.
+  if (is_for_spirv(device)) run("fuse_multiply_adds", fuse_multiply_adds);
 
   // The plain subset that every compiler of WGSL gets right.
   run("emulate_float_atomics", emulate_float_atomics, device.floats);
@@ -46,6 +57,12 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
                 const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);
   if (shape.interior) run("assume_interior", assume_interior, facts);
+  if (is_for_spirv(device)) {
+    // First, so that the loop around a short one becomes innermost.
+    run("unroll_loops", unroll_loops);
+    // While a load still shows which array it is from.
+    if (!shape.checked) run("overlap_loads", overlap_loads, shape);
+  }
   Paged paged;
   run("page_arrays", [&](Module& whole) { paged = page_arrays(whole, shape, device.dialect); });
   run("wrap_entry", wrap_entry, facts, shape, paged);

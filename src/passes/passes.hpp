@@ -40,6 +40,9 @@ void guard_last_arrays(Module& module);
 Value result_out_of_range(Builder& builder, Op op, const Type* type,
                           std::span<const Value> operands);
 
+/// Makes an `fma` of each float product that is written in a sum, or that a builtin sums.
+void fuse_multiply_adds(Module& module);
+
 /// Has an invocation start by zeroing its share of the workgroup's memory.
 void zero_workgroup_memory(Module& module);
 
@@ -86,6 +89,10 @@ void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape
 
 /// Writes out short loops that have a known number of turns.
 void unroll_loops(Module& module);
+
+/// Has counted loops run several turns at a time, with the loads of them all made first. It may
+/// load what the author would not have, so it is not for a checked shape.
+void overlap_loads(Module& module, const Shape& shape);
 
 /// Replaces the bindings, which are `slots`, with one block of words as `block_layout` has it.
 void bind_by_address(Module& module, std::span<const Slot> slots, u32 push_bytes);

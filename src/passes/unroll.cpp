@@ -1,5 +1,6 @@
-// naga gives every loop a 64-bit counter and a second exit, so that it cannot run forever. Drivers
-// then do not unroll it: its loads no longer overlap, and arrays that it indexes leave registers.
+// Unless a short loop is written out, its loads do not overlap, and arrays that it indexes leave
+// registers. Drivers do not do that for naga, which gives every loop a 64-bit counter and a second
+// exit so that it cannot run forever. For SPIR-V it lets `overlap_loads` take the loop around it.
 
 #include <algorithm>
 
