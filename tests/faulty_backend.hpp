@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <regex>
 
 #include "api/access.hpp"
 
@@ -57,10 +56,10 @@ class FaultyBackend final : public backend::Backend {
   }
 
   void compile(const Shader& shader, Callback<backend::Compiled> done) override {
+    // Vulkan leaves it undefined what a driver does with a bad shader.
+    if (spoils_shaders && shader.wgsl.empty()) return done({nullptr, "a fault was injected"});
     Shader changed = shader;
     if (spoils_shaders) changed.wgsl += "}";
-    if (cuts_loops)
-      changed.wgsl = std::regex_replace(shader.wgsl, std::regex(R"(turns\.x)"), "min($&, 65535)");
     real_->compile(changed, std::move(done));
   }
   std::shared_ptr<backend::BindGroup> bind(const std::shared_ptr<backend::Pipeline>& pipeline,
@@ -68,7 +67,8 @@ class FaultyBackend final : public backend::Backend {
     return real_->bind(pipeline, regions);
   }
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
-    real_->write(buffer, bytes);
+    const std::array<u32, 4> fewer_turns{65'535};
+    real_->write(buffer, cuts_loops ? std::as_bytes(std::span(fewer_turns)) : bytes);
   }
   void unmap(Buffer& staging) override { real_->unmap(staging); }
   bool fill(Buffer& mapped, u64 offset, const HostArray& from) override {

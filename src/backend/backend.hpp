@@ -74,6 +74,8 @@ class Backend : public Object {
   /// Gives the device up without waiting for it, since its work may never end.
   virtual void abandon() = 0;
 
+  /// What the device could give now, where other programs can change that. It is slow to ask.
+  [[nodiscard]] virtual u64 spare_bytes() const { return ~u64{0}; }
   /// Gives null if memory is short.
   virtual void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) = 0;
   virtual void compile(const Shader& shader, Callback<Compiled> done) = 0;

@@ -43,4 +43,6 @@ struct Slice {
   bool open_end = false;
 };
 
+inline Slice all_of(Buffer& buffer) { return {&buffer, 0, buffer.bytes()}; }
+
 }  // namespace quire::backend

@@ -126,7 +126,8 @@ class Cutter {
         .offset = pages < paging.pages || paging.offset != 0 || home.kind == Home::Kind::streamed,
         .split_header = paging.split_header,
         .shares = home.shares,
-        .immediate = home.kind == Home::Kind::immediate};
+        .immediate = home.kind == Home::Kind::immediate,
+        .addressing = paging.addressing};
   }
 
   /// Whether each invocation reads one element, that nothing it has done can have changed.

@@ -12,6 +12,7 @@ std::string where(const Job& job, const Home& home, u32 r) {
   switch (home.kind) {
     case Home::Kind::immediate: return "sent with each dispatch";
     case Home::Kind::in_place: return "used where it is";
+    case Home::Kind::on_host: return "used in host memory, being small";
     case Home::Kind::streamed: return "streamed through the device";
     case Home::Kind::temporary: break;
   }
@@ -29,6 +30,8 @@ std::string form(const Program& program, const Job& job, const Placement& placem
                        shape.pages, paging.pages, reach->per_group, reach->low, reach->per_group,
                        reach->high);
   }
+  if (const u64 page_bytes = shape.addressing.page_bytes; page_bytes != 0)
+    return fmt::format("paged, through a table of pages of {}", readable_bytes(page_bytes));
   if (paging.pages == 1) return "one page";
   return fmt::format("paged, {} pages of {} elements: {}", paging.pages, u64{1} << paging.shift,
                      why_not_windowed(program, job, r));

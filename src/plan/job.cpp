@@ -82,7 +82,9 @@ u64 unpadded_bytes(const Type& type) {
 void check_fixed(const Resource& resource, const Operand& operand, const Capabilities& device) {
   const Type* type = resource.type.get();
   const bool is_uniform = resource.kind == Resource::Kind::uniform;
-  const u64 most = is_uniform ? device.uniform_bytes : device.storage_bytes;
+  const u64 most = is_uniform           ? device.uniform_bytes
+                   : device.page_tables ? ir::limit::type_bytes
+                                        : device.storage_bytes;
   if (type->bytes > most) {
     fail("'{}' takes {} bytes, over the device's limit of {} for a binding of fixed size",
          resource.name, type->bytes, most);

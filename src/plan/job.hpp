@@ -27,6 +27,8 @@ struct Operand {
   /// Of the whole device array.
   u64 page_bytes = 0;
   u64 capacity_bytes = 0;
+  /// How much of its start is one allocation.
+  u64 joined_bytes = 0;
   /// The user's own array, if those bytes are a copy of it in the WGSL layout.
   const Strided* original = nullptr;
 

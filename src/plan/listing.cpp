@@ -54,6 +54,8 @@ class Listing {
   }
 
   [[nodiscard]] std::string place(const Place& at) const {
+    if (at.in == Place::In::shared)
+      return fmt::format("<{} on the host>[0:{}]", plan_.job.bound[at.index].name, at.bytes);
     const std::string name =
         at.in == Place::In::scratch ? "<" + plan_.scratch[at.index].name + ">" : operand(at.index);
     return fmt::format("{}[{}:{}]", name, at.offset, at.offset + at.bytes);
@@ -82,7 +84,7 @@ class Listing {
     const Bindings& bindings = plan_.bindings[dispatch.bindings];
     std::vector<std::string> places;
     for (const Place& bound : bindings.places) {
-      if (bound.in == Place::In::array || bound.in == Place::In::scratch)
+      if (bound.in != Place::In::immediates && bound.in != Place::In::folded)
         places.push_back(place(bound));
     }
     return fmt::format(

@@ -1,7 +1,7 @@
 // How arrays are laid out in pages.
 #pragma once
 
-#include "support/numbers.hpp"
+#include "passes/shape.hpp"
 
 namespace quire::plan {
 
@@ -19,6 +19,8 @@ struct Paging {
   /// The position of element 0 in the first page. Negative for a window that starts after it.
   i64 offset = 0;
   bool split_header = false;
+  /// With page tables, all of its pages count as one, and this tells the rest.
+  passes::Addressing addressing{};
 };
 
 /// For `length` elements that begin `address` bytes into an array with such pages.

@@ -17,6 +17,43 @@ u64 last_page(const Bound& bound) {
   return (bound.address + std::max<u64>(bound.bytes, 1) - 1) / bound.page_bytes;
 }
 
+/// What a SPIR-V shader's block may take for the job's parameters and for addresses.
+constexpr u64 block_reserve_bytes = 12 * kibibyte;
+
+/// For `extent` bytes from `address` in pages, of which the first `joined_bytes` lie together.
+/// `stride` is 0 unless they are all elements.
+passes::Addressing addressing_of(u64 stride, u64 address, u64 extent, u64 page_bytes,
+                                 u64 joined_bytes) {
+  passes::Addressing addressing;
+  if (address + extent > joined_bytes && address % page_bytes + extent > page_bytes) {
+    addressing.page_bytes = page_bytes;
+    addressing.straddles = stride == 0 || address % stride != 0 || page_bytes % stride != 0;
+  }
+  // An element is no better aligned than its stride, and to tell more would cost pipelines.
+  const u64 offsets = addressing.alignment | address | addressing.page_bytes | stride;
+  addressing.alignment = 1U << std::countr_zero(offsets);
+  return addressing;
+}
+
+passes::Addressing addressing_in_place(const Program& program, const Job& job, u32 r) {
+  const Bound& bound = job.bound[r];
+  const Resource& resource = program.resources()[r];
+  const u64 stride = resource.array && resource.header_bytes == 0 ? resource.array->stride : 0;
+  return addressing_of(stride, bound.address, extent_of(program, job, r), bound.page_bytes,
+                       bound.joined_bytes);
+}
+
+/// Whether a device array can be reached by address as it lies.
+bool can_address(const Program& program, const Job& job, u32 r) {
+  const Bound& bound = job.bound[r];
+  const auto widest = [&](u32 one) { return program.widest_scalar_bytes(one); };
+  const u32 needed = job.swaps(r)
+                         ? std::max(widest(job.ping_pong->first), widest(job.ping_pong->second))
+                         : widest(r);
+  return bound.address + extent_of(program, job, r) <= bound.capacity_bytes &&
+         addressing_in_place(program, job, r).alignment >= needed;
+}
+
 /// Whether a device array can be bound as it lies.
 bool lines_up(const Resource& resource, const Bound& bound, u64 least_bytes) {
   const u64 skipped = bound.address % bound.page_bytes;
@@ -34,25 +71,31 @@ bool lines_up(const Resource& resource, const Bound& bound, u64 least_bytes) {
 
 class Placer {
  public:
-  Placer(const Program& program, const Job& job) : program_(program), job_(job) {}
+  Placer(const Program& program, const Job& job, const Capabilities& device)
+      : program_(program), job_(job), device_(device) {}
 
-  std::vector<Home> run(const Capabilities& device) {
+  std::vector<Home> run() {
     // The job's own parameters take one.
-    u32 immediates = device.immediates - 1;
+    u32 immediates = device_.immediates - 1;
+    u64 immediate_bytes =
+        device_.dialect == Dialect::spirv ? device_.uniform_bytes - block_reserve_bytes : ~u64{0};
     for (u32 r = 0; r < job_.bound.size(); ++r) {
       const Resource& resource = program_.resources()[r];
       const Bound& bound = job_.bound[r];
       Home& home = homes_.emplace_back();
       if (bound.on_device()) {
-        if (lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
+        if (device_.page_tables
+                ? can_address(program_, job_, r)
+                : lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
           home.kind = Home::Kind::in_place;
         } else {
           home.reason = misaligned;
         }
       } else if (bound.kind == Binding::Kind::uniform && program_.fits_uniform_buffer(r) &&
-                 immediates > 0) {
+                 immediates > 0 && resource.type->bytes <= immediate_bytes) {
         home.kind = Home::Kind::immediate;
         --immediates;
+        immediate_bytes -= resource.type->bytes;
       }
     }
     // Writers first, since what a reader can share depends on where they end up.
@@ -73,7 +116,7 @@ class Placer {
       if (!job_.bound[w].changes()) continue;
       // Host memory that ping-pong starts from is read once, and then lives on as a copy.
       if (!bound.written && bound.overlaps(job_.bound[w])) overlapped.push_back(w);
-      if (!homes_[w].shares && share_a_page(r, w)) neighbours.push_back(w);
+      if (!device_.page_tables && !homes_[w].shares && share_a_page(r, w)) neighbours.push_back(w);
     }
     Home& home = homes_[r];
     if (overlapped.size() == 1 && bound.same_bytes(job_.bound[overlapped[0]]) &&
@@ -132,15 +175,40 @@ class Placer {
 
   const Program& program_;
   const Job& job_;
+  const Capabilities& device_;
   std::vector<Home> homes_;
 };
+
+/// Leaves in host memory the small arrays that cross the link only about once whoever moves them.
+void spare_copies(const Program& program, const Job& job, const Capabilities& device,
+                  std::vector<Home>& homes) {
+  const bool is_line = job.groups && (*job.groups)[1] == 1 && (*job.groups)[2] == 1;
+  if (job.passes != 1 || job.checked || !is_line || !program.facts().brief) return;
+  u64 room = device.shared_bytes;
+  for (u32 r = 0; r < homes.size(); ++r) {
+    const Resource& resource = program.resources()[r];
+    if (homes[r].kind != Home::Kind::temporary || homes[r].shares || job.bound[r].on_device() ||
+        !resource.array || resource.header_bytes > 0 || program.facts().resources[r].atomic) {
+      continue;
+    }
+    const std::optional reach = reach_of(program, job, homes, r);
+    const u64 bytes = round_up(extent_of(program, job, r), binding_alignment);
+    if (!reach || reach->high - reach->low >= 2 * reach->per_group ||
+        bytes > std::min(room, device.page_bytes)) {
+      continue;
+    }
+    homes[r].kind = Home::Kind::on_host;
+    room -= bytes;
+  }
+}
 
 }  // namespace
 
 Placement place(const Program& program, const Job& job, const Capabilities& device, u64 free_bytes,
                 const Forced& forced) {
-  Placement placement{Placer(program, job).run(device)};
+  Placement placement{Placer(program, job, device).run()};
   choose_streams(program, job, device, free_bytes, forced, placement);
+  if (placement.window_groups == 0) spare_copies(program, job, device, placement.homes);
   return placement;
 }
 
@@ -180,8 +248,17 @@ std::pair<u64, u64> elements_reached(const Linear& reach, u32 length, u64 first,
   return {at(first, reach.low), at(end - 1, reach.high + 1)};
 }
 
-Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& home,
+u64 extent_of(const Program& program, const Job& job, u32 resource) {
+  const u64 least = least_binding_bytes(program, job, resource);
+  return program.resources()[resource].array ? std::max(job.bound[resource].bytes, least) : least;
+}
+
+Paging paging_at(const Program& program, const Job& job, u32 r, const Home& home,
                  const Capabilities& device) {
+  const Resource& resource = program.resources()[r];
+  const Bound& bound = job.bound[r];
+  if (home.kind == Home::Kind::in_place && device.page_tables)
+    return {.addressing = addressing_in_place(program, job, r)};
   if (!resource.array) return {};
   const u64 stride = resource.array->stride;
   const bool has_header = resource.header_bytes > 0;
@@ -190,7 +267,14 @@ Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& 
     return has_header ? Paging{} : paging_of(bound.address, bound.length, stride, bound.page_bytes);
   }
   if (has_header && bound.bytes <= device.page_bytes) return {};
-  Paging paging = paging_of(0, bound.length, stride, page_bytes_for(stride, device.page_bytes));
+  const u64 page_bytes = page_bytes_for(stride, device.page_bytes);
+  Paging paging = paging_of(0, bound.length, stride, page_bytes);
+  if (device.page_tables) {
+    const u64 bytes = bound.length * stride;
+    paging = {.addressing =
+                  addressing_of(stride, 0, bytes, page_bytes,
+                                buffer_bytes_for(bytes) <= device.allocation_bytes ? bytes : 0)};
+  }
   paging.split_header = has_header;
   return paging;
 }

@@ -19,6 +19,8 @@ struct Home {
     in_place,
     /// Pages for this job alone, filled before it and, if written, emptied after it.
     temporary,
+    /// The same, but in host memory that the kernel reaches across the link.
+    on_host,
     /// A buffer that holds one window of host memory after another.
     streamed,
   };
@@ -55,8 +57,11 @@ std::optional<analysis::Linear> reach_of(const Program& program, const Job& job,
 /// The elements in range that workgroups `first` to `end - 1` reach, as a half-open interval.
 std::pair<u64, u64> elements_reached(const analysis::Linear& reach, u32 length, u64 first, u64 end);
 
-Paging paging_at(const Resource& resource, const Job::Bound& bound, const Home& home,
+Paging paging_at(const Program& program, const Job& job, u32 resource, const Home& home,
                  const Capabilities& device);
+
+/// The bytes that a kernel may reach of a resource. An empty array still has a first element.
+u64 extent_of(const Program& program, const Job& job, u32 resource);
 
 /// Why a resource's pages must all be there at once.
 std::string why_not_windowed(const Program& program, const Job& job, u32 resource);

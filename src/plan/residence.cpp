@@ -27,6 +27,17 @@ Residence in_place(const Resource& resource, const Job::Bound& bound, const Pagi
   return residence;
 }
 
+/// For a shader that reaches all of `place` through one slot.
+Residence in_one_piece(const Place& place, u64 extent) {
+  return {.parts = {place}, .whole = place.part(0, extent), .pages = {place.part(0, extent)}};
+}
+
+Residence on_host(Plan& plan, u32 r, u64 extent) {
+  const Place place{Place::In::shared, r, plan.shared_bytes, plan.job.bound[r].bytes};
+  plan.shared_bytes += round_up(extent, binding_alignment);
+  return in_one_piece(place, extent);
+}
+
 Residence in_scratch(const Program& program, const Capabilities& device, Plan& plan, u32 r) {
   const Resource& resource = program.resources()[r];
   const Job::Bound& bound = plan.job.bound[r];
@@ -51,8 +62,16 @@ Residence in_scratch(const Program& program, const Capabilities& device, Plan& p
     return residence;
   }
   const Place all = add_scratch(plan, bound.name, bound.length * stride, stride);
-  plan.scratch.back().page_bytes = page_bytes_for(stride, device.page_bytes);
-  residence.pages = pages_of(all, plan.scratch.back().page_bytes, 0, plan.pagings[r].pages);
+  const u64 page_bytes = page_bytes_for(stride, device.page_bytes);
+  if (device.page_tables) {
+    // Without a table it is one page, however long.
+    if (plan.pagings[r].addressing.page_bytes != 0 || all.bytes <= page_bytes)
+      plan.scratch.back().page_bytes = page_bytes;
+    residence.pages = {all};
+  } else {
+    plan.scratch.back().page_bytes = page_bytes;
+    residence.pages = pages_of(all, page_bytes, 0, plan.pagings[r].pages);
+  }
   residence.parts.push_back(all.part(0, bound.length * stride));
   return residence;
 }
@@ -85,8 +104,12 @@ std::vector<Residence> settle_resources(const Program& program, const Capabiliti
     const Resource& resource = program.resources()[r];
     const Job::Bound& bound = plan.job.bound[r];
     const Home& home = plan.placement.homes[r];
-    plan.pagings.push_back(paging_at(resource, bound, home, device));
-    if (home.kind == Home::Kind::in_place) {
+    plan.pagings.push_back(paging_at(program, plan.job, r, home, device));
+    if (home.kind == Home::Kind::in_place && device.page_tables) {
+      residences[r] = in_one_piece(origin_of(bound), extent_of(program, plan.job, r));
+    } else if (home.kind == Home::Kind::on_host) {
+      residences[r] = on_host(plan, r, extent_of(program, plan.job, r));
+    } else if (home.kind == Home::Kind::in_place) {
       residences[r] = in_place(resource, bound, plan.pagings[r]);
     } else if (home.kind == Home::Kind::immediate) {
       residences[r].whole = {Place::In::immediates, 0, 0, round_up(resource.type->bytes, 16)};

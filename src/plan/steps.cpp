@@ -50,8 +50,8 @@ class StepWriter {
  private:
   [[nodiscard]] bool streams() const { return plan_.placement.window_groups != 0; }
   [[nodiscard]] bool is_copied(u32 r) const {
-    return !homes_[r].shares &&
-           (homes_[r].kind == Home::Kind::temporary || homes_[r].kind == Home::Kind::streamed);
+    return !homes_[r].shares && homes_[r].kind != Home::Kind::in_place &&
+           homes_[r].kind != Home::Kind::immediate;
   }
 
   void load() {
@@ -71,8 +71,7 @@ class StepWriter {
         continue;
       }
       for (const Place& part : residences_[r].parts) {
-        if (part.in == Place::In::scratch && part.bytes > 0)
-          plan_.load.emplace_back(step::Zero{part});
+        if (part.in != Place::In::host && part.bytes > 0) plan_.load.emplace_back(step::Zero{part});
       }
     }
     if (job_.checked) plan_.load.emplace_back(step::Zero{fault_});

@@ -19,6 +19,8 @@ struct Place {
     /// An operand's device array, counted from the start of the whole array.
     array,
     scratch,
+    /// Host memory that is the job's alone, and that its kernel uses directly.
+    shared,
     /// What travels with a dispatch.
     immediates,
     /// The grid that `Fold` leaves for the dispatches after it.
@@ -26,7 +28,7 @@ struct Place {
   };
 
   In in = In::scratch;
-  /// Which operand, or which scratch.
+  /// Which operand, which scratch, or whose shared memory.
   u32 index = 0;
   u64 offset = 0;
   u64 bytes = 0;
@@ -109,6 +111,7 @@ struct Plan {
   std::vector<Paging> pagings{};
 
   std::vector<Scratch> scratch{};
+  u64 shared_bytes = 0;
   std::vector<passes::Shape> shaders{};
   std::vector<Bindings> bindings{};
   /// The uniforms that follow each dispatch's parameters.

@@ -10,7 +10,7 @@ namespace quire::runtime {
 
 namespace {
 
-/// Random reads slow down over many small pages, and larger allocations fail on some drivers.
+/// Growth copies up to a page. On wgpu-native, random reads slow down over many smaller ones.
 constexpr u64 largest_page_bytes = 1 * gibibyte;
 
 u64 memory_limit(const backend::Backend& backend, const DeviceOptions& options) {
@@ -29,7 +29,12 @@ Capabilities lowered(const backend::Backend& backend, const DeviceOptions& optio
   device.features = {has("f16"), has("f64"), has("i64"), has("subgroups"), has("atomic64")};
   lower(device.workgroups, 65535);
   lower(device.workgroups, options.max_workgroups);
-  lower(device.storage_buffers, options.max_storage_buffers);
+  if (options.max_storage_buffers != 0) {
+    // It then binds each page, as such a device would.
+    lower(device.storage_buffers, options.max_storage_buffers);
+    if (std::exchange(device.page_tables, false)) lower(device.bindings, Capabilities{}.bindings);
+  }
+  if (options.max_storage_buffers != 0 || options.page_bytes != 0) device.allocation_bytes = 0;
   lower(device.immediates, backend::Dispatch::max_immediates);
   lower(device.uniform_bytes, 64 * kibibyte);
   lower(device.storage_bytes, 2 * gibibyte - 64 * kibibyte);
@@ -76,7 +81,7 @@ Task<> refuse_if_loops_are_cut(Runtime& runtime) {
   const std::array<u32, 4> turns{70'000};
   Utility probe(runtime.context, runtime.queue, embedded::long_loop);
   const auto unused = co_await runtime.context.allocate(binding_alignment, backend::Usage::page);
-  const auto group = co_await probe.bind(sizeof turns, unused.get(), runtime.control.get());
+  const auto group = co_await probe.bind(sizeof turns, all_of(*unused), all_of(*runtime.control));
   probe.dispatch(group, turns, 1);
   // Now, since `unused` is gone at once if what follows fails.
   runtime.queue.submit();
@@ -138,7 +143,7 @@ Task<> Runtime::open() {
   co_await queue.open();
   control = co_await context.allocate(binding_alignment, backend::Usage::control);
   const backend::Description& device = context.backend->description();
-  if (device.adapter.kind == Adapter::Kind::cpu && device.capabilities.dialect == Dialect::naga) {
+  if (device.adapter.kind == Adapter::Kind::cpu && device.capabilities.dialect != Dialect::tint) {
     co_await refuse_if_loops_are_cut(*this);
   }
   context.stats = {.staging_bytes = context.stats.staging_bytes};

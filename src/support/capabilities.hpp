@@ -67,6 +67,11 @@ struct Capabilities {
 
 inline constexpr u64 cpu_resident_threads = 1024;
 
+/// lavapipe's stack of conditions has 80 places, and the shader around a kernel takes a few.
+constexpr u32 branch_depth_of(std::string_view adapter) {
+  return adapter.starts_with("llvmpipe") ? 70 : 0;
+}
+
 /// Satisfies every device's rule for the offset of a binding.
 inline constexpr u64 binding_alignment = 256;
 

@@ -66,6 +66,7 @@ class OneAtATime final : public Backend {
     real_->abandon();
   }
 
+  [[nodiscard]] u64 spare_bytes() const override { return real_->spare_bytes(); }
   void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
     real_->allocate(bytes, usage, [this, done = std::move(done)](std::shared_ptr<Buffer> buffer) {
       done(freed_in_turn(std::move(buffer)));

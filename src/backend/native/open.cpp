@@ -33,6 +33,7 @@ std::mutex environment_mutex;
 
 native::Machine this_machine() {
   std::vector<native::Finder> finders{
+      {"vulkan", vulkan::find_adapters},
       {"webgpu", wgpu::find_adapters},
   };
   return {std::move(finders), add_own_cpu_driver, environment_variable("QUIRE_DEVICE"),

@@ -58,8 +58,7 @@ FoundAdapter inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw
   api().AdapterGetLimits(raw, &found.limits);
   found.description.capabilities =
       capabilities_of(found.limits, adapter.kind == Adapter::Kind::cpu);
-  // Its stack of conditions has 80 places, and the shader around a kernel takes a few.
-  if (adapter.name.starts_with("llvmpipe")) found.description.capabilities.branch_depth = 70;
+  found.description.capabilities.branch_depth = branch_depth_of(adapter.name);
   return found;
 }
 

@@ -15,15 +15,14 @@ class Utility {
   Utility(Context& context, Queue& queue, std::string_view source)
       : context_(context), queue_(queue), source_(source) {}
 
-  Task<std::shared_ptr<backend::BindGroup>> bind(u64 immediate_bytes, backend::Buffer* source,
-                                                 backend::Buffer* destination) {
+  Task<std::shared_ptr<backend::BindGroup>> bind(u64 immediate_bytes, Slice source,
+                                                 Slice destination) {
     if (!pipeline_) {
       const Shader shader = compile::utility_shader(source_, context_.capabilities);
       pipeline_ = co_await context_.compile(shader);
     }
-    const std::array regions{Region(queue_.immediate_slice(immediate_bytes)),
-                             Region({source, 0, source->bytes()}),
-                             Region({destination, 0, destination->bytes()})};
+    const std::array regions{Region(queue_.immediate_slice(immediate_bytes)), Region(source),
+                             Region(destination)};
     co_return context_.backend->bind(pipeline_, regions);
   }
 

@@ -37,6 +37,7 @@ class Execution {
   }
 
   Task<> run() {
+    if (plan().shared_bytes > 0) shared_ = co_await runtime_.staging.lend_shared();
     bind();
     if (!plan().load.empty()) co_await perform(plan().load);
     std::exception_ptr interruption;
@@ -64,6 +65,7 @@ class Execution {
   [[nodiscard]] Region region(const Place& place) const {
     if (place.in == Place::In::immediates)
       return Region(runtime_.queue.immediate_slice(place.bytes));
+    if (place.in == Place::In::shared) return Region({shared_.get(), place.offset, place.bytes});
     if (place.in == Place::In::folded) return Region({runtime_.control.get(), 0, place.bytes});
     const Storage& storage = place.in == Place::In::scratch
                                  ? scratch_[place.index]
@@ -72,7 +74,7 @@ class Execution {
   }
 
   void bind() {
-    groups_ = scratch_.empty() ? &prepared_->groups : &own_groups_;
+    groups_ = scratch_.empty() && !shared_ ? &prepared_->groups : &own_groups_;
     for (const plan::Bindings& bindings : std::span(plan().bindings).subspan(groups_->size())) {
       std::vector<Region> regions;
       regions.reserve(bindings.places.size());
@@ -95,12 +97,18 @@ class Execution {
 
   Task<> perform(const step::Move& move) {
     Transfers& transfers = runtime_.transfers;
+    if (move.to.in == Place::In::shared)
+      return runtime_.staging.put(*shared_, move.to.offset, host(move.from));
+    if (move.from.in == Place::In::shared)
+      return runtime_.staging.collect(shared_, move.from.offset, host(move.to));
     if (move.from.in == Place::In::host) return transfers.upload(region(move.to), host(move.from));
     if (move.to.in == Place::In::host) return transfers.download(region(move.from), host(move.to));
     return transfers.copy(region(move.from), region(move.to));
   }
 
   Task<> perform(const step::Zero& zero) {
+    if (zero.place.in == Place::In::shared)
+      return runtime_.staging.put_zeros(*shared_, zero.place.offset, zero.place.bytes);
     return zero.place.in == Place::In::host ? runtime_.transfers.zero(host(zero.place))
                                             : runtime_.transfers.clear(region(zero.place));
   }
@@ -121,7 +129,8 @@ class Execution {
     const auto [x, y, z] = fold.unit;
     const std::array<u32, 4> job{x, y, z, narrow<u32>(fold.count.bytes / 4)};
     backend::Buffer* const count = region(fold.count).begin()->buffer;
-    const auto group = co_await runtime_.folder.bind(sizeof job, count, runtime_.control.get());
+    const auto group =
+        co_await runtime_.folder.bind(sizeof job, all_of(*count), all_of(*runtime_.control));
     runtime_.folder.dispatch(group, job, 1);
   }
 
@@ -139,6 +148,7 @@ class Execution {
     }
     runtime_.queue.dispatch(std::move(command), std::span(immediates).first(count),
                             dispatch.threads);
+    if (shared_) runtime_.staging.hold_until_done(shared_);
     return pace_.dispatched((pass_ + dispatch.reached) / plan().job.passes);
   }
 
@@ -164,6 +174,7 @@ class Execution {
   Call& call_;
   std::shared_ptr<Prepared> prepared_;
   std::vector<Storage> scratch_;
+  Staging::Loan shared_;
   Groups own_groups_;
   Groups* groups_ = nullptr;
   u32 pass_ = 0;

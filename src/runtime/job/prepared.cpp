@@ -25,6 +25,7 @@ void describe(plan::Operand& operand, const Argument& argument) {
   operand.bytes = argument.view.bytes();
   operand.page_bytes = storage.page_bytes();
   operand.capacity_bytes = storage.capacity_bytes();
+  operand.joined_bytes = storage.joined_bytes();
 }
 
 void describe(Call& call) {
@@ -81,8 +82,16 @@ u64 count_dispatches(const plan::Plan& plan) {
   return static_cast<u64>(in_a_pass) * plan.job.passes;
 }
 
-Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device) {
-  const auto prepared = std::make_shared<Prepared>(Prepared{plan_call(runtime, call, device)});
+/// Fills in the sizes and places of the call's operands as they are now, and plans it.
+plan::Plan plan_call(Call& call, const Capabilities& device, u64 free_bytes) {
+  describe(call);
+  return plan::plan_job(call.kernel->program(), call.request, device, free_bytes,
+                        call.kernel->forced);
+}
+
+Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device,
+                                      u64 free_bytes) {
+  const auto prepared = std::make_shared<Prepared>(Prepared{plan_call(call, device, free_bytes)});
   for (const passes::Shape& shape : prepared->plan.shaders)
     prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
   prepared->dispatches = count_dispatches(prepared->plan);
@@ -94,12 +103,6 @@ Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities
 
 }  // namespace
 
-plan::Plan plan_call(const Runtime& runtime, Call& call, const Capabilities& device) {
-  describe(call);
-  return plan::plan_job(call.kernel->program(), call.request, device, runtime.pool.free_bytes(),
-                        call.kernel->forced);
-}
-
 Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call) {
   describe(call);
   std::string key = key_of(call.request);
@@ -109,7 +112,7 @@ Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call) {
     co_return found->second;
   }
   const std::shared_ptr<Prepared> prepared =
-      co_await build(runtime, call, runtime.context.capabilities);
+      co_await build(runtime, call, runtime.context.capabilities, runtime.pool.free_bytes());
   if (!key.empty() && prepared->plan.placement.window_groups == 0) {
     if (kept.size() >= most_prepared) kept.clear();
     kept.insert_or_assign(std::move(key), prepared);
@@ -120,12 +123,17 @@ Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call) {
 Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes) {
   Capabilities device = runtime.context.capabilities;
   device.page_bytes = page_bytes;
-  return build(runtime, call, device);
+  device.allocation_bytes = 0;
+  // Another program may have taken what the limit allows, and then the job may have to stream.
+  co_await runtime.pool.give_back_idle();
+  const u64 free_bytes =
+      std::min(runtime.pool.free_bytes(), runtime.context.backend->spare_bytes());
+  co_return co_await build(runtime, call, device, free_bytes);
 }
 
 std::string explain(const Runtime& runtime, Call& call) {
   return plan::explain(call.kernel->program(),
-                       plan_call(runtime, call, runtime.context.capabilities));
+                       plan_call(call, runtime.context.capabilities, runtime.pool.free_bytes()));
 }
 
 }  // namespace quire::runtime

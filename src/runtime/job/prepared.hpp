@@ -10,15 +10,12 @@ struct Prepared {
   plan::Plan plan;
   /// One for each of the plan's shaders.
   std::vector<std::shared_ptr<backend::Pipeline>> pipelines{};
-  /// One for each of the plan's bindings. They are kept only for a plan without scratch.
+  /// One for each of the plan's bindings. They are kept only for a plan with no memory of its own.
   std::vector<std::shared_ptr<backend::BindGroup>> groups{};
   /// Of all the passes together, and the memory that the scratch takes.
   u64 dispatches = 0;
   u64 scratch_bytes = 0;
 };
-
-/// Fills in the sizes and places of the call's operands as they are now, and plans it.
-plan::Plan plan_call(const Runtime& runtime, Call& call, const Capabilities& device);
 
 /// Plans the call and builds its pipelines, unless its kernel has run the same job before.
 Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call);

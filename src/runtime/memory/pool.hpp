@@ -36,6 +36,12 @@ class Pool {
     while (!idle_.empty()) free_oldest();
   }
 
+  /// The same, until the device has it.
+  Task<> give_back_idle() {
+    free_idle();
+    return queue_.drain();
+  }
+
   [[nodiscard]] u64 limit() const { return limit_; }
   /// What the limit leaves.
   [[nodiscard]] u64 free_bytes() const;

@@ -21,12 +21,19 @@ u64 new_identity() {
 Storage::Storage(u64 stride, const Capabilities& device)
     : stride_(stride),
       page_bytes_(plan::page_bytes_for(stride, device.page_bytes)),
-      identity_(new_identity()) {}
+      identity_(new_identity()),
+      allocation_bytes_(device.allocation_bytes) {}
 
 Storage::Storage(u64 page_bytes) : page_bytes_(page_bytes), identity_(new_identity()) {}
 
 u64 Storage::capacity_bytes() const {
-  return pages_.empty() ? 0 : (pages_.size() - 1) * page_bytes_ + pages_.back()->bytes();
+  return pages_.empty() ? 0 : (pages_.size() - 1) * page_bytes_ + pages_.back().slice.bytes;
+}
+
+u64 Storage::joined_bytes() const {
+  const auto end = std::ranges::partition_point(
+      pages_, [&](const Held& page) { return page.slice.buffer == pages_[0].slice.buffer; });
+  return std::min(static_cast<u64>(end - pages_.begin()) * page_bytes_, capacity_bytes());
 }
 
 Region Storage::region(u64 offset, u64 bytes) const {
@@ -34,25 +41,46 @@ Region Storage::region(u64 offset, u64 bytes) const {
   for (const u64 end = offset + bytes; offset < end;) {
     const u64 within = offset % page_bytes_;
     const u64 count = std::min(end - offset, page_bytes_ - within);
-    slices.append({pages_[static_cast<std::size_t>(offset / page_bytes_)].get(), within, count,
-                   offset + count >= bytes_});
+    const Slice& page = pages_[static_cast<std::size_t>(offset / page_bytes_)].slice;
+    slices.append({page.buffer, page.offset + within, count, offset + count >= bytes_});
     offset += count;
   }
   return slices;
 }
 
-Task<bool> Storage::try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity) {
-  const u64 start = kept * page_bytes;
-  if (capacity - start > runtime.pool.free_bytes()) co_return false;
-  std::vector<Page> fresh;
-  Region moved_to;
+Task<std::vector<Storage::Held>> Storage::try_allocate(Runtime& runtime, u64 start, u64 capacity,
+                                                       u64 page_bytes) const {
+  std::vector<Held> fresh;
+  const u64 whole = std::min(plan::buffer_bytes_for(capacity), round_up(capacity, page_bytes));
+  if (start == 0 && capacity > page_bytes && whole <= allocation_bytes_) {
+    if (Page all = co_await runtime.pool.try_acquire(whole)) {
+      for (u64 offset = 0; offset < whole; offset += page_bytes)
+        fresh.push_back({nullptr, {all.get(), offset, std::min(whole - offset, page_bytes)}});
+      fresh[0].allocation = std::move(all);
+      co_return fresh;
+    }
+  }
   for (u64 offset = start; offset < capacity; offset += page_bytes) {
     Page page = co_await runtime.pool.try_acquire(
         std::min(plan::buffer_bytes_for(capacity - offset), page_bytes));
-    if (!page) co_return false;
-    if (offset < bytes_)
-      moved_to.append({page.get(), 0, std::min(bytes_ - offset, page_bytes), true});
-    fresh.push_back(std::move(page));
+    if (!page) co_return std::vector<Held>();
+    const Slice slice = all_of(*page);
+    fresh.push_back({std::move(page), slice});
+  }
+  co_return fresh;
+}
+
+Task<bool> Storage::try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity) {
+  const u64 start = kept * page_bytes;
+  if (capacity - start > runtime.pool.free_bytes()) co_return false;
+  std::vector<Held> fresh = co_await try_allocate(runtime, start, capacity, page_bytes);
+  if (fresh.empty() && start < capacity) co_return false;
+  Region moved_to;
+  for (const Held& page : fresh) {
+    const u64 offset = start + moved_to.bytes();
+    if (offset >= bytes_) break;
+    moved_to.append(
+        {page.slice.buffer, page.slice.offset, std::min(bytes_ - offset, page_bytes), true});
   }
   if (start < bytes_) co_await runtime.transfers.copy(region(start, bytes_ - start), moved_to);
   pages_.resize(kept);
@@ -90,8 +118,13 @@ Task<> Storage::shrink_to_fit(Runtime& runtime) {
   pages_.resize(static_cast<std::size_t>(divide_up(bytes_, page_bytes_)));
   identity_ = new_identity();
   const u64 tail = bytes_ % page_bytes_;
-  // Without room for the smaller page, the larger one stays.
-  if (tail != 0 && plan::buffer_bytes_for(tail) < pages_.back()->bytes()) {
+  // Without room for the smaller allocation, the larger one stays.
+  if (!pages_.empty() && pages_[0].allocation->bytes() > page_bytes_ &&
+      pages_[0].allocation->bytes() > plan::buffer_bytes_for(bytes_)) {
+    // Part of an allocation cannot be given back.
+    co_await try_repage(runtime, 0, page_bytes_, bytes_);
+  } else if (tail != 0 && plan::buffer_bytes_for(tail) < pages_.back().slice.bytes &&
+             pages_.back().allocation) {
     co_await try_repage(runtime, pages_.size() - 1, page_bytes_, bytes_);
   }
   runtime.pool.free_idle();

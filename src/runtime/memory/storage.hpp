@@ -1,4 +1,5 @@
-// An array's pages. All but the last are full size.
+// An array's pages. All but the last are full size. Those that come together are one allocation
+// where the device allows, so that a kernel needs no table for them.
 #pragma once
 
 #include <vector>
@@ -23,6 +24,8 @@ class Storage {
   [[nodiscard]] u64 bytes() const { return bytes_; }
   [[nodiscard]] u64 page_bytes() const { return page_bytes_; }
   [[nodiscard]] u64 capacity_bytes() const;
+  /// How much of its start is one allocation.
+  [[nodiscard]] u64 joined_bytes() const;
   /// Tells this storage, with the pages that it has now, from any other at any time.
   [[nodiscard]] u64 identity() const { return identity_; }
 
@@ -37,6 +40,15 @@ class Storage {
   Task<> shrink_to_fit(Runtime& runtime);
 
  private:
+  struct Held {
+    /// Null where an earlier page's allocation has this one too.
+    Page allocation;
+    Slice slice;
+  };
+
+  /// For the bytes from `start` to `capacity`. Gives none if memory is short.
+  Task<std::vector<Held>> try_allocate(Runtime& runtime, u64 start, u64 capacity,
+                                       u64 page_bytes) const;
   /// Replaces the pages after the first `kept`, for `capacity` bytes in all.
   Task<bool> try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity);
 
@@ -44,7 +56,9 @@ class Storage {
   u64 page_bytes_;
   u64 bytes_ = 0;
   u64 identity_;
-  std::vector<Page> pages_;
+  /// As Capabilities::allocation_bytes.
+  u64 allocation_bytes_ = 0;
+  std::vector<Held> pages_;
 };
 
 }  // namespace quire::runtime

@@ -9,6 +9,8 @@ namespace {
 /// Smaller buffers cost more in waking the copying threads; more or larger ones gain nothing.
 constexpr u64 buffer_bytes = 16 * mebibyte;
 constexpr std::size_t ring_buffers = 4;
+/// So many small jobs may be in flight.
+constexpr std::size_t shared_buffers = 32;
 
 }  // namespace
 
@@ -81,6 +83,48 @@ Task<> Staging::download(const Region& from, HostArray into) {
   context_.stats.bytes_downloaded += into.bytes;
 }
 
+Task<Staging::Loan> Staging::lend_shared() {
+  const auto free = [this] { return std::ranges::find(shared_, 1, &Loan::use_count); };
+  if (free() == shared_.end() && shared_.size() < shared_buffers) {
+    const u64 bytes = context_.capabilities.shared_bytes;
+    shared_.push_back(co_await context_.allocate(bytes, backend::Usage::shared));
+    context_.stats.staging_bytes += bytes;
+  } else if (free() == shared_.end()) {
+    queue_.submit();
+    co_await context_.scheduler.until([&] { return free() != shared_.end(); });
+  }
+  co_return *free();
+}
+
+Task<> Staging::put(backend::Buffer& loan, u64 offset, HostArray from) {
+  co_await settled(from);
+  if (!context_.backend->fill(loan, offset, from)) throw memory_gone();
+  context_.stats.bytes_uploaded += from.bytes;
+}
+
+Task<> Staging::put_zeros(backend::Buffer& loan, u64 offset, u64 bytes) {
+  static constexpr std::array<std::byte, 4 * kibibyte> zeros{};
+  for (u64 done = 0; done < bytes; done += zeros.size()) {
+    const u64 count = std::min<u64>(bytes - done, zeros.size());
+    std::ignore =
+        context_.backend->fill(loan, offset + done, part_of(HostArray::of(zeros), 0, count));
+  }
+  return {};
+}
+
+void Staging::hold_until_done(const Loan& loan) {
+  // A backend may keep a copy of its callback for a while after making it.
+  queue_.when_done([held = std::make_shared<Loan>(loan)] { held->reset(); });
+}
+
+Task<> Staging::collect(Loan loan, u64 offset, HostArray into) {
+  backend::Buffer* const buffer = loan.get();
+  context_.stats.bytes_downloaded += into.bytes;
+  send({.buffer = buffer, .parts = {{offset, std::move(into)}}, .loan = std::move(loan)},
+       buffer->bytes());
+  return {};
+}
+
 void Staging::send(Landing landing, u64 bytes) {
   queue_.submit();
   landing.call = context_.scheduler.caller().get();
@@ -103,6 +147,7 @@ void Staging::arrive(Landing& landing) {
       if (!context_.backend->drain(*next.buffer, offset, into) && !next.call->error)
         next.call->error = std::make_exception_ptr(memory_gone());
     }
+    if (next.loan) continue;
     context_.backend->unmap(*next.buffer);
     downloads_.free.push_back(next.buffer);
   }

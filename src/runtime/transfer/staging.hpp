@@ -1,5 +1,6 @@
 // Two rings of mapped buffers, one for each direction. While the device copies one buffer, the host
-// fills or empties the next.
+// fills or empties the next. Where a kernel can use host memory, a small job borrows a buffer
+// instead.
 #pragma once
 
 #include <deque>
@@ -23,6 +24,18 @@ class Staging {
 
   /// When this is done the copies are on their way. The bytes are there once they have `landed`.
   Task<> download(const Region& from, HostArray into);
+
+  /// A buffer of Capabilities::shared_bytes, which is lent again once nothing holds it.
+  using Loan = std::shared_ptr<backend::Buffer>;
+  Task<Loan> lend_shared();
+  /// These two are for a loan that the device has not yet used.
+  Task<> put(backend::Buffer& loan, u64 offset, HostArray from);
+  Task<> put_zeros(backend::Buffer& loan, u64 offset, u64 bytes);
+  /// Holds a loan until all the work recorded so far is done.
+  void hold_until_done(const Loan& loan);
+  /// As `download`, with no copy on the device.
+  Task<> collect(Loan loan, u64 offset, HostArray into);
+
   /// A landing without bytes, which comes when all the work recorded so far is done.
   void expect_idle();
 
@@ -49,6 +62,8 @@ class Staging {
     /// It lasts for as long as there are parts.
     detail::Outcome* call = nullptr;
     bool arrived = false;
+    /// If `buffer` is not of the ring.
+    Loan loan{};
   };
 
   Task<backend::Buffer*> take(Ring& ring);
@@ -59,6 +74,7 @@ class Staging {
   Queue& queue_;
   Ring uploads_{backend::Usage::upload};
   Ring downloads_{backend::Usage::download};
+  std::vector<Loan> shared_;
   /// The upload buffer that the batch in hand is filling, and how full it is.
   backend::Buffer* open_ = nullptr;
   u64 open_bytes_ = 0;

@@ -64,9 +64,17 @@ u64 Transfers::scratch_bytes() const {
   return std::bit_floor(std::clamp(pool_.free_bytes(), binding_alignment, 16 * mebibyte));
 }
 
-Task<> Transfers::patch(Patch job, u64 pieces, backend::Buffer* source,
-                        backend::Buffer* destination) {
+Task<> Transfers::patch(Patch job, u64 pieces, Slice source, Slice destination) {
   constexpr u64 block_threads = 256;
+  const auto widen = [](Slice& slice) {
+    const u64 lead = slice.offset % binding_alignment;
+    slice = {slice.buffer, slice.offset - lead, round_up(lead + slice.bytes, 4)};
+    return static_cast<u32>(lead);
+  };
+  const u32 source_lead = widen(source);
+  job.source_offset += source_lead;
+  job.indices += source_lead / 4;
+  job.destination_offset += widen(destination);
   const bool aligned = job.piece_bytes % 4 == 0 && job.destination_offset % 4 == 0;
   job.threads_per_piece = (job.piece_bytes + (aligned ? 0 : 6)) / 4;
   job.threads = narrow<u32>(pieces * job.threads_per_piece);
@@ -113,10 +121,14 @@ Task<> Transfers::copy_slice(Slice from, Slice to) {
         backend::Copy{{from.buffer, from.offset, round_up(to.bytes, 4)}, to.buffer, to.offset});
     co_return;
   }
-  const Patch job{.piece_bytes = narrow<u32>(to.bytes),
-                  .source_offset = narrow<u32>(from.offset),
-                  .destination_offset = narrow<u32>(to.offset)};
-  co_await patch(job, 1, from.buffer, to.buffer);
+  // The kernel counts bytes in 32 bits.
+  for (u64 done = 0; done < to.bytes; done += gibibyte) {
+    const u64 bytes = std::min(to.bytes - done, gibibyte);
+    const Patch job{.piece_bytes = static_cast<u32>(bytes)};
+    const Slice source{from.buffer, from.offset + done, bytes};
+    const Slice destination{to.buffer, to.offset + done, bytes};
+    co_await patch(job, 1, source, destination);
+  }
 }
 
 Task<> Transfers::copy_apart(Region from, Region to) {
@@ -222,10 +234,10 @@ Task<> Transfers::scatter_batch(const Region& to, u32 piece_bytes, std::span<con
     if (count > 0) {
       const Patch job{.piece_bytes = piece_bytes,
                       .source_offset = narrow<u32>(value_part.offset + next * piece_bytes),
-                      .destination_offset = static_cast<u32>(slice.offset - start),
+                      .destination_offset = static_cast<u32>(-start),
                       .indices = narrow<u32>(next),
                       .has_indices = 1};
-      co_await patch(job, count, payload.get(), slice.buffer);
+      co_await patch(job, count, all_of(*payload), slice);
       next += count;
     }
     if (next < indices.size() && u64{indices[next]} * piece_bytes < end) {

@@ -28,7 +28,8 @@ class Transfers {
  private:
   struct Patch;
 
-  Task<> patch(Patch job, u64 pieces, backend::Buffer* source, backend::Buffer* destination);
+  /// The job's offsets count from the starts of the slices.
+  Task<> patch(Patch job, u64 pieces, Slice source, Slice destination);
   Task<> copy_slice(Slice from, Slice to);
   Task<> copy_apart(Region from, Region to);
   Task<> upload_ragged(Slice to, HostArray from);

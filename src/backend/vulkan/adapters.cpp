@@ -1,0 +1,172 @@
+#include "backend/vulkan/adapters.hpp"
+
+#include <algorithm>
+
+namespace quire::backend::vulkan {
+
+namespace {
+
+using Properties =
+    vk::StructureChain<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan11Properties,
+                       vk::PhysicalDeviceVulkan12Properties>;
+
+/// Past this a kernel spends longer on the link than the copies would take.
+constexpr u64 most_shared_bytes = 512 * kibibyte;
+/// More are no faster than a uniform buffer.
+constexpr u32 most_push_bytes = 256;
+
+vk::raii::Instance make_instance(const vk::raii::Context& loader) {
+  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = api_version};
+  return {loader, {.pApplicationInfo = &application}};
+}
+
+/// Asks for the extensions that the device has, and gives what it offers with them.
+Features offered_features(Physical& device) {
+  const std::vector present = device.handle.enumerateDeviceExtensionProperties();
+  const auto take = [&](const char* name) {
+    const bool found = std::ranges::any_of(present, [&](const vk::ExtensionProperties& one) {
+      return std::string_view(one.extensionName) == name;
+    });
+    if (found) device.extensions.push_back(name);
+    return found;
+  };
+  Features features;
+  if (!take(vk::EXTShaderAtomicFloatExtensionName))
+    features.unlink<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>();
+  if (!take(vk::EXTShaderAtomicFloat2ExtensionName))
+    features.unlink<vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT>();
+  if (!take(vk::KHRShaderFloatControls2ExtensionName))
+    features.unlink<vk::PhysicalDeviceShaderFloatControls2FeaturesKHR>();
+  if (!take(vk::EXTSubgroupSizeControlExtensionName))
+    features.unlink<vk::PhysicalDeviceSubgroupSizeControlFeaturesEXT>();
+  device.has_budget = take(vk::EXTMemoryBudgetExtensionName);
+  // With the same links, and as yet no feature.
+  device.features = features;
+  device.handle.getDispatcher()->vkGetPhysicalDeviceFeatures2(
+      *device.handle, features.get<vk::PhysicalDeviceFeatures2>());
+  return features;
+}
+
+bool has_subgroups(const vk::PhysicalDeviceVulkan11Properties& device) {
+  using enum vk::SubgroupFeatureFlagBits;
+  const auto all = eBasic | eVote | eBallot | eArithmetic | eShuffle | eShuffleRelative | eQuad;
+  return (device.subgroupSupportedOperations & all) == all &&
+         (device.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute);
+}
+
+/// Asks for the features that quire uses, and gives whether those that it needs are there.
+bool choose_features(Physical& device, const Properties& properties) {
+  const Features offered = offered_features(device);
+  const auto take = [&]<class Set>(vk::Bool32 Set::* feature) {
+    if constexpr (std::is_same_v<Set, vk::PhysicalDeviceFeatures>) {
+      return (device.features.get().features.*feature = offered.get().features.*feature) != 0;
+    } else {
+      return (device.features.get<Set>().*feature = offered.get<Set>().*feature) != 0;
+    }
+  };
+  using V10 = vk::PhysicalDeviceFeatures;
+  using V11 = vk::PhysicalDeviceVulkan11Features;
+  using V12 = vk::PhysicalDeviceVulkan12Features;
+  using Add = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
+  using MinMax = vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT;
+
+  const auto offer = [&](const char* name, bool is_there) {
+    if (is_there) device.description.adapter.features.emplace_back(name);
+  };
+  offer("f16", take(&V12::shaderFloat16) && take(&V11::storageBuffer16BitAccess));
+  offer("f64", take(&V10::shaderFloat64));
+  offer("i64", true);
+  offer("atomic64", take(&V12::shaderBufferInt64Atomics) && take(&V12::shaderSharedInt64Atomics));
+  offer("subgroups", has_subgroups(properties.get<vk::PhysicalDeviceVulkan11Properties>()) &&
+                         take(&V12::shaderSubgroupExtendedTypes));
+  offer("timestamps",
+        device.handle.getQueueFamilyProperties()[device.compute_family].timestampValidBits > 0);
+  if (take(&vk::PhysicalDeviceSubgroupSizeControlFeaturesEXT::computeFullSubgroups))
+    device.full_subgroup = properties.get<vk::PhysicalDeviceVulkan11Properties>().subgroupSize;
+
+  const auto& controls = properties.get<vk::PhysicalDeviceVulkan12Properties>();
+  device.description.capabilities.floats = {
+      .atomic_add =
+          take(&Add::shaderBufferFloat32Atomics) && take(&Add::shaderSharedFloat32Atomics) &&
+          take(&Add::shaderBufferFloat32AtomicAdd) && take(&Add::shaderSharedFloat32AtomicAdd),
+      .atomic_min_max = take(&MinMax::shaderBufferFloat32AtomicMinMax) &&
+                        take(&MinMax::shaderSharedFloat32AtomicMinMax),
+      .keep_special = {controls.shaderSignedZeroInfNanPreserveFloat16 != 0,
+                       controls.shaderSignedZeroInfNanPreserveFloat32 != 0,
+                       controls.shaderSignedZeroInfNanPreserveFloat64 != 0},
+      .fast_math_modes =
+          take(&vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::shaderFloatControls2)};
+
+  return take(&V12::bufferDeviceAddress) && take(&V12::timelineSemaphore) &&
+         take(&V12::uniformBufferStandardLayout) && take(&V10::shaderInt64);
+}
+
+Capabilities capabilities_of(const Properties& properties) {
+  const vk::PhysicalDeviceProperties& device = properties.get().properties;
+  const vk::PhysicalDeviceLimits& limits = device.limits;
+  const u64 allocation_bytes =
+      properties.get<vk::PhysicalDeviceVulkan11Properties>().maxMemoryAllocationSize;
+  Capabilities capabilities{
+      .dialect = Dialect::spirv,
+      .workgroup_size = limits.maxComputeWorkGroupSize,
+      .workgroup_invocations = limits.maxComputeWorkGroupInvocations,
+      .workgroup_bytes = limits.maxComputeSharedMemorySize,
+      .workgroups = std::ranges::min(limits.maxComputeWorkGroupCount),
+      .bindings = u32_max,
+      .storage_buffers = u32_max,
+      .uniform_buffers = u32_max,
+      .immediates = Dispatch::max_immediates,
+      .storage_bytes = std::min<u64>(limits.maxStorageBufferRange, allocation_bytes),
+      .uniform_bytes = std::min<u64>(limits.maxUniformBufferRange, 64 * kibibyte),
+      .page_tables = true,
+      .allocation_bytes = allocation_bytes,
+      .push_bytes = std::min(limits.maxPushConstantsSize, most_push_bytes),
+      .shared_bytes = most_shared_bytes};
+  if (device.deviceType == vk::PhysicalDeviceType::eCpu)
+    capabilities.resident_threads = cpu_resident_threads;
+  capabilities.branch_depth = branch_depth_of(device.deviceName);
+  return capabilities;
+}
+
+Description description_of(const Properties& properties) {
+  using enum vk::PhysicalDeviceType;
+  const vk::PhysicalDeviceProperties& device = properties.get().properties;
+  const auto& driver = properties.get<vk::PhysicalDeviceVulkan12Properties>();
+  return {.adapter = {.name = device.deviceName,
+                      .driver =
+                          fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data()),
+                      .kind = device.deviceType == eDiscreteGpu     ? Adapter::Kind::discrete
+                              : device.deviceType == eIntegratedGpu ? Adapter::Kind::integrated
+                              : device.deviceType == eCpu           ? Adapter::Kind::cpu
+                                                                    : Adapter::Kind::other,
+                      .backend = "vulkan"},
+          .capabilities = capabilities_of(properties),
+          .seconds_per_tick = 1e-9 * device.limits.timestampPeriod};
+}
+
+}  // namespace
+
+Instance::Instance() : handle(make_instance(loader)) {}
+
+std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
+                                const vk::raii::PhysicalDevice& handle) {
+  const std::vector families = handle.getQueueFamilyProperties();
+  const auto computes = std::ranges::find_if(families, [](const vk::QueueFamilyProperties& family) {
+    return !!(family.queueFlags & vk::QueueFlagBits::eCompute);
+  });
+  if (handle.getProperties().apiVersion < api_version || computes == families.end())
+    return std::nullopt;
+
+  const Properties properties =
+      handle.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan11Properties,
+                            vk::PhysicalDeviceVulkan12Properties>();
+  Physical device{.instance = instance,
+                  .handle = handle,
+                  .description = description_of(properties),
+                  .compute_family = static_cast<u32>(computes - families.begin()),
+                  .most_allocations = properties.get().properties.limits.maxMemoryAllocationCount};
+  if (!choose_features(device, properties)) return std::nullopt;
+  return device;
+}
+
+}  // namespace quire::backend::vulkan

@@ -1,0 +1,4 @@
+// VulkanMemoryAllocator's own code.
+
+#define VMA_IMPLEMENTATION
+#include "backend/vulkan/api.hpp"

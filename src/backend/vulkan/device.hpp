@@ -1,0 +1,58 @@
+// An open device: its queues, and how far each has got. Whatever it made keeps it alive.
+#pragma once
+
+#include <deque>
+
+#include "backend/vulkan/adapters.hpp"
+#include "backend/vulkan/hazards.hpp"
+
+namespace quire::backend::vulkan {
+
+class Device {
+ public:
+  explicit Device(const Physical& physical);
+  ~Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  [[nodiscard]] const Physical& physical() const { return physical_; }
+  [[nodiscard]] const vk::raii::Device& handle() const { return handle_; }
+  [[nodiscard]] VmaAllocator allocator() const { return allocator_.get(); }
+  [[nodiscard]] u32 family(Lane lane) const { return lanes_[index_of(lane)].family; }
+
+  [[nodiscard]] u64 next_ticket(Lane lane) const { return submitted_[index_of(lane)] + 1; }
+  void submit(Lane lane, vk::CommandBuffer commands, const Tickets& waits);
+  [[nodiscard]] const Tickets& submitted() const { return submitted_; }
+
+  /// Learns what has finished, and frees what was waiting for that.
+  void look();
+  [[nodiscard]] const Tickets& finished() const { return finished_; }
+  [[nodiscard]] bool has_finished(const Tickets& tickets) const;
+
+  /// Or until it is found to be lost. After that it may be destroyed either way.
+  void wait_until_idle();
+
+  /// Frees something once all that has been submitted is done.
+  void retire(std::shared_ptr<void> object);
+  /// How often that was asked. What was recorded before may mention what is gone.
+  [[nodiscard]] u64 retirements() const { return retirements_; }
+
+ private:
+  struct Queue {
+    u32 family;
+    vk::raii::Queue handle;
+    vk::raii::Semaphore timeline;
+  };
+
+  Physical physical_;
+  vk::raii::Device handle_ = nullptr;
+  std::unique_ptr<VmaAllocator_T, void (*)(VmaAllocator)> allocator_{nullptr, vmaDestroyAllocator};
+  /// Lanes share a queue where the device has too few.
+  std::vector<Queue> lanes_;
+  Tickets submitted_{};
+  Tickets finished_{};
+  std::deque<std::pair<Tickets, std::shared_ptr<void>>> retired_;
+  u64 retirements_ = 0;
+};
+
+}  // namespace quire::backend::vulkan

@@ -1,0 +1,86 @@
+#include "backend/vulkan/memory.hpp"
+
+#include <algorithm>
+
+namespace quire::backend::vulkan {
+
+namespace {
+
+/// NVIDIA's driver maps only dedicated memory with its largest pages. Random reads over many
+/// gigabytes of any other kind are hundreds of times slower.
+constexpr u64 least_dedicated_bytes = 4 * mebibyte;
+
+u32 main_heap(const Device& device) {
+  const VkPhysicalDeviceMemoryProperties* memory = nullptr;
+  vmaGetMemoryProperties(device.allocator(), &memory);
+  const std::span heaps(memory->memoryHeaps, memory->memoryHeapCount);
+  const auto rank = [](const VkMemoryHeap& heap) {
+    return std::pair(heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT, heap.size);
+  };
+  return static_cast<u32>(std::ranges::max_element(heaps, {}, rank) - heaps.begin());
+}
+
+/// Fresh from the driver, since other programs change it.
+VmaBudget budget_of(const Device& device) {
+  std::array<VmaBudget, VK_MAX_MEMORY_HEAPS> budgets{};
+  vmaSetCurrentFrameIndex(device.allocator(), 0);
+  vmaGetHeapBudgets(device.allocator(), budgets.data());
+  return budgets[main_heap(device)];
+}
+
+VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
+  if (heap != Heap::device) {
+    const auto access = heap == Heap::host_read
+                            ? VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT
+                            : VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT;
+    return {
+        .flags =
+            static_cast<u32>(access) | VMA_ALLOCATION_CREATE_MAPPED_BIT |
+            (bytes >= least_dedicated_bytes ? u32{VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT} : 0U),
+        .usage = heap == Heap::near_device ? VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE
+                                           : VMA_MEMORY_USAGE_AUTO_PREFER_HOST,
+        .requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+  }
+  VmaAllocationCreateInfo wishes{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE,
+                                 .requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+  const Physical& physical = device.physical();
+  // Elsewhere the heap is the machine's memory, which the memory limit sees to.
+  if (physical.description.adapter.kind == Adapter::Kind::discrete)
+    wishes.flags |= VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+  // Some drivers allow only 4,096 allocations, and half of those must be able to fill the heap.
+  if (bytes >= least_dedicated_bytes &&
+      bytes >= budget_of(device).budget / (physical.most_allocations / 2)) {
+    wishes.flags |= VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT;
+  }
+  return wishes;
+}
+
+}  // namespace
+
+Memory::Memory(const Device& device, u64 bytes, Heap heap) : allocator_(device.allocator()) {
+  using enum vk::BufferUsageFlagBits;
+  const std::array families{device.family(Lane::compute), device.family(Lane::upload)};
+  const vk::BufferCreateInfo buffer{
+      .size = bytes,
+      .usage = eShaderDeviceAddress | eStorageBuffer | eUniformBuffer | eIndirectBuffer |
+               eTransferSrc | eTransferDst,
+      .sharingMode =
+          families[0] == families[1] ? vk::SharingMode::eExclusive : vk::SharingMode::eConcurrent,
+      .queueFamilyIndexCount = families.size(),
+      .pQueueFamilyIndices = families.data()};
+  const VmaAllocationCreateInfo wishes = wishes_for(device, bytes, heap);
+  VmaAllocationInfo given{};
+  const VkResult result = vmaCreateBufferWithAlignment(
+      allocator_, buffer, &wishes, binding_alignment, &buffer_, &allocation_, &given);
+  if (result != VK_SUCCESS)
+    throw vk::SystemError(static_cast<vk::Result>(result), "vmaCreateBuffer");
+  address_ = device.handle().getBufferAddress({.buffer = buffer_});
+  mapped_ = static_cast<std::byte*>(given.pMappedData);
+}
+
+u64 spare_device_bytes(const Device& device) {
+  const VmaBudget heap = budget_of(device);
+  return heap.budget - std::min(heap.usage, heap.budget);
+}
+
+}  // namespace quire::backend::vulkan

@@ -1,0 +1,83 @@
+// Buffers, each with an address.
+#pragma once
+
+#include "backend/vulkan/device.hpp"
+
+namespace quire::backend::vulkan {
+
+/// Where memory is, and who can reach it.
+enum class Heap : std::uint8_t {
+  device,
+  /// The host writes it in order, and a shader reads it often.
+  near_device,
+  /// The host only writes it, or else reads it too.
+  host_written,
+  host_read,
+};
+
+/// It is freed at once when it goes.
+class Memory {
+ public:
+  /// It is out of memory if the driver's budget has no room.
+  Memory(const Device& device, u64 bytes, Heap heap);
+  ~Memory() { vmaDestroyBuffer(allocator_, buffer_, allocation_); }
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+
+  [[nodiscard]] vk::Buffer buffer() const { return buffer_; }
+  [[nodiscard]] u64 address() const { return address_; }
+  /// Null in the heap `device`.
+  [[nodiscard]] std::byte* mapped() const { return mapped_; }
+
+ private:
+  VmaAllocator allocator_;
+  VkBuffer buffer_ = nullptr;
+  VmaAllocation allocation_ = nullptr;
+  u64 address_ = 0;
+  std::byte* mapped_ = nullptr;
+};
+
+/// What the driver's budget leaves of the device's own memory, now.
+u64 spare_device_bytes(const Device& device);
+
+/// A share in something that lasts until the work submitted while it was held is done.
+template <class T>
+class Retiring {
+ public:
+  Retiring(std::shared_ptr<Device> device, std::shared_ptr<T> object)
+      : device_(std::move(device)), object_(std::move(object)) {}
+  ~Retiring() { device_->retire(std::move(object_)); }
+  Retiring(const Retiring&) = delete;
+  Retiring& operator=(const Retiring&) = delete;
+
+  T* operator->() const { return object_.get(); }
+  T& operator*() const { return *object_; }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<T> object_;
+};
+
+struct DeviceBuffer : Buffer {
+  DeviceBuffer(const std::shared_ptr<Device>& device, u64 bytes, Heap heap)
+      : Buffer(bytes), memory(device, std::make_shared<Memory>(*device, bytes, heap)), heap(heap) {}
+
+  Retiring<Memory> memory;
+  Heap heap;
+};
+
+/// The device never sees it: its values are copied into each dispatch's block.
+struct ImmediateBuffer : Buffer {
+  explicit ImmediateBuffer(u64 bytes) : Buffer(bytes), words(bytes / 4) {}
+
+  std::vector<u32> words;
+};
+
+inline DeviceBuffer& on_device(Buffer* buffer) { return static_cast<DeviceBuffer&>(*buffer); }
+
+inline Access access_to(const Slice& slice, bool writes) {
+  const u64 first = on_device(slice.buffer).memory->address() + slice.offset;
+  return {first, first + slice.bytes, writes};
+}
+
+}  // namespace quire::backend::vulkan
