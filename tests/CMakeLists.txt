@@ -17,6 +17,7 @@ quire_test(pure_tests choice_test.cpp feature_test.cpp golden_test.cpp hazard_te
 target_link_libraries(quire_pure_tests PRIVATE nlohmann_json::nlohmann_json SPIRV-Tools)
 quire_test(kernel_tests job_table_test.cpp job_test.cpp limit_test.cpp random_kernel_test.cpp stream_test.cpp)
 quire_test(model_tests random_job_test.cpp random_loop_test.cpp)
+target_link_libraries(quire_model_tests PRIVATE SPIRV-Tools)
 quire_test(array_tests array_test.cpp fault_test.cpp primitives_test.cpp stopping_test.cpp thread_test.cpp)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json)
 quire_test(validation_tests validation_test.cpp)

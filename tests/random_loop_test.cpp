@@ -1,6 +1,6 @@
 #include "random_loop.hpp"
 
-#include "shaders.hpp"
+#include "spirv.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -46,6 +46,13 @@ TEST(RandomLoops, AreMostlyRunInStagesUnlessChecked) {
     EXPECT_FALSE(is_staged(program, shape_for(program, "checked")));
   }
   EXPECT_GT(staged, loop_count() * 3 / 4);
+}
+
+TEST(RandomLoops, AreValidSpirv) {
+  for (u32 seed = 0; seed < loop_count(); ++seed) {
+    const std::string source = RandomLoop(seed).source();
+    EXPECT_EQ(faults_in(spirv_for(source, {}, vulkan_device({}), "")), "") << source;
+  }
 }
 
 /// Of the first loop that the pass leaves, from `a` and `b` together.
