@@ -1,9 +1,9 @@
 // What the SPIR-V writer says to a driver. Whether the driver then gives WGSL's answers is for
-// jobs.json.
+// answer_test.cpp and jobs.json.
 
 #include "spirv.hpp"
 
-#include "ir/overloads.hpp"
+#include "overloads.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -26,90 +26,30 @@ std::size_t occurrences(std::string_view text, std::string_view word) {
   return count;
 }
 
-/// Every scalar, vector and matrix.
-std::vector<const ir::Type*> numeric_types(ir::Types& types) {
-  using enum ir::Scalar;
-  std::vector<const ir::Type*> all;
-  for (const ir::Scalar scalar : {boolean, i32, u32, i64, u64, f16, f32, f64}) {
-    for (const unsigned rows : {1U, 2U, 3U, 4U}) {
-      all.push_back(types.vector(scalar, rows));
-      for (unsigned columns = 2; columns <= 4 && rows > 1 && is_float(scalar); ++columns)
-        all.push_back(types.matrix(scalar, columns, rows));
-    }
-  }
-  return all;
-}
-
-/// A kernel that passes `expression` on, with an operand `v0`, `v1`... of each type.
-std::string kernel_around(const std::string& expression, std::span<const ir::Type* const> given,
-                          const ir::Type* result) {
+std::string kernel_around(const Call& call) {
   std::string text = "enable f16, subgroups; diagnostic(off, subgroup_uniformity);";
-  for (std::size_t i = 0; i < given.size(); ++i)
-    text += fmt::format("var<private> v{}: {};", i, given[i]->name);
-  const char* const taken = result->is_builtin_result ? ".fract" : "";
-  return fmt::format("{} @compute @workgroup_size(4) fn main() {{ var r = ({}){}; r = r; }}", text,
-                     expression, taken);
-}
-
-std::string spelling(ir::Op op, std::size_t count) {
-  const std::string_view name = name_of(op);
-  if (is_operator(op)) return fmt::format("{} {} v{}", count == 2 ? "v0" : "", name, count - 1);
-  if (op == ir::Op::subgroup_broadcast || op == ir::Op::quad_broadcast)
-    return fmt::format("{}(v0, 1)", name);
-  constexpr std::array lists{"", "v0", "v0, v1", "v0, v1, v2", "v0, v1, v2, v3"};
-  return fmt::format("{}({})", name, lists.at(count));
-}
-
-/// Checks each list of operands that `op` takes, and gives their number.
-std::size_t check_overloads(ir::Types& types, ir::Op op) {
-  const std::vector all = numeric_types(types);
-  std::set<std::vector<const ir::Type*>> lists{{}};
-  for (const ir::Type* first : all) {
-    lists.insert({first});
-    for (const ir::Type* last : all) {
-      lists.insert({{first, last}, {first, first, last}, {first, last, last}});
-      lists.insert({first, first, last, last});
-    }
-  }
-  std::size_t checked = 0;
-  for (const std::vector<const ir::Type*>& given : lists) {
-    const std::optional overload = resolve_overload(types, op, given);
-    if (!overload || overload->parameters != given || overload->result == nullptr) continue;
-    const std::string source = kernel_around(spelling(op, given.size()), given, overload->result);
-    const std::string error = error_of(
-        [&] { EXPECT_EQ(faults_in(spirv_for(source, {}, vulkan_device({}), "")), "") << source; });
-    EXPECT_THAT(error, testing::AnyOf("(no error)", HasSubstr("no 64-bit form"))) << source;
-    ++checked;
-  }
-  return checked;
+  for (std::size_t i = 0; i < call.operands.size(); ++i)
+    text += fmt::format("var<private> v{}: {};", i, call.operands[i]->name);
+  return fmt::format("{} @compute @workgroup_size(4) fn main() {{ var r = {}; r = r; }}", text,
+                     call.expression);
 }
 
 TEST(Spirv, HasEveryOverload) {
-  ir::Types types;
+  std::vector ops = computing_operations();
   for (std::size_t number = 0; number < ir::op_count; ++number) {
     const auto op = static_cast<ir::Op>(number);
-    const bool is_collective =
-        effect_of(op) == ir::Effect::subgroup && op != ir::Op::subgroup_barrier;
-    if (op == ir::Op::bitcast || (!is_evaluable(op) && !is_collective)) continue;
-    EXPECT_GT(check_overloads(types, op), 0U) << name_of(op);
+    if (effect_of(op) == ir::Effect::subgroup && op != ir::Op::subgroup_barrier) ops.push_back(op);
   }
-}
-
-TEST(Spirv, HasEveryConversion) {
   ir::Types types;
-  const std::vector all = numeric_types(types);
-  for (const ir::Type* from : all) {
-    for (const ir::Type* to : all) {
-      const auto check = [&](const std::string& callee) {
-        const std::string source = kernel_around(callee + "(v0)", {&from, 1}, to);
+  for (const ir::Op op : ops) {
+    const std::vector calls = calls_of(types, op);
+    EXPECT_FALSE(calls.empty()) << name_of(op);
+    for (const Call& call : calls) {
+      const std::string source = kernel_around(call);
+      const std::string error = error_of([&] {
         EXPECT_EQ(faults_in(spirv_for(source, {}, vulkan_device({}), "")), "") << source;
-      };
-      const auto has_bits = [](const ir::Type* type) {
-        return type->is_plain() && type->scalar != ir::Scalar::boolean;
-      };
-      if (from->kind == to->kind && types.with_scalar(from, to->scalar) == to) check(to->name);
-      if (has_bits(from) && has_bits(to) && from->bytes == to->bytes)
-        check("bitcast<" + to->name + ">");
+      });
+      EXPECT_THAT(error, testing::AnyOf("(no error)", HasSubstr("no 64-bit form"))) << source;
     }
   }
 }

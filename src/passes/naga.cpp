@@ -53,7 +53,20 @@ Value from_words(Builder& b, const Type* type, const Values& words) {
   return parts.size() == 1 ? parts[0] : b.construct(type, std::move(parts));
 }
 
+/// naga widens an integer by the sign of the result, so the sign must change afterwards.
+Value widen_by_own_sign(Builder& b, Instruction& conversion) {
+  Value& value = conversion.operands[0];
+  const Scalar from = value->type->scalar;
+  const Scalar to = conversion.type->scalar;
+  if ((from == Scalar::i32 && to == Scalar::u64) || (from == Scalar::u32 && to == Scalar::i64)) {
+    const Scalar wide = is_signed(from) ? Scalar::i64 : Scalar::u64;
+    value = b.convert(b.types().with_scalar(value->type, wide), value);
+  }
+  return &conversion;
+}
+
 Value adapt(Builder& b, Instruction& call) {
+  if (call.is(Op::convert)) return widen_by_own_sign(b, call);
   if (call.is(Op::bitcast) && call.operands[0]->type->count != call.type->count)
     return from_words(b, call.type, to_words(b, call.operands[0]));
   if (call.is(Op::subgroup_elect))

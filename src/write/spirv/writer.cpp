@@ -1,5 +1,6 @@
 #include "write/spirv/writer.hpp"
 
+#include "ir/limits.hpp"
 #include "write/spirv/instructions.hpp"
 
 namespace quire::write {
@@ -11,8 +12,8 @@ using ir::Op;
 
 namespace {
 
-/// All that SPIR-V promises.
-constexpr u32 deepest_constructs = 1023;
+// SPIR-V lets 1023 constructs nest.
+static_assert(ir::limit::chain + 2 * ir::limit::nesting < 1023);
 
 /// Whether invocations may pass data to each other through plain accesses to storage.
 bool orders_storage(std::span<ir::Function* const> functions) {
@@ -65,7 +66,6 @@ class ModuleWriter {
     Target* of_continue = nullptr;
     /// Where a `break_if` goes when it does not break.
     Id loop_header = 0;
-    u32 depth = 0;
   };
 
   void make_strict(Id entry, const ir::Type* real, bool keeps_special) {
@@ -132,14 +132,9 @@ class ModuleWriter {
   }
 
   bool write_construct(const Instruction& construct, Surroundings around) {
-    if (++around.depth > deepest_constructs) {
-      module_.source().fail(construct.span,
-                            "blocks nest deeper here than the limit of {}, counting each `else if`",
-                            deepest_constructs);
-    }
     Target end{binary_.new_id()};
     if (construct.is(Op::loop)) {
-      write_loop(construct, end, around.depth);
+      write_loop(construct, end);
     } else {
       if (construct.is(Op::switch_)) around.of_break = &end;
       const Words labels = write_choice(construct, end);
@@ -181,11 +176,11 @@ class ModuleWriter {
     return labels;
   }
 
-  void write_loop(const Instruction& loop, Target& end, u32 depth) {
+  void write_loop(const Instruction& loop, Target& end) {
     Target header{binary_.new_id()};
     Target body{binary_.new_id()};
     Target continuing{binary_.new_id()};
-    const Surroundings inside{&end, &continuing, header.label, depth};
+    const Surroundings inside{&end, &continuing, header.label};
     jump_to(header);
     start(header.label);
     code_.add(spv::Op::OpLoopMerge,
