@@ -1,6 +1,7 @@
 #include "write/spirv/binary.hpp"
 
 #include <array>
+#include <utility>
 
 namespace quire::write::spir {
 

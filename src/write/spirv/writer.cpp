@@ -1,5 +1,7 @@
 #include "write/spirv/writer.hpp"
 
+#include <utility>
+
 #include "ir/limits.hpp"
 #include "write/spirv/instructions.hpp"
 
