@@ -1,4 +1,5 @@
 #include <cmath>
+#include <fstream>
 #include <random>
 
 #include "faulty_backend.hpp"
@@ -59,12 +60,86 @@ TEST(Primitives, MatchTheStandardLibrary) {
   check_against_the_standard_library<float>(device, {5000});
 }
 
+TEST(Primitives, MatchItThroughTablesOfPages) {
+  const Device device({.page_bytes = 32 << 10});
+  if (!detail::Access::engine(device)->capabilities().page_tables) GTEST_SKIP();
+  check_against_the_standard_library<u32>(device, {1, 2049, 4096, 4097, 8192, 8193, 300'001});
+  check_against_the_standard_library<std::int32_t>(device, {20'000});
+}
+
 TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
   const auto backend = std::make_shared<FaultyBackend>();
   backend->described.adapter.features.clear();
+  backend->described.capabilities.features = {};
   backend->described.capabilities.workgroup_bytes = 16384;
   check_against_the_standard_library<std::int32_t>(open_on(backend, browser_like),
                                                    {2047, 2048, 2049, 8194});
+}
+
+/// Has workgroup `i` look back from `tiles[i]`, in tiles of 256 words.
+Kernel compile_look_back(const Device& device, u32 patience) {
+  std::string source = fmt::format(
+      "enable subgroups; alias T = u32; const scalar = as_u32; const operation = summing;"
+      "const items = 1u; const patience = {}u;",
+      patience);
+  for (const char* name : {"common", "with_subgroups", "scan", "look_back"}) {
+    std::ifstream file(fmt::format("{}/../src/primitives/{}.wgsl", QUIRE_TESTS_DIR, name));
+    source.append(std::istreambuf_iterator<char>(file), {});
+  }
+  source += R"(
+    @group(2) @binding(0) var<storage, read_write> tiles: array<u32>;
+    @compute @workgroup_size(threads) fn main(@builtin(workgroup_id) group: vec3u, thread: Thread) {
+      if rank_of(thread) >= thread.lanes { return; }
+      let own = tiles[group.x];
+      let before = look_back(own, thread, total_of(own, thread));
+      if thread.lane == 0 { tiles[group.x] = before; }
+    })";
+  return device.compile(source, {.entry = "main"});
+}
+
+TEST(Primitives, LookBackNeedsNoOtherWorkgroupToRun) {
+  const Device device;
+  if (std::ranges::count(device.adapter().features, "subgroups") == 0) GTEST_SKIP();
+  constexpr u32 count = 300;
+  const Words values = tabulate(std::size_t{256} * count, [](u32 i) { return i * 0x9e3779b9; });
+  Words sums(values.size());
+  std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U);
+
+  // Each tile stopped between the two halves of its running total.
+  Words torn;
+  for (std::size_t end = 256; end < values.size(); end += 256) {
+    torn.push_back((2 << 16) | (sums[end] & 0xffff));
+    torn.push_back((1 << 16) | ((sums[end] - sums[end - 256]) >> 16));
+  }
+  torn.resize(std::size_t{2} * count);
+
+  const Words in_order = counting(count);
+  const Words backwards(in_order.rbegin(), in_order.rend());
+  const Words most_silent = tabulate(count / 7, [](u32 i) { return 7 * i + 6; });
+  for (const u32 patience : {0, 5}) {
+    const Kernel kernel = compile_look_back(device, patience);
+    for (const Words& tiles : {in_order, backwards, most_silent, Words{count - 1}}) {
+      for (Words notes : {Words(torn.size()), torn}) {
+        Words found = tiles;
+        kernel.run({inout(notes), in(values), inout(found)}, {.groups = tiles.size()});
+        EXPECT_EQ(found,
+                  tabulate(tiles.size(), [&](u32 i) { return sums[std::size_t{256} * tiles[i]]; }));
+      }
+    }
+  }
+}
+
+TEST(Primitives, SortKeysThatShareTheirDigits) {
+  const Device device;
+  for (const u32 mask : {0U, 1U, 0x80000100U}) {
+    const Words values =
+        tabulate(10'000, [&](u32 i) { return ~((i * i / 7 * 0x9e3779b9) & mask); });
+    Words order = counting(values.size());
+    const Array<u32> moved = device.upload(order);
+    sort_by_key(device.upload(values), moved);
+    std::ranges::stable_sort(order, {}, [&](u32 i) { return values[i]; });
+    EXPECT_TRUE(moved.read() == order) << mask;
+  }
 }
 
 TEST(Primitives, OrderSpecialFloatsAsDocumented) {

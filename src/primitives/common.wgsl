@@ -1,8 +1,10 @@
-// Every primitive works on tiles of 256 threads times `items` words, and never waits for another
-// workgroup. The host declares `T`, `scalar`, `operation` and `items` before this.
+// Every primitive works on tiles of 256 threads times `items` words, and never depends on another
+// workgroup's progress. The host declares `T`, `scalar`, `operation` and `items` before this.
 
 const threads = 256u;
 const tile = threads * items;
+
+alias Items = array<T, items>;
 
 const as_u32 = 0;
 const as_i32 = 1;

@@ -6,8 +6,11 @@
 #include "api/access.hpp"
 #include "embedded/common.hpp"
 #include "embedded/compact.hpp"
+#include "embedded/look_back.hpp"
 #include "embedded/scan.hpp"
 #include "embedded/sort.hpp"
+#include "embedded/sort_by_ballots.hpp"
+#include "embedded/sort_by_nibbles.hpp"
 #include "embedded/with_subgroups.hpp"
 #include "embedded/without_subgroups.hpp"
 
@@ -17,9 +20,36 @@ namespace {
 
 using Words = Array<u32>;
 
-/// A reduction gains from fewer levels, and a scan from more tiles resident at once.
-constexpr u32 reduce_items = 32;
-constexpr u32 scan_items = 8;
+/// A kernel's text, with the words that a thread takes.
+struct Tiled {
+  std::string_view file;
+  /// Builds on `file`.
+  std::string_view variant{};
+  /// A power of two, so that no index in the last tile wraps.
+  u32 items;
+
+  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items); }
+};
+
+/// A reduction gains from fewer levels, and a scan by levels from more tiles resident at once.
+constexpr Tiled reduction_by_levels{.file = embedded::scan, .items = 32};
+constexpr Tiled scan_by_levels{.file = embedded::scan, .items = 8};
+
+/// How often a tile looks for a note that is not there, before it does without.
+constexpr u32 patience = 64;
+
+/// Larger tiles have fewer notes to wait for. Any of them must be able to read all of the source.
+std::optional<Tiled> scan_in_one_pass(const Capabilities& device) {
+  if (!device.page_tables || !device.features.subgroups) return std::nullopt;
+  const u32 items = std::min(std::bit_floor(device.workgroup_bytes / 1280), 32U);
+  return Tiled{embedded::scan, embedded::look_back, items};
+}
+
+Tiled sort_for(const Capabilities& device) {
+  if (device.workgroup_bytes < 32 * kibibyte) return {embedded::sort, embedded::sort_by_nibbles, 8};
+  const bool has_ballots = device.dialect == Dialect::spirv && device.features.subgroups;
+  return {embedded::sort, has_ballots ? embedded::sort_by_ballots : embedded::sort_by_nibbles, 16};
+}
 
 /// Numbered as in common.wgsl.
 enum class Operation : std::uint8_t { sum, min, max, count_flags };
@@ -34,61 +64,78 @@ Scalar scalar_of(const AnyArray& array, std::string_view primitive) {
 
 class Recipe {
  public:
-  /// `items` is the words that a thread takes.
-  Recipe(Device device, u32 items)
-      : device_(std::move(device)), limits_(device_.limits()), items_(items) {}
+  explicit Recipe(Device device) : device_(std::move(device)), limits_(device_.limits()) {}
 
-  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items_); }
+  [[nodiscard]] const Capabilities& capabilities() const {
+    return detail::Access::engine(device_)->capabilities();
+  }
 
   /// A new array, which some step must overwrite.
   Words allocate(u64 count) {
     const Words array(device_);
-    earlier_.push_back(detail::resize_for_overwrite(array, count));
-    if (earlier_.back().ready()) earlier_.back().get();
+    depend_on(detail::resize_for_overwrite(array, count));
     return array;
   }
 
   /// A job refuses a slice whose array could not be allocated after all.
   Words scratch(u64 count) { return allocate(count).slice(0, count); }
 
-  void add(std::string_view file, const std::string& entry, Scalar scalar, Operation operation,
+  Words zeros(u64 count) {
+    const Words array(device_);
+    depend_on(array.resize_async(count));
+    return array.slice(0, count);
+  }
+
+  void add(const Tiled& kernel, const std::string& entry, Scalar scalar, Operation operation,
            std::vector<Binding> bindings, RunOptions options) {
     const bool adds_floats =
-        scalar == Scalar::f32 && operation == Operation::sum && file == embedded::scan;
+        scalar == Scalar::f32 && operation == Operation::sum && kernel.file == embedded::scan;
     const std::string settings = fmt::format(
         "alias T = {}; const scalar = as_{}; const operation = {}; const items = {}u;\n",
-        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), items_);
+        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), kernel.items);
     const auto source = [&] {
       const bool subgroups = std::ranges::count(device_.adapter().features, "subgroups") > 0;
-      return fmt::format("{}{}{}{}{}", subgroups ? "enable subgroups;" : "", settings,
-                         embedded::common,
-                         subgroups ? embedded::with_subgroups : embedded::without_subgroups, file);
+      return fmt::format("{}{}const patience = {}u;\n{}{}{}{}",
+                         subgroups ? "enable subgroups;" : "", settings, patience, embedded::common,
+                         subgroups ? embedded::with_subgroups : embedded::without_subgroups,
+                         kernel.file, kernel.variant);
     };
     sequence_.add(detail::library_kernel(device_, settings, entry, source), std::move(bindings),
                   std::move(options));
   }
 
   /// Gives each tile's total.
-  Words reduce(const Words& source, Scalar scalar, Operation operation) {
-    const Words totals = scratch(tiles(source.size()));
-    add(embedded::scan, "reduce", scalar, operation, {source, totals}, {.groups = totals.size()});
+  Words reduce(const Tiled& kernel, const Words& source, Scalar scalar, Operation operation) {
+    const Words totals = scratch(kernel.tiles(source.size()));
+    add(kernel, "reduce", scalar, operation, {source, totals}, {.groups = totals.size()});
     return totals;
   }
 
   void scan(const Words& source, const Words& result, Scalar scalar, Operation operation,
             Scan kind) {
+    const Binding inclusive = uniform(kind == Scan::inclusive ? 1U : 0U);
+    const u64 count = scan_by_levels.tiles(source.size());
+    // In one pass, timing would decide the order in which floats are added.
+    const std::optional once = scan_in_one_pass(capabilities());
+    if (once && count > 1 && scalar != Scalar::f32) {
+      const u64 tiles = once->tiles(source.size());
+      return add(*once, "scan_once", Scalar::u32, operation,
+                 {source, result, inclusive, zeros(2 * tiles), source}, {.groups = tiles});
+    }
     // A single tile reads zero from an empty array.
-    const u64 count = tiles(source.size());
     const Words before = scratch(count > 1 ? count : 0);
-    if (count > 1)
-      scan(reduce(source, scalar, operation), before, scalar, Operation::sum, Scan::exclusive);
-    add(embedded::scan, "scan", scalar, operation,
-        {source, result, before, uniform(kind == Scan::inclusive ? 1U : 0U)}, {.groups = count});
+    if (count > 1) {
+      scan(reduce(scan_by_levels, source, scalar, operation), before, scalar, Operation::sum,
+           Scan::exclusive);
+    }
+    add(scan_by_levels, "scan", scalar, operation, {source, result, before, inclusive},
+        {.groups = count});
   }
 
   /// Calls `step(first, count)` for parts of `size` words, each of which can be bound `arrays`
   /// times over beside `taken` other storage buffers.
   void in_parts(u64 size, u64 arrays, u64 taken, auto&& step) const {
+    if (capabilities().page_tables) return step(0U, size);
     constexpr u64 most_pages = 64;
     const u64 free =
         limits_.max_storage_buffers - std::min<u64>(taken, limits_.max_storage_buffers);
@@ -110,9 +157,13 @@ class Recipe {
   }
 
  private:
+  void depend_on(Future<> allocation) {
+    earlier_.push_back(std::move(allocation));
+    if (earlier_.back().ready()) earlier_.back().get();
+  }
+
   Device device_;
   Limits limits_;
-  u32 items_;
   Sequence sequence_;
   std::vector<Future<>> earlier_;
 };
@@ -124,31 +175,32 @@ Future<> radix_sort(const AnyArray& keys, const AnyArray* values) {
   const Scalar scalar = scalar_of(keys, "sort");
   const u64 size = keys.size();
   if (size == 0) return nothing(keys);
-  Recipe recipe(keys.device(),
-                keys.device().limits().max_workgroup_bytes >= 32 * kibibyte ? 16 : 8);
+  Recipe recipe(keys.device());
+  const Tiled kernel = sort_for(recipe.capabilities());
   std::vector<Words> from{Words(keys)};
   std::vector<Words> to{recipe.scratch(size)};
   if (values != nullptr) {
     from.emplace_back(*values);
     to.push_back(recipe.scratch(size));
   }
-  const RunOptions each_tile{.groups = recipe.tiles(size)};
-  const Words counts = recipe.scratch(256 * recipe.tiles(size));
+  const RunOptions each_tile{.groups = kernel.tiles(size)};
+  const Words counts = recipe.scratch(256 * kernel.tiles(size));
   const Words starts = recipe.scratch(counts.size());
   for (u32 shift = 0; shift < 32; shift += 8, std::swap(from, to)) {
-    recipe.add(embedded::sort, "count", scalar, Operation::sum,
+    recipe.add(kernel, "count", scalar, Operation::sum,
                {uniform(std::array{shift, 0U}), from[0], counts}, each_tile);
     recipe.scan(counts, starts, Scalar::u32, Operation::sum, Scan::exclusive);
     // A slice that starts inside a page takes one more.
-    recipe.in_parts(
-        size, from.size(), 2 * from.size() + starts.page_count(), [&](u32 first, u64 count) {
-          std::vector<Binding> bindings{uniform(std::array{shift, first})};
-          bindings.insert(bindings.end(), from.begin(), from.end());
-          bindings.emplace_back(starts);
-          for (const Words& array : to) bindings.emplace_back(array.slice(first, count));
-          recipe.add(embedded::sort, values != nullptr ? "scatter_pairs" : "scatter_keys", scalar,
-                     Operation::sum, bindings, each_tile);
-        });
+    recipe.in_parts(size, from.size(), 2 * from.size() + starts.page_count(),
+                    [&](u32 first, u64 count) {
+                      std::vector<Binding> bindings{uniform(std::array{shift, first})};
+                      bindings.insert(bindings.end(), from.begin(), from.end());
+                      bindings.emplace_back(starts);
+                      for (const Words& array : to)
+                        bindings.emplace_back(array.slice(first, count));
+                      recipe.add(kernel, values != nullptr ? "scatter_pairs" : "scatter_keys",
+                                 scalar, Operation::sum, bindings, each_tile);
+                    });
   }
   return recipe.run();
 }
@@ -161,17 +213,17 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
     if (reduction != Reduction::sum) fail("an empty array has no min or max");
     return nothing(values).transform([] { return 0U; });
   }
-  Recipe recipe(values.device(), reduce_items);
+  Recipe recipe(values.device());
   Words level(values);
   do {
-    level = recipe.reduce(level, scalar, static_cast<Operation>(reduction));
+    level = recipe.reduce(reduction_by_levels, level, scalar, static_cast<Operation>(reduction));
   } while (level.size() > 1);
   return recipe.run_and_read(level);
 }
 
 Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
   const Scalar scalar = scalar_of(values, "a scan");
-  Recipe recipe(values.device(), scan_items);
+  Recipe recipe(values.device());
   const Words sums = recipe.allocate(values.size());
   if (values.size() > 0)
     recipe.scan(Words(values), sums.slice(0, values.size()), scalar, Operation::sum, scan);
@@ -184,7 +236,7 @@ Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
   if (scalar_of(flags, "compact") == Scalar::f32) fail("flags must be u32 or i32, not f32");
   const u64 size = values.size();
   if (flags.size() != size) fail("there are {} flags for {} values", flags.size(), size);
-  Recipe recipe(values.device(), scan_items);
+  Recipe recipe(values.device());
   const Words kept = recipe.allocate(size);
   const AnyArray result = kept.AnyArray::view(values.element());
   if (size == 0) return nothing(values).transform([result] { return AnyArray(result); });
@@ -192,7 +244,7 @@ Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
   const Words counts = recipe.scratch(size);
   recipe.scan(Words(flags), counts, Scalar::u32, Operation::count_flags, Scan::inclusive);
   recipe.in_parts(size, 1, 5, [&](u32 first, u64 count) {
-    recipe.add(embedded::compact, "compact", Scalar::u32, Operation::sum,
+    recipe.add({.file = embedded::compact, .items = 1}, "compact", Scalar::u32, Operation::sum,
                {Words(values), Words(flags), counts, kept.slice(first, count), uniform(first)},
                {.over = size});
   });

@@ -1,7 +1,6 @@
 // Workgroup-wide operations on subgroups of any width.
 
 struct Thread {
-  @builtin(local_invocation_index) index: u32,
   @builtin(subgroup_invocation_id) lane: u32,
   @builtin(subgroup_size) lanes: u32,
 }
