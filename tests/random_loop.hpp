@@ -37,10 +37,10 @@ class RandomLoop {
   using Cells = std::array<u32, 20>;
   struct Outcome : State {
     Cells cells{};
-    u32 first = 0;
+    Range range{};
 
     u32* cell(u32 counter) {
-      return counter - first + 9 < 19 ? &cells[counter - first + 9] : nullptr;
+      return counter - range.first + 9 < 19 ? &cells[counter - range.first + 9] : nullptr;
     }
   };
 
@@ -163,8 +163,8 @@ fn run(me: u32) {{
       case Form::break_if:
         return fmt::format("loop {{ {} continuing {{ {}; break if {}; }} }}", body, update, test);
       default:
-        return fmt::format("for (;; {}) {{ if {} {{ hidden += u32(i); return; }} {} }}", update,
-                           test, body);
+        return fmt::format("for (;; {}) {{ if {} {{ hidden += u32(i) + table[i]; return; }} {} }}",
+                           update, test, body);
     }
   }
 
@@ -175,7 +175,7 @@ fn run(me: u32) {{
                          return Flow::next;
                        }};
     };
-    switch (pick(20)) {
+    switch (pick(23)) {
       case 0:
         return plain("sum = sum * 31 + k;", [](Outcome& s, u32 k) { s.sum = s.sum * 31 + k; });
       case 1:
@@ -238,8 +238,26 @@ fn run(me: u32) {{
         return {"if table[k % 63] > 76 { return; }",
                 [this](Outcome&, u32 k) { return word(k % 63) > 76 ? Flow::return_ : Flow::next; }};
       case 15:
+        return plain("sum = sum * 3 + table[range.y % 70 - (k - range.x) * 2];",
+                     [this](Outcome& s, u32 k) {
+                       s.sum = s.sum * 3 + word(s.range.bound % 70 - (k - s.range.first) * 2);
+                     });
       case 16:
-      case 17: return update_cell(pick(3) == 0 ? 1 : 0);
+        return plain(
+            "sum = sum * 3 + table[(i32(k - range.x) << (range.y % 3)) + i32(range.x % 70) - 3];",
+            [this](Outcome& s, u32 k) {
+              s.sum = s.sum * 3 +
+                      word(((k - s.range.first) << s.range.bound % 3) + s.range.first % 70 - 3);
+            });
+      case 17:
+        return plain("sum = sum * 3 + table[(range.y % 4) * 0x24924925u * (k - range.x) + 20];",
+                     [this](Outcome& s, u32 k) {
+                       s.sum = s.sum * 3 +
+                               word(s.range.bound % 4 * 0x2492'4925U * (k - s.range.first) + 20);
+                     });
+      case 18:
+      case 19:
+      case 20: return update_cell(pick(3) == 0 ? 1 : 0);
       default:
         return {"if k % 7 == 3 { sum++; continue; } sum += table[k % 59];",
                 [this](Outcome& s, u32 k) {
@@ -275,7 +293,7 @@ fn run(me: u32) {{
 
   [[nodiscard]] std::optional<Outcome> run(const Range& range) const {
     Outcome state;
-    state.first = range.first;
+    state.range = range;
     u32 counter = range.first;
     const auto update = [&] { counter += subtracts_ ? 0 - range.step : range.step; };
     const auto ended = [&](Flow flow) {
@@ -286,7 +304,7 @@ fn run(me: u32) {{
     for (u32 turn = 0; turn < most_turns; ++turn) {
       if (form_ == Form::test_after_update) update();
       if (form_ != Form::break_if && !passes(range, counter, state)) {
-        if (form_ == Form::return_) state.hidden += counter;
+        if (form_ == Form::return_) state.hidden += counter + word(counter);
         return ended(form_ == Form::return_ ? Flow::return_ : Flow::break_);
       }
       Flow flow = Flow::next;

@@ -26,7 +26,11 @@ TEST(RandomLoops, DoWhatTheModelDoes) {
     std::vector<RandomLoop::Cells> cells(ranges.size());
     for (std::size_t i = 0; i < ranges.size(); ++i)
       std::tie(ranges[i], expected[i]) = loop.example();
-    device.compile(source).run({in(std::as_bytes(std::span(ranges))), in(loop.table()),
+    // A load that strays from the table finds something other than zero.
+    Words padded(3 * loop.table().size(), 7);
+    std::ranges::copy(loop.table(), padded.begin() + std::ssize(loop.table()));
+    const auto table = device.upload(padded).slice(loop.table().size(), loop.table().size());
+    device.compile(source).run({in(std::as_bytes(std::span(ranges))), table,
                                 inout(std::as_writable_bytes(std::span(states))),
                                 inout(std::as_writable_bytes(std::span(cells)))});
     for (std::size_t i = 0; i < ranges.size(); ++i) {

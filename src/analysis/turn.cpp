@@ -105,7 +105,10 @@ void Turn::classify(const ir::Block& code, bool is_likely) {
     // to spare the loads in it.
     const bool is_on_counter = instruction->is(Op::if_) && own.level == 0 &&
                                timing_of(instruction->operands[0]) == Timing::early;
-    for (const ir::Block& inner : instruction->blocks) classify(inner, is_likely && is_on_counter);
+    for (const ir::Block& inner : instruction->blocks) {
+      const bool leaves = !inner.empty() && is_jump(inner.back()->op);
+      classify(inner, is_likely && is_on_counter && !leaves);
+    }
   }
 }
 
