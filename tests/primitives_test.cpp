@@ -63,8 +63,14 @@ TEST(Primitives, MatchTheStandardLibrary) {
 TEST(Primitives, MatchItThroughTablesOfPages) {
   const Device device({.page_bytes = 32 << 10});
   if (!detail::Access::engine(device)->capabilities().page_tables) GTEST_SKIP();
-  check_against_the_standard_library<u32>(device, {1, 2049, 4096, 4097, 8192, 8193, 300'001});
+  check_against_the_standard_library<u32>(device,
+                                          {1, 2049, 4096, 4097, 8192, 8194, 8195, 8196, 300'001});
   check_against_the_standard_library<std::int32_t>(device, {20'000});
+
+  const Array<u32> off_the_quads = device.upload(Words(20'000, 1)).slice(1, 19'998);
+  const u64 copied = device.stats().bytes_copied;
+  EXPECT_TRUE(exclusive_scan(off_the_quads).read() == counting(19'998));
+  EXPECT_EQ(device.stats().bytes_copied, copied);
 }
 
 TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
@@ -76,13 +82,13 @@ TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
                                                    {2047, 2048, 2049, 8194});
 }
 
-/// Has workgroup `i` look back from `tiles[i]`, in tiles of 256 words.
+/// Has workgroup `i` look back from `tiles[i]`, in tiles of 1,024 words.
 Kernel compile_look_back(const Device& device, u32 patience) {
   std::string source = fmt::format(
       "enable subgroups; alias T = u32; const scalar = as_u32; const operation = summing;"
-      "const items = 1u; const patience = {}u;",
+      "const items = 4u; const patience = {}u;",
       patience);
-  for (const char* name : {"common", "with_subgroups", "scan", "look_back"}) {
+  for (const char* name : {"common", "with_subgroups", "look_back"}) {
     std::ifstream file(fmt::format("{}/../src/primitives/{}.wgsl", QUIRE_TESTS_DIR, name));
     source.append(std::istreambuf_iterator<char>(file), {});
   }
@@ -100,16 +106,18 @@ Kernel compile_look_back(const Device& device, u32 patience) {
 TEST(Primitives, LookBackNeedsNoOtherWorkgroupToRun) {
   const Device device;
   if (std::ranges::count(device.adapter().features, "subgroups") == 0) GTEST_SKIP();
+  constexpr std::size_t tile = 1024;
   constexpr u32 count = 300;
-  const Words values = tabulate(std::size_t{256} * count, [](u32 i) { return i * 0x9e3779b9; });
+  const Words values = tabulate(tile * count, [](u32 i) { return i * 0x9e3779b9; });
+  const auto quads = device.upload(values).view<std::array<u32, 4>>();
   Words sums(values.size());
   std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U);
 
   // Each tile stopped between the two halves of its running total.
   Words torn;
-  for (std::size_t end = 256; end < values.size(); end += 256) {
+  for (std::size_t end = tile; end < values.size(); end += tile) {
     torn.push_back((2 << 16) | (sums[end] & 0xffff));
-    torn.push_back((1 << 16) | ((sums[end] - sums[end - 256]) >> 16));
+    torn.push_back((1 << 16) | ((sums[end] - sums[end - tile]) >> 16));
   }
   torn.resize(std::size_t{2} * count);
 
@@ -121,9 +129,8 @@ TEST(Primitives, LookBackNeedsNoOtherWorkgroupToRun) {
     for (const Words& tiles : {in_order, backwards, most_silent, Words{count - 1}}) {
       for (Words notes : {Words(torn.size()), torn}) {
         Words found = tiles;
-        kernel.run({inout(notes), in(values), inout(found)}, {.groups = tiles.size()});
-        EXPECT_EQ(found,
-                  tabulate(tiles.size(), [&](u32 i) { return sums[std::size_t{256} * tiles[i]]; }));
+        kernel.run({inout(notes), quads, inout(found)}, {.groups = tiles.size()});
+        EXPECT_EQ(found, tabulate(tiles.size(), [&](u32 i) { return sums[tile * tiles[i]]; }));
       }
     }
   }

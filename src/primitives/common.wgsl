@@ -4,8 +4,6 @@
 const threads = 256u;
 const tile = threads * items;
 
-alias Items = array<T, items>;
-
 const as_u32 = 0;
 const as_i32 = 1;
 const as_f32 = 2;

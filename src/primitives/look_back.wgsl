@@ -5,10 +5,24 @@
 // after `patience` looks in vain, a tile works out the totals that it lacks from the source. Sums
 // of integers are the same in any order, so it makes no difference who does.
 
+@group(0) @binding(0) var<storage, read> source: array<vec4u>;
+@group(0) @binding(1) var<storage, read_write> result: array<vec4u>;
+@group(0) @binding(2) var<storage, read_write> grand_total: u32;
+@group(0) @binding(3) var<uniform> inclusive: u32;
 // Two words for each tile, zero at first.
-@group(1) @binding(0) var<storage, read_write> notes: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> notes: array<atomic<u32>>;
 // The source again, so that quire can still prove that `source` is read in range.
-@group(1) @binding(1) var<storage, read> any_tile: array<u32>;
+@group(0) @binding(5) var<storage, read> any_tile: array<vec4u>;
+
+// Of four words: in a tile, and in a thread.
+const quads = tile / 4;
+const rows = items / 4;
+
+fn running_sums(quad: vec4u) -> vec4u {
+  let two = lift(quad.x) + lift(quad.y);
+  let three = two + lift(quad.z);
+  return vec4u(lift(quad.x), two, three, three + lift(quad.w));
+}
 
 // A later kind replaces an earlier one.
 const silent = 0u;
@@ -37,8 +51,8 @@ fn note_of(group: u32) -> Note {
 @diagnostic(off, subgroup_uniformity)
 fn total_of(group: u32, thread: Thread) -> u32 {
   var total = 0u;
-  for (var i = thread.lane; i < tile; i += 8 * thread.lanes) {
-    for (var k = 0u; k < 8; k++) { total += lift(any_tile[group * tile + i + k * thread.lanes]); }
+  for (var i = thread.lane; i < quads; i += thread.lanes) {
+    total += running_sums(any_tile[group * quads + i]).w;
   }
   return subgroupAdd(total);
 }
@@ -73,17 +87,36 @@ fn look_back(group: u32, thread: Thread, total: u32) -> u32 {
   return before;
 }
 
-var<workgroup> carried: u32;
+var<workgroup> before_tile: u32;
 
+// A subgroup holds consecutive quads, a row at a time.
 @compute @workgroup_size(threads) @diagnostic(off, subgroup_uniformity)
-fn scan_once(@builtin(workgroup_id) group: vec3u, thread: Thread) {
+fn scan_once(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+             thread: Thread) {
   let rank = rank_of(thread) % threads;
-  var own = load_tile(group.x, rank);
-  let through = scan_tile(&own, thread, rank);
+  let first = (rank - thread.lane) * rows + thread.lane;
+  var own: array<vec4u, rows>;
+  for (var k = 0u; k < rows; k++) {
+    own[k] = running_sums(source[group.x * quads + (first + k * thread.lanes) % quads]);
+  }
+  var total = 0u;
+  for (var k = 0u; k < rows; k++) { total += own[k].w; }
+  let within = workgroup_prefix(thread, rank, total);
   if rank >= threads - thread.lanes {
-    let before = look_back(group.x, thread, subgroupShuffle(through, thread.lanes - 1));
-    if thread.lane == 0 { carried = before; }
+    let tile_total = subgroupShuffle(within + total, thread.lanes - 1);
+    let found = look_back(group.x, thread, tile_total);
+    if thread.lane == 0 {
+      before_tile = found;
+      if group.x == groups.x - 1 { grand_total = found + tile_total; }
+    }
   }
   workgroupBarrier();
-  store_tile(group.x, rank, carried);
+
+  var before_row = before_tile + subgroupBroadcastFirst(within);
+  for (var k = 0u; k < rows; k++) {
+    let through = before_row + subgroupInclusiveAdd(own[k].w);
+    let sums = select(vec4u(0, own[k].xyz), own[k], inclusive != 0) + (through - own[k].w);
+    result[group.x * quads + (first + k * thread.lanes) % quads] = sums;
+    before_row = subgroupShuffle(through, thread.lanes - 1);
+  }
 }

@@ -34,16 +34,10 @@ struct Tiled {
 /// A reduction gains from fewer levels, and a scan by levels from more tiles resident at once.
 constexpr Tiled reduction_by_levels{.file = embedded::scan, .items = 32};
 constexpr Tiled scan_by_levels{.file = embedded::scan, .items = 8};
+constexpr Tiled scan_in_one_pass{.file = embedded::look_back, .items = 32};
 
 /// How often a tile looks for a note that is not there, before it does without.
 constexpr u32 patience = 64;
-
-/// Larger tiles have fewer notes to wait for. Any of them must be able to read all of the source.
-std::optional<Tiled> scan_in_one_pass(const Capabilities& device) {
-  if (!device.page_tables || !device.features.subgroups) return std::nullopt;
-  const u32 items = std::min(std::bit_floor(device.workgroup_bytes / 1280), 32U);
-  return Tiled{embedded::scan, embedded::look_back, items};
-}
 
 Tiled sort_for(const Capabilities& device) {
   if (device.workgroup_bytes < 32 * kibibyte) return {embedded::sort, embedded::sort_by_nibbles, 8};
@@ -115,12 +109,10 @@ class Recipe {
             Scan kind) {
     const Binding inclusive = uniform(kind == Scan::inclusive ? 1U : 0U);
     const u64 count = scan_by_levels.tiles(source.size());
-    // In one pass, timing would decide the order in which floats are added.
-    const std::optional once = scan_in_one_pass(capabilities());
-    if (once && count > 1 && scalar != Scalar::f32) {
-      const u64 tiles = once->tiles(source.size());
-      return add(*once, "scan_once", Scalar::u32, operation,
-                 {source, result, inclusive, zeros(2 * tiles), source}, {.groups = tiles});
+    // In one pass, any tile may read all of the source, and timing decides the order of additions.
+    if (count > 1 && scalar != Scalar::f32 && capabilities().page_tables &&
+        capabilities().features.subgroups) {
+      return scan_once(source, result, operation, inclusive);
     }
     // A single tile reads zero from an empty array.
     const Words before = scratch(count > 1 ? count : 0);
@@ -160,6 +152,23 @@ class Recipe {
   void depend_on(Future<> allocation) {
     earlier_.push_back(std::move(allocation));
     if (earlier_.back().ready()) earlier_.back().get();
+  }
+
+  void scan_once(const Words& source, const Words& result, Operation operation,
+                 const Binding& inclusive) {
+    const u64 rest = source.size() % 4;
+    const u64 most = source.size() - rest;
+    const auto quads = [&](const Words& words) {
+      return words.slice(0, most).view<std::array<u32, 4>>();
+    };
+    const u64 tiles = scan_in_one_pass.tiles(most);
+    const Words total = scratch(1);
+    add(scan_in_one_pass, "scan_once", Scalar::u32, operation,
+        {quads(source), quads(result), total, inclusive, zeros(2 * tiles), quads(source)},
+        {.groups = tiles});
+    if (rest == 0) return;
+    add(scan_by_levels, "scan", Scalar::u32, operation,
+        {source.slice(most, rest), result.slice(most, rest), total, inclusive}, {.groups = 1});
   }
 
   Device device_;

@@ -22,42 +22,27 @@ fn reduce(@builtin(workgroup_id) group: vec3u, thread: Thread) {
 
 var<workgroup> words: array<T, tile + tile / 32>;
 
-fn load_tile(group: u32, rank: u32) -> Items {
-  var own: Items;
-  for (var k = 0u; k < items; k++) { own[k] = lift(source[group * tile + k * threads + rank]); }
-  return own;
-}
-
-// Leaves the sums within the tile in `words`, and gives the sum through the thread's own. Memory is
-// read and written by rows of threads, and summed by each thread's own run.
-fn scan_tile(own: ptr<function, Items>, thread: Thread, rank: u32) -> T {
-  for (var k = 0u; k < items; k++) { words[spread(k * threads) + spread(rank)] = own[k]; }
+@compute @workgroup_size(threads)
+fn scan(@builtin(workgroup_id) group: vec3u, thread: Thread) {
+  // Memory is read and written by rows of threads, and summed by each thread's own run.
+  let rank = rank_of(thread) % threads;
+  var own: array<T, items>;
+  for (var k = 0u; k < items; k++) { own[k] = lift(source[group.x * tile + k * threads + rank]); }
+  let carried = bitcast<T>(before_tile[group.x]);
+  for (var k = 0u; k < items; k++) { words[spread(k * threads + rank)] = own[k]; }
   workgroupBarrier();
 
   var total = T();
   for (var k = 0u; k < items; k++) {
-    let through = total + words[spread(rank * items) + k];
+    let through = total + words[spread(rank * items + k)];
     own[k] = select(total, through, inclusive != 0);
     total = through;
   }
   let before = workgroup_prefix(thread, rank, total);
-  for (var k = 0u; k < items; k++) { words[spread(rank * items) + k] = before + own[k]; }
-  return before + total;
-}
-
-fn store_tile(group: u32, rank: u32, before: T) {
-  for (var k = 0u; k < items; k++) {
-    let within = words[spread(k * threads) + spread(rank)];
-    result[group * tile + k * threads + rank] = bitcast<u32>(before + within);
-  }
-}
-
-@compute @workgroup_size(threads)
-fn scan(@builtin(workgroup_id) group: vec3u, thread: Thread) {
-  let rank = rank_of(thread) % threads;
-  var own = load_tile(group.x, rank);
-  let before = bitcast<T>(before_tile[group.x]);
-  scan_tile(&own, thread, rank);
+  for (var k = 0u; k < items; k++) { words[spread(rank * items + k)] = carried + (before + own[k]); }
   workgroupBarrier();
-  store_tile(group.x, rank, before);
+
+  for (var k = 0u; k < items; k++) {
+    result[group.x * tile + k * threads + rank] = bitcast<u32>(words[spread(k * threads + rank)]);
+  }
 }

@@ -17,6 +17,8 @@ struct Digit {
 @group(0) @binding(5) var<storage, read_write> sorted_keys: array<u32>;
 @group(0) @binding(6) var<storage, read_write> sorted_values: array<u32>;
 
+alias Items = array<u32, items>;
+
 // Fills the last tile, and sorts to its end.
 const padding = select(0x7fffffffu, 0xffffffffu, scalar == as_u32);
 
