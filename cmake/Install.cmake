@@ -29,6 +29,9 @@ if(QUIRE_BUNDLE_DRIVER)
       PRE_EXCLUDE_REGEXES [[^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so]])
     file(INSTALL \${needed} ${QUIRE_LAVAPIPE} ${QUIRE_VULKAN_LOADER} FOLLOW_SYMLINK_CHAIN
       DESTINATION \${CMAKE_INSTALL_PREFIX}/${quire_private_dir} MESSAGE_NEVER)")
+  # vulkan.hpp asks for this name first, and would find a developer's older loader under it.
+  file(CREATE_LINK libvulkan.so.1 ${PROJECT_BINARY_DIR}/install/libvulkan.so SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/install/libvulkan.so DESTINATION ${quire_private_dir})
 endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/quire)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,10 +51,18 @@ inline std::string a_to_b(std::string_view body, std::string_view element = "u32
                      body, element, width);
 }
 
+/// It is closed before `exit`, which takes the validation layer down ahead of a static device.
+struct SharedDevice : testing::Environment {
+  void TearDown() override { device.reset(); }
+
+  static inline std::optional<Device> device;
+};
+inline testing::Environment* const closer = testing::AddGlobalTestEnvironment(new SharedDevice);
+
 /// Pages of 256 words.
 inline const Device& paged_device() {
-  static const Device device({.page_bytes = 1024});
-  return device;
+  if (!SharedDevice::device) SharedDevice::device = Device({.page_bytes = 1024});
+  return *SharedDevice::device;
 }
 
 }  // namespace quire::test

@@ -24,7 +24,8 @@ def loaded_by(*command, **variables):
     """Runs it, and gives the path of each library that it loaded."""
     variables = {**os.environ, "LD_DEBUG": "libs", **variables}
     log = subprocess.run(command, check=True, env=variables, capture_output=True, text=True).stderr
-    return {Path(path).name: Path(path).resolve() for path in re.findall("calling init: (.+)", log)}
+    paths = [Path(path).resolve() for path in re.findall("calling init: (.+)", log)]
+    return {path.name.split(".")[0]: path for path in paths}
 
 
 def packed(pattern):
@@ -59,9 +60,9 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
     build_first(FIND, f"-DCMAKE_PREFIX_PATH={prefix}")
     for backend in BACKENDS:
         loaded = loaded_by("build/first", QUIRE_BACKEND=backend)
-        assert loaded["libvulkan.so.1"].is_relative_to(prefix)
-        assert ("libwgpu_native.so" in loaded) == (backend == "webgpu")
-    assert loaded["libwgpu_native.so"].is_relative_to(prefix)
+        wanted = {"libvulkan"} if backend == "vulkan" else {"libvulkan", "libwgpu_native"}
+        assert {"libvulkan", "libwgpu_native"} & loaded.keys() == wanted
+        assert all(loaded[name].is_relative_to(prefix) for name in wanted)
     run(prefix / "bin/quire", "devices")
 
 

@@ -13,9 +13,11 @@ import quire
 
 BUILD = Path(__file__).parents[2] / "build/dev"
 EMPTY = "@compute @workgroup_size(1) fn main() {}"
+VALIDATED = "VK_INSTANCE_LAYERS" in os.environ
 
 with_webgpu = pytest.mark.skipif(
-    not (BUILD / "lib/quire/libwgpu_native.so").exists(), reason="built without wgpu-native"
+    VALIDATED or not (BUILD / "lib/quire/libwgpu_native.so").exists(),
+    reason="wgpu-native was left out, or runs under validation, which its own shaders fail",
 )
 BACKENDS = ["vulkan", pytest.param("webgpu", marks=with_webgpu)]
 
@@ -89,7 +91,7 @@ def test_only_webgpu_misses_wgpu_native() -> None:
     assert "beside quire's library" in refusal or "-DQUIRE_WEBGPU=ON" in refusal
 
 
-@pytest.mark.skipif("VK_INSTANCE_LAYERS" not in os.environ, reason="no layer was asked for")
+@pytest.mark.skipif(not VALIDATED, reason="no layer was asked for")
 def test_the_validation_layer_is_loaded() -> None:
     gpu = quire.Device()
     assert gpu.adapter.backend == "vulkan"

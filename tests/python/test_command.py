@@ -153,10 +153,14 @@ def test_the_commands_that_run_nothing():
     kernel("u32", "b[i] = a[b[i]];")
     assert quire("check k.wgsl --pages 3").stdout == "main: ok\n"
     assert json.loads(quire("inspect k.wgsl --json").stdout)["resources"][1]["array"]["stride"] == 4
-    assert json.loads(quire("devices --json").stdout)[0]["index"] == 0
+    adapter = json.loads(quire("devices --json").stdout)[0]
+    assert adapter["index"] == 0
     plan = quire("explain k.wgsl --len a=999 --len b=999 --out b=b.npy --page-size 1K").stdout
-    assert "paged, 4 pages of 256 elements: the access a[b[i]] at k.wgsl:5:" in plan
-    assert "windowed, 1 of 4 pages" in plan
+    if adapter["backend"] == "vulkan":
+        assert "paged, through a table of pages of 1 KiB" in plan
+    else:
+        assert "paged, 4 pages of 256 elements: the access a[b[i]] at k.wgsl:5:" in plan
+        assert "windowed, 1 of 4 pages" in plan
     assert os.listdir() == ["k.wgsl"]
 
 

@@ -33,7 +33,12 @@ def run(script, status=0, before_import=""):
             "-c",
             textwrap.dedent(before_import) + PRELUDE + textwrap.dedent(script),
         ],
-        env={**os.environ, "PYTHONPATH": str(Path(quire.__file__).parents[1])},
+        # The validation layer hangs at exit in a forked child, and while a device is at work.
+        env={
+            **os.environ,
+            "PYTHONPATH": str(Path(quire.__file__).parents[1]),
+            "VK_INSTANCE_LAYERS": "",
+        },
         capture_output=True,
         text=True,
         timeout=180,
