@@ -15,20 +15,15 @@ namespace {
 using testing::ElementsAre;
 using testing::IsNan;
 
-const Device& one_device() {
-  static const Device device;
-  return device;
-}
-
 bool device_has(std::string_view feature) {
-  return std::ranges::count(one_device().adapter().features, feature) > 0;
+  return std::ranges::count(shared_device().adapter().features, feature) > 0;
 }
 
 /// The `count` elements of `b`, after one workgroup.
 template <class T>
 std::vector<T> answers(const std::string& source, const std::vector<T>& a, std::size_t count) {
   std::vector<T> b(count);
-  one_device().compile(source).run({in(a), inout(b)}, {.over = 1});
+  shared_device().compile(source).run({in(a), inout(b)}, {.over = 1});
   return b;
 }
 
@@ -120,7 +115,7 @@ TEST(Answers, EachOperationAgreesWithConstantEvaluation) {
 }
 
 TEST(Answers, FloatsKeepTheirRoundingAndTheirSpecialValues) {
-  if (one_device().adapter().backend != "vulkan") GTEST_SKIP() << "only Vulkan promises it";
+  if (shared_device().adapter().backend != "vulkan") GTEST_SKIP() << "only Vulkan promises it";
   const std::string source = a_to_b(R"(
     b[0] = a[0] + 1e4 - 1e4;
     b[1] = f32(a[1] != a[1]) + 2 * f32(a[1] == a[1]) + 4 * f32(!(a[1] < 1)) + 8 * f32(bool(a[1]));

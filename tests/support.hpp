@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <numeric>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,18 +51,21 @@ inline std::string a_to_b(std::string_view body, std::string_view element = "u32
                      body, element, width);
 }
 
-/// It is closed before `exit`, which takes the validation layer down ahead of a static device.
-struct SharedDevice : testing::Environment {
-  void TearDown() override { device.reset(); }
+/// They are closed before `exit`, which takes the validation layer down ahead of a static device.
+struct SharedDevices : testing::Environment {
+  void TearDown() override { by_page_bytes.clear(); }
 
-  static inline std::optional<Device> device;
+  static inline std::map<u64, Device> by_page_bytes;
 };
-inline testing::Environment* const closer = testing::AddGlobalTestEnvironment(new SharedDevice);
+inline testing::Environment* const closer = testing::AddGlobalTestEnvironment(new SharedDevices);
+
+inline const Device& shared_device(u64 page_bytes = 0) {
+  return SharedDevices::by_page_bytes
+      .try_emplace(page_bytes, DeviceOptions{.page_bytes = page_bytes})
+      .first->second;
+}
 
 /// Pages of 256 words.
-inline const Device& paged_device() {
-  if (!SharedDevice::device) SharedDevice::device = Device({.page_bytes = 1024});
-  return *SharedDevice::device;
-}
+inline const Device& paged_device() { return shared_device(1024); }
 
 }  // namespace quire::test

@@ -29,8 +29,9 @@ def pages_with(language):
 
 
 def shell(script):
-    path = f"{BUILD}/bin:{os.environ['PATH']}"
-    subprocess.run(["bash", "-ec", script], check=True, env={**os.environ, "PATH": path})
+    variables = {**os.environ, "PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
+    done = subprocess.run(["bash", "-ec", script], env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pages_with("cpp")
@@ -40,7 +41,7 @@ def test_cpp(page):
     library = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib,-rpath-link,{sys.prefix}/lib", "-lquire"]
     compiler = [os.environ.get("CXX", "c++"), "-std=c++20", f"-I{ROOT}/include"]
     subprocess.run([*compiler, "page.cpp", *library], check=True)
-    subprocess.run("./a.out", check=True)
+    shell("./a.out")
 
 
 @pages_with("python")
