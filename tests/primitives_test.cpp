@@ -63,8 +63,8 @@ TEST(Primitives, MatchTheStandardLibrary) {
 TEST(Primitives, MatchItThroughTablesOfPages) {
   const Device device({.page_bytes = 32 << 10});
   if (!detail::Access::engine(device)->capabilities().page_tables) GTEST_SKIP();
-  check_against_the_standard_library<u32>(device,
-                                          {1, 2049, 4096, 4097, 8192, 8194, 8195, 8196, 300'001});
+  check_against_the_standard_library<u32>(
+      device, {1, 2049, 4096, 4097, 8192, 8194, 8195, 8196, 16'385, 300'001});
   check_against_the_standard_library<std::int32_t>(device, {20'000});
 
   const Array<u32> off_the_quads = device.upload(Words(20'000, 1)).slice(1, 19'998);
@@ -86,7 +86,7 @@ TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
 Kernel compile_look_back(const Device& device, u32 patience) {
   std::string source = fmt::format(
       "enable subgroups; alias T = u32; const scalar = as_u32; const operation = summing;"
-      "const items = 4u; const patience = {}u;",
+      "const items = 4u; const threads = 256u; const patience = {}u;",
       patience);
   for (const char* name : {"common", "with_subgroups", "look_back"}) {
     std::ifstream file(fmt::format("{}/../src/primitives/{}.wgsl", QUIRE_TESTS_DIR, name));

@@ -1,7 +1,6 @@
-// Every primitive works on tiles of 256 threads times `items` words, and never depends on another
-// workgroup's progress. The host declares `T`, `scalar`, `operation` and `items` before this.
+// Every primitive works on tiles of `threads` times `items` words, and never depends on another
+// workgroup's progress. The host declares those, `T`, `scalar` and `operation` before this.
 
-const threads = 256u;
 const tile = threads * items;
 
 const as_u32 = 0;

@@ -27,22 +27,36 @@ struct Tiled {
   std::string_view variant{};
   /// A power of two, so that no index in the last tile wraps.
   u32 items;
+  u32 threads = 256;
 
-  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{256} * items); }
+  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{threads} * items); }
 };
 
-/// A reduction gains from fewer levels, and a scan by levels from more tiles resident at once.
-constexpr Tiled reduction_by_levels{.file = embedded::scan, .items = 32};
+/// A scan by levels gains from more tiles resident at once, and one in a pass from fewer notes.
 constexpr Tiled scan_by_levels{.file = embedded::scan, .items = 8};
 constexpr Tiled scan_in_one_pass{.file = embedded::look_back, .items = 32};
 
 /// How often a tile looks for a note that is not there, before it does without.
 constexpr u32 patience = 64;
 
+/// For kernels that gain from large tiles.
+u32 many_threads(const Capabilities& device) {
+  const bool has_room = device.workgroup_bytes >= 32 * kibibyte &&
+                        std::min(device.workgroup_invocations, device.workgroup_size[0]) >= 512;
+  return device.dialect == Dialect::spirv && has_room ? 512 : 256;
+}
+
+/// Large tiles make for fewer levels.
+Tiled reduction_for(const Capabilities& device) {
+  return {.file = embedded::scan, .items = 32, .threads = many_threads(device)};
+}
+
+/// Large tiles are written in longer runs.
 Tiled sort_for(const Capabilities& device) {
-  if (device.workgroup_bytes < 32 * kibibyte) return {embedded::sort, embedded::sort_by_nibbles, 8};
-  const bool has_ballots = device.dialect == Dialect::spirv && device.features.subgroups;
-  return {embedded::sort, has_ballots ? embedded::sort_by_ballots : embedded::sort_by_nibbles, 16};
+  if (device.dialect == Dialect::spirv && device.features.subgroups)
+    return {embedded::sort, embedded::sort_by_ballots, 16, many_threads(device)};
+  const u32 items = device.workgroup_bytes >= 32 * kibibyte ? 16 : 8;
+  return {embedded::sort, embedded::sort_by_nibbles, items};
 }
 
 /// Numbered as in common.wgsl.
@@ -85,8 +99,10 @@ class Recipe {
     const bool adds_floats =
         scalar == Scalar::f32 && operation == Operation::sum && kernel.file == embedded::scan;
     const std::string settings = fmt::format(
-        "alias T = {}; const scalar = as_{}; const operation = {}; const items = {}u;\n",
-        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), kernel.items);
+        "alias T = {}; const scalar = as_{}; const operation = {}; "
+        "const items = {}u; const threads = {}u;\n",
+        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), kernel.items,
+        kernel.threads);
     const auto source = [&] {
       const bool subgroups = std::ranges::count(device_.adapter().features, "subgroups") > 0;
       return fmt::format("{}{}const patience = {}u;\n{}{}{}{}",
@@ -223,9 +239,10 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
     return nothing(values).transform([] { return 0U; });
   }
   Recipe recipe(values.device());
+  const Tiled kernel = reduction_for(recipe.capabilities());
   Words level(values);
   do {
-    level = recipe.reduce(reduction_by_levels, level, scalar, static_cast<Operation>(reduction));
+    level = recipe.reduce(kernel, level, scalar, static_cast<Operation>(reduction));
   } while (level.size() > 1);
   return recipe.run_and_read(level);
 }

@@ -44,5 +44,5 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
   var own = load_keys(group.x, rank);
   for (var k = 0u; k < items; k++) { atomicAdd(&histogram[digit_of(own[k])], 1u); }
   workgroupBarrier();
-  counts[rank * groups.x + group.x] = atomicLoad(&histogram[rank]);
+  if rank < 256 { counts[rank * groups.x + group.x] = atomicLoad(&histogram[rank]); }
 }

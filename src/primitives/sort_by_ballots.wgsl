@@ -6,9 +6,15 @@
 
 const teams = threads / 32;
 
-// By team, then by digit: how many keys it has, and later where they start in the tile.
-var<workgroup> counters: array<u32, teams * 256>;
-var<workgroup> words: array<u32, tile>;
+// Workgroup memory limits how many tiles are resident, so the sorted tile passes through it a part
+// at a time.
+const part_rows = 8u;
+const part = threads * part_rows;
+
+alias Part = array<u32, part_rows>;
+
+// By team and then by digit, how many keys there are, and next where they start. Later a part.
+var<workgroup> words: array<u32, part>;
 // For each digit, its place in the result less its place in the tile.
 var<workgroup> moves: array<u32, 256>;
 
@@ -20,14 +26,15 @@ fn held(rank: u32, width: u32, row: u32) -> u32 {
 
 // The lanes of the squad that have the same digit.
 fn peers_of(own_digit: u32, thread: Thread, width: u32) -> u32 {
-  var peers = 0xffffffffu >> (32 - width);
+  var others = 0u;
   for (var bit = 0u; bit < 8; bit++) {
     let is_set = (own_digit & (1u << bit)) != 0;
     let ballot = subgroupBallot(is_set);
-    let votes = select(ballot[thread.lane / 32], ballot.x, thread.lanes <= 32);
-    peers &= select(~votes, votes, is_set);
+    var differing = select(ballot[thread.lane / 32], ballot.x, thread.lanes <= 32);
+    if is_set { differing = ~differing; }
+    others |= differing;
   }
-  return peers;
+  return ~others & (0xffffffffu >> (32 - width));
 }
 
 // For each key, how many of the team's earlier ones have its digit.
@@ -41,9 +48,9 @@ fn places_in_team(own: ptr<function, Items>, thread: Thread, rank: u32, width: u
     for (var k = 0u; k < items; k++) {
       let peers = places[k];
       let at = rank / 32 * 256 + digit_of(own[k]);
-      if has_turn { places[k] = counters[at] + countOneBits(peers & ((1u << lane) - 1)); }
+      if has_turn { places[k] = words[at] + countOneBits(peers & ((1u << lane) - 1)); }
       subgroupBarrier();
-      if has_turn && peers >> lane == 1 { counters[at] = places[k] + 1; }
+      if has_turn && peers >> lane == 1 { words[at] = places[k] + 1; }
       subgroupBarrier();
     }
     workgroupBarrier();
@@ -51,40 +58,52 @@ fn places_in_team(own: ptr<function, Items>, thread: Thread, rank: u32, width: u
   return places;
 }
 
-// Leaves the tile sorted in `words`, and gives the places there of the thread's keys.
-fn sort_tile(group: u32, groups: u32, thread: Thread, rank: u32, width: u32) -> Items {
-  var own: Items;
-  for (var k = 0u; k < items; k++) { own[k] = key_at(group * tile + held(rank, width, k) % tile); }
-  let start = starts[rank * groups + group];
-  var places = places_in_team(&own, thread, rank, width);
+// Gives the places of the thread's keys in the sorted tile, and sets `moves`.
+fn places_in_tile(own: ptr<function, Items>, group: u32, groups: u32, thread: Thread, rank: u32,
+                  width: u32) -> Items {
+  // The first threads each look after a digit.
+  let has_digit = rank < 256;
+  var start = 0u;
+  if has_digit { start = starts[rank * groups + group]; }
+  var places = places_in_team(own, thread, rank, width);
 
-  // Each thread looks after one digit.
   var before_team: array<u32, teams>;
   var total = 0u;
-  for (var team = 0u; team < teams; team++) {
-    before_team[team] = total;
-    total += counters[team * 256 + rank];
+  if has_digit {
+    for (var team = 0u; team < teams; team++) {
+      before_team[team] = total;
+      total += words[team * 256 + rank];
+    }
   }
   let before = workgroup_prefix(thread, rank, total);
-  for (var team = 0u; team < teams; team++) { counters[team * 256 + rank] = before + before_team[team]; }
-  moves[rank] = start - digit.first - before;
+  if has_digit {
+    for (var team = 0u; team < teams; team++) { words[team * 256 + rank] = before + before_team[team]; }
+    moves[rank] = start - digit.first - before;
+  }
   workgroupBarrier();
-
-  for (var k = 0u; k < items; k++) { places[k] += counters[rank / 32 * 256 + digit_of(own[k])]; }
-  for (var k = 0u; k < items; k++) { words[places[k]] = own[k]; }
-  workgroupBarrier();
+  for (var k = 0u; k < items; k++) { places[k] += words[rank / 32 * 256 + digit_of(own[k])]; }
   return places;
 }
 
-// Gives where each key went. The padding goes past the end of the array.
-fn write_keys(rank: u32) -> Items {
-  var destinations: Items;
+// Takes, by rows, the part of the sorted tile that begins at `first`.
+fn exchange(own: ptr<function, Items>, places: ptr<function, Items>, rank: u32, first: u32) -> Part {
+  workgroupBarrier();
   for (var k = 0u; k < items; k++) {
-    let key = words[k * threads + rank];
-    destinations[k] = moves[digit_of(key)] + k * threads + rank;
-    sorted_keys[destinations[k]] = key;
+    if places[k] - first < part { words[places[k] % part] = own[k]; }
   }
-  return destinations;
+  workgroupBarrier();
+  var taken: Part;
+  for (var k = 0u; k < part_rows; k++) { taken[k] = words[k * threads + rank]; }
+  return taken;
+}
+
+// Gives where each key of the part went. The padding goes past the end of the array.
+fn write_keys(own: ptr<function, Items>, places: ptr<function, Items>, rank: u32, first: u32) -> Part {
+  var taken = exchange(own, places, rank, first);
+  var to: Part;
+  for (var k = 0u; k < part_rows; k++) { to[k] = moves[digit_of(taken[k])] + first + k * threads + rank; }
+  for (var k = 0u; k < part_rows; k++) { sorted_keys[to[k]] = taken[k]; }
+  return to;
 }
 
 // The entry points make their own `Thread`, since no member of an input struct counts as uniform.
@@ -93,8 +112,11 @@ fn scatter_keys(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) gr
                 @builtin(subgroup_invocation_id) lane: u32, @builtin(subgroup_size) lanes: u32) {
   let thread = Thread(lane, lanes);
   let rank = rank_of(thread) % threads;
-  sort_tile(group.x, groups.x, thread, rank, min(lanes, 32));
-  write_keys(rank);
+  let width = min(lanes, 32);
+  var own: Items;
+  for (var k = 0u; k < items; k++) { own[k] = key_at(group.x * tile + held(rank, width, k) % tile); }
+  var places = places_in_tile(&own, group.x, groups.x, thread, rank, width);
+  for (var first = 0u; first < tile; first += part) { write_keys(&own, &places, rank, first); }
 }
 
 @compute @workgroup_size(threads)
@@ -103,12 +125,14 @@ fn scatter_pairs(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) g
   let thread = Thread(lane, lanes);
   let rank = rank_of(thread) % threads;
   let width = min(lanes, 32);
-  var places = sort_tile(group.x, groups.x, thread, rank, width);
+  var own: Items;
+  for (var k = 0u; k < items; k++) { own[k] = key_at(group.x * tile + held(rank, width, k) % tile); }
+  var places = places_in_tile(&own, group.x, groups.x, thread, rank, width);
   var carried: Items;
   for (var k = 0u; k < items; k++) { carried[k] = values[group.x * tile + held(rank, width, k) % tile]; }
-  var destinations = write_keys(rank);
-  workgroupBarrier();
-  for (var k = 0u; k < items; k++) { words[places[k]] = carried[k]; }
-  workgroupBarrier();
-  for (var k = 0u; k < items; k++) { sorted_values[destinations[k]] = words[k * threads + rank]; }
+  for (var first = 0u; first < tile; first += part) {
+    var to = write_keys(&own, &places, rank, first);
+    var taken = exchange(&carried, &places, rank, first);
+    for (var k = 0u; k < part_rows; k++) { sorted_values[to[k]] = taken[k]; }
+  }
 }
