@@ -32,7 +32,7 @@ std::vector<T> answers(const std::string& source, const std::vector<T>& a, std::
 constexpr std::array<std::array<double, 7>, 3> sample_reals{
     {{0.125, 0.25, 0.3125, 0.4375, 0.5625, 0.6875, 0.875},
      {-2.5, 1.75, 3.25, -0.75, 2.25, -1.25, 4.5},
-     {3.5, 2.25, 1.5, 4.75, 1.25, 2.75, 5.25}}};
+     {3.5, 2.25, 1.125, 4.25, 1.25, 2.75, 5.25}}};
 constexpr std::array<std::array<i64, 7>, 3> sample_integers{
     {{6, 3, 5, 12, 1, 7, 9}, {-7, 2, -300, 5, -3, 200, 4}, {-70'000, 3, 5, 2, 7, 4, 6}}};
 

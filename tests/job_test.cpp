@@ -35,7 +35,7 @@ TEST(Jobs, MergedWorkgroupsKeepEveryId) {
 }
 
 TEST(Jobs, PreloadedElementsAreEachThreadsOwn) {
-  const Device device({.page_bytes = 1 << 22});
+  const Device device({.page_bytes = 1 << 22, .max_storage_buffers = 8});
   const Words a = counting(5'000'003);
   Words b = tabulate(2'400'001, [](u32 i) { return 7 * i; });
   const Kernel kernel =

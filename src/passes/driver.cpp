@@ -57,14 +57,17 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
                 const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);
   if (shape.interior) run("assume_interior", assume_interior, facts);
+  InRange in_range;
   if (is_for_spirv(device)) {
     // First, so that the loop around a short one becomes innermost.
     run("unroll_loops", unroll_loops);
     // While a load still shows which array it is from.
-    if (!shape.checked) run("overlap_loads", overlap_loads, shape);
+    if (!shape.checked)
+      run("overlap_loads", [&](Module& whole) { in_range = overlap_loads(whole, shape); });
   }
   Paged paged;
-  run("page_arrays", [&](Module& whole) { paged = page_arrays(whole, shape, device.dialect); });
+  run("page_arrays",
+      [&](Module& whole) { paged = page_arrays(whole, shape, in_range, device.dialect); });
   run("wrap_entry", wrap_entry, facts, shape, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);

@@ -3,13 +3,14 @@
 //
 // So a counted loop becomes stages. A stage runs several turns at a time while that many are sure
 // to pass the loop's test: first the loads of them all, and then the rest of each turn, in order.
-// What the last stage leaves is run a turn at a time, under the author's test.
+// It also goes on only while its sweeps stay in range, so their loads need no tests. What the
+// last stage leaves is run a turn at a time, under the author's test.
 
 #include <algorithm>
 
 #include "analysis/turn.hpp"
 #include "passes/flat_turn.hpp"
-#include "passes/passes.hpp"
+#include "passes/sweeps.hpp"
 
 namespace quire::passes {
 
@@ -98,11 +99,13 @@ std::vector<u32> stage_widths(const analysis::Turn& turn, u64 size) {
 class Stager {
  public:
   /// `code` is the turn without its invariants.
-  Stager(Builder& b, const analysis::Turn& turn, ir::Block code)
+  Stager(Builder& b, const analysis::Turn& turn, ir::Block code, InRange& in_range)
       : b_(b),
         turn_(turn),
         test_(turn.test().value()),
         word_(b.types().scalar(Scalar::u32)),
+        sweeps_(Sweep::find(b, turn)),
+        in_range_(in_range),
         late_(std::move(code)) {
     ir::Copies copies;
     remainder_ = b_.gather([&] { b_.loop([&] { ir::copy(b_, late_, copies); }); }).back();
@@ -114,18 +117,26 @@ class Stager {
     if (widths.empty()) return b_.keep(*remainder_);
     const auto emit_next = [&] { emit(widths.subspan(1)); };
     Value limit = named("limit", limit_for(widths[0]));
+    std::vector<Sweep::Allowance> allowances;
+    for (const Sweep& sweep : sweeps_) allowances.push_back(sweep.allowance(b_, widths[0]));
     // After a `break` of the author's, no turn is left.
     Value unfinished =
         can_break(late_) ? b_.var("unfinished", b_.types().scalar(Scalar::boolean)) : nullptr;
     b_.loop([&] {
       ir::Copies copies;
       ir::copy(b_, position_, copies);
-      b_.if_(b_.apply(test_.rises ? Op::less : Op::greater, {copies.at(test_.position), limit}), {},
-             [&] {
-               if (unfinished != nullptr) b_.store(unfinished, b_.boolean(true));
-               b_.emit(Op::break_, nullptr);
-             });
-      emit_turns(widths[0]);
+      Value goes_on =
+          b_.apply(test_.rises ? Op::less : Op::greater, {copies.at(test_.position), limit});
+      Values indices;
+      for (std::size_t i = 0; i < sweeps_.size(); ++i) {
+        indices.push_back(copies.at(sweeps_[i].element->operands[1]));
+        goes_on = b_.apply(Op::bit_and, {goes_on, allowances[i].admits(b_, indices[i])});
+      }
+      b_.if_(goes_on, {}, [&] {
+        if (unfinished != nullptr) b_.store(unfinished, b_.boolean(true));
+        b_.emit(Op::break_, nullptr);
+      });
+      emit_turns(widths[0], indices);
     });
     unfinished != nullptr ? b_.if_(b_.load(unfinished), emit_next) : emit_next();
   }
@@ -139,7 +150,9 @@ class Stager {
 
   /// Of what is early, only the fetches and what they need: the rest would just hold registers.
   void separate_early() {
-    const std::unordered_set of_position = with_early_operands(turn_, {test_.position});
+    Values tested{test_.position};
+    for (const Sweep& sweep : sweeps_) tested.push_back(sweep.element->operands[1]);
+    const std::unordered_set of_position = with_early_operands(turn_, std::move(tested));
     ir::each_instruction(late_, [&](Instruction& one) {
       if (of_position.contains(&one)) position_.push_back(&one);
     });
@@ -180,7 +193,8 @@ class Stager {
     return b_.apply(Op::select, {b_.word(u32_max), margin, fits});
   }
 
-  void emit_turns(u32 width) {
+  /// `indices` are those of the sweeps in the first turn.
+  void emit_turns(u32 width, const Values& indices) {
     std::vector<ir::Copies> turns(width);
     for (const analysis::Induction& induction : turn_.inductions()) {
       Value value = b_.load(induction.variable);
@@ -191,8 +205,16 @@ class Stager {
         }
       }
     }
+    Values swept;
+    for (u32 i = 0; i < width * sweeps_.size(); ++i)
+      swept.push_back(sweeps_[i / width].index_after(b_, indices[i / width], i % width));
     for (const ir::Block& level : levels_) {
       for (ir::Copies& copies : turns) ir::copy(b_, level, copies);
+    }
+    for (u32 i = 0; i < swept.size(); ++i) {
+      Value element = turns[i % width].at(sweeps_[i / width].element);
+      in_range_.insert(element);
+      if (swept[i] != nullptr) element->operands[1] = swept[i];
     }
     for (ir::Copies& copies : turns) ir::copy(b_, late_, copies);
   }
@@ -201,6 +223,8 @@ class Stager {
   const analysis::Turn& turn_;
   const analysis::CountingTest& test_;
   const Type* word_;
+  std::vector<Sweep> sweeps_;
+  InRange& in_range_;
   /// These are only copied from. All but `position_` share out the turn's instructions.
   ir::Block late_;
   ir::Block counter_loads_;
@@ -211,7 +235,7 @@ class Stager {
 
 /// Whether it has built what stands for the loop, and paid for it from `budget`.
 bool build_stages(Builder& b, const Instruction& loop, const analysis::Footprints& footprints,
-                  u64& budget) {
+                  u64& budget, InRange& in_range) {
   if (!footprints.of(loop.blocks[0]) || !footprints.of(loop.blocks[1])) return false;
   std::optional code = flat_turn(b.module(), loop);
   std::optional footprint = code ? footprints.of(*code) : std::nullopt;
@@ -228,22 +252,24 @@ bool build_stages(Builder& b, const Instruction& loop, const analysis::Footprint
   if (widths.empty() || cost > budget) return false;
   budget -= cost;
   for (Value invariant : invariants) b.keep(*invariant);
-  Stager(b, turn, std::move(*code)).emit(widths);
+  Stager(b, turn, std::move(*code), in_range).emit(widths);
   return true;
 }
 
 }  // namespace
 
-void overlap_loads(Module& module, const Shape& shape) {
+InRange overlap_loads(Module& module, const Shape& shape) {
   Values owners;
   for (u32 r = 0; r < module.bindings.size(); ++r)
     owners.push_back(module.bindings[shape.resources[r].shares.value_or(r)]);
   const analysis::Footprints footprints(module, std::move(owners), most_turn_size);
   u64 budget = most_staged_size;
+  InRange in_range;
   ir::rewrite(module, [&](Builder& b, Instruction& one) {
-    return one.is(Op::loop) && build_stages(b, one, footprints, budget) ? nullptr : &one;
+    return one.is(Op::loop) && build_stages(b, one, footprints, budget, in_range) ? nullptr : &one;
   });
   if (budget < most_staged_size) remove_unused(module);
+  return in_range;
 }
 
 }  // namespace quire::passes

@@ -17,6 +17,7 @@ struct ArrayAccess {
   u32 resource = 0;
   Op op = Op::load;
   Scalar index = Scalar::u32;
+  bool in_range = false;
   std::vector<Step> path{};
 
   auto operator<=>(const ArrayAccess&) const = default;
@@ -34,9 +35,10 @@ struct AccessInputs {
 
 class Pager {
  public:
-  Pager(Module& module, const Shape& shape, Dialect dialect)
+  Pager(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect)
       : module_(module),
         shape_(shape),
+        in_range_(in_range),
         is_robust_(dialect != Dialect::spirv),
         word_(module.types().scalar(Scalar::u32)),
         pair_(module.types().vector(Scalar::u32, 2)),
@@ -78,7 +80,7 @@ class Pager {
     if (element == nullptr) return &instruction;
 
     ArrayAccess access{ir::binding_of(element).value(), instruction.op,
-                       element->operands[1]->type->scalar};
+                       element->operands[1]->type->scalar, in_range_.contains(element)};
     Values arguments{element->operands[1]};
     trace_path(instruction.operands[0], element, access, arguments);
     arguments.insert(arguments.end(), instruction.operands.begin() + 1, instruction.operands.end());
@@ -131,7 +133,11 @@ class Pager {
     const ResourceShape& bound = shape_.resources[access.resource];
     const bool loads = access.op == Op::load;
     if (loads && bound.preloaded) return perform(b, access, inputs, held_[access.resource], type);
-    if (!bound.guarded) return access_pages(b, access, inputs, type);
+    if (access.in_range && bound.pages == 1 && !bound.offset) {
+      // The index may have 64 bits, and is kept so.
+      return perform(b, access, inputs, b.element(page(b, access.resource, 0), inputs.index), type);
+    }
+    if (!bound.guarded || access.in_range) return access_pages(b, access, inputs, type);
     if (loads && type->is_plain() && bound.pages == 1 && !shape_.checked) {
       // Without a branch the load can overlap with others. A page always has room for an element.
       Value inside = in_range(b, access.resource, inputs.index);
@@ -255,6 +261,7 @@ class Pager {
 
   Module& module_;
   const Shape& shape_;
+  const InRange& in_range_;
   /// Whether the device makes a load from outside a binding harmless.
   bool is_robust_;
   const Type* word_;
@@ -270,8 +277,8 @@ class Pager {
 
 }  // namespace
 
-Paged page_arrays(Module& module, const Shape& shape, Dialect dialect) {
-  return Pager(module, shape, dialect).run();
+Paged page_arrays(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect) {
+  return Pager(module, shape, in_range, dialect).run();
 }
 
 }  // namespace quire::passes

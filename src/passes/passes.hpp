@@ -1,6 +1,8 @@
 // Each pass takes a valid module and leaves one. driver.cpp has their order, with the reasons.
 #pragma once
 
+#include <unordered_set>
+
 #include "analysis/facts.hpp"
 #include "ir/edit.hpp"
 #include "passes/shape.hpp"
@@ -17,6 +19,9 @@ using ir::Space;
 using ir::Type;
 using ir::Value;
 using ir::Values;
+
+/// Elements of runtime-sized arrays whose indices need no test.
+using InRange = std::unordered_set<Value>;
 
 /// Afterwards a pointer parameter is to a whole local variable, and no two are to the same one.
 void specialize_pointers(Module& module);
@@ -81,7 +86,7 @@ struct Paged {
 
 /// Makes the shape's slots the module's bindings, and sends each access to a runtime-sized array
 /// through a function that tests its range and picks its page.
-Paged page_arrays(Module& module, const Shape& shape, Dialect dialect);
+Paged page_arrays(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect);
 
 /// Makes the entry point an ordinary function, which a new one calls with the author's ids.
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
@@ -92,7 +97,7 @@ void unroll_loops(Module& module);
 
 /// Has counted loops run several turns at a time, with the loads of them all made first. It may
 /// load what the author would not have, so it is not for a checked shape.
-void overlap_loads(Module& module, const Shape& shape);
+InRange overlap_loads(Module& module, const Shape& shape);
 
 /// Replaces the bindings, which are `slots`, with one block of words as `block_layout` has it.
 void bind_by_address(Module& module, std::span<const Slot> slots, u32 push_bytes);

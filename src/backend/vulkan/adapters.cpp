@@ -16,7 +16,7 @@ constexpr u64 most_shared_bytes = 512 * kibibyte;
 constexpr u32 most_push_bytes = 256;
 
 vk::raii::Instance make_instance(const vk::raii::Context& loader) {
-  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = api_version};
+  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = vk::ApiVersion13};
   return {loader, {.pApplicationInfo = &application}};
 }
 
@@ -101,6 +101,14 @@ bool choose_features(Physical& device, const Properties& properties) {
          take(&V12::uniformBufferStandardLayout) && take(&V10::shaderInt64);
 }
 
+/// Vulkan lets a driver give more than the largest allocation that it promises, and NVIDIA's does.
+u64 largest_buffer_bytes(const vk::raii::PhysicalDevice& device) {
+  using Largest = vk::PhysicalDeviceMaintenance4Properties;
+  return device.getProperties2<vk::PhysicalDeviceProperties2, Largest>()
+      .get<Largest>()
+      .maxBufferSize;
+}
+
 Capabilities capabilities_of(const Properties& properties) {
   const vk::PhysicalDeviceProperties& device = properties.get().properties;
   const vk::PhysicalDeviceLimits& limits = device.limits;
@@ -165,6 +173,10 @@ std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
                   .description = description_of(properties),
                   .compute_family = static_cast<u32>(computes - families.begin()),
                   .most_allocations = properties.get().properties.limits.maxMemoryAllocationCount};
+  if (properties.get().properties.apiVersion >= vk::ApiVersion13 &&
+      device.description.adapter.kind == Adapter::Kind::discrete) {
+    device.description.capabilities.allocation_bytes = largest_buffer_bytes(handle);
+  }
   if (!choose_features(device, properties)) return std::nullopt;
   return device;
 }

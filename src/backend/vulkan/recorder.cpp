@@ -16,7 +16,13 @@ using Use = vk::AccessFlagBits;
 
 /// Records each kind of line.
 struct Writer {
-  void operator()(Script::Barrier /*line*/) const {
+  void operator()(Script::Barrier line) const {
+    if (line.is_among_dispatches) {
+      const vk::MemoryBarrier light{.srcAccessMask = Use::eShaderWrite,
+                                    .dstAccessMask = Use::eShaderRead | Use::eShaderWrite};
+      return commands.pipelineBarrier(Stage::eComputeShader, Stage::eComputeShader, {}, light, {},
+                                      {});
+    }
     barrier(stages() | (lane == Lane::compute ? Stage::eDrawIndirect : Stage{}),
             Use::eMemoryRead | Use::eMemoryWrite);
   }

@@ -16,6 +16,10 @@ struct Script {
   };
 
   struct Barrier {
+    /// Whether only direct dispatches come between it and the barriers on either side. It then need
+    /// order nothing else, since those two do.
+    bool is_among_dispatches = false;
+
     bool operator==(const Barrier&) const = default;
   };
   /// With no source, it writes zeros.
