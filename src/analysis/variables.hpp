@@ -17,6 +17,15 @@ struct Counter {
   std::span<ir::Instruction* const> work;
 };
 
+/// Of a loop whose counter starts from a constant, and is changed by one and compared with one,
+/// such as `for (var s = 128u; s > 0; s >>= 1)` or the same with `while`.
+struct Schedule {
+  ir::Value variable;
+  /// At the start of each turn, and then at the end.
+  std::vector<i64> values;
+  std::span<ir::Instruction* const> work;
+};
+
 class Variables {
  public:
   explicit Variables(const ir::Function& function) { survey(function.body); }
@@ -25,8 +34,13 @@ class Variables {
     return writes_.contains(&variable);
   }
   [[nodiscard]] std::optional<Counter> counter_of(const ir::Instruction& loop) const;
+  /// Nothing if it makes more turns than `most`.
+  [[nodiscard]] std::optional<Schedule> schedule_of(const ir::Instruction& loop, u64 most) const;
 
  private:
+  struct Form;
+
+  [[nodiscard]] std::optional<Form> form_of(const ir::Instruction& loop) const;
   void survey(const ir::Block& block);
 
   /// Stores, and calls that are given a pointer.

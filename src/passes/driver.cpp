@@ -60,7 +60,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   InRange in_range;
   if (is_for_spirv(device)) {
     // First, so that the loop around a short one becomes innermost.
-    run("unroll_loops", unroll_loops);
+    run("unroll_loops", unroll_loops, device.dialect);
     // While a load still shows which array it is from.
     if (!shape.checked)
       run("overlap_loads", [&](Module& whole) { in_range = overlap_loads(whole, shape); });
@@ -71,7 +71,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   run("wrap_entry", wrap_entry, facts, shape, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
-  if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops);
+  if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops, device.dialect);
 }
 
 #ifndef __EMSCRIPTEN__

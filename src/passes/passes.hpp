@@ -93,7 +93,7 @@ void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape
                 const Paged& paged);
 
 /// Writes out short loops that have a known number of turns.
-void unroll_loops(Module& module);
+void unroll_loops(Module& module, Dialect dialect);
 
 /// Has counted loops run several turns at a time, with the loads of them all made first. It may
 /// load what the author would not have, so it is not for a checked shape.

@@ -13,9 +13,12 @@ namespace quire::passes {
 namespace {
 
 constexpr u64 most_turns = 32;
-/// Of one loop written out, and of all of them, to bound the time to compile.
-constexpr u64 most_loop_size = 1024;
-constexpr u64 most_module_size = 5120;
+/// Of one loop written out, to bound the time to compile. SPIR-V has its accesses still to expand,
+/// but NVIDIA's driver widens loads from workgroup memory only in a loop that is written out whole.
+constexpr u64 most_wgsl_loop_size = 1024;
+constexpr u64 most_spirv_loop_size = 6144;
+/// A module may have so many of the largest.
+constexpr u64 most_large_loops = 5;
 
 /// Whether it has a `break` or a `continue` for the loop that it is in.
 bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false) {
@@ -30,28 +33,29 @@ bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false)
 
 }  // namespace
 
-void unroll_loops(Module& module) {
+void unroll_loops(Module& module, Dialect dialect) {
+  const u64 most_loop_size = dialect == Dialect::spirv ? most_spirv_loop_size : most_wgsl_loop_size;
+  const u64 most_module_size = most_large_loops * most_loop_size;
   u64 budget = most_module_size;
   for (Function* function : ir::functions_of(module)) {
     const analysis::Variables variables(*function);
     ir::rewrite(module, *function, [&](Builder& b, Instruction& loop) -> Value {
-      const auto counter = loop.is(Op::loop) ? variables.counter_of(loop) : std::nullopt;
-      if (!counter) return &loop;
-      const auto turns = static_cast<u64>((counter->last - counter->first) / counter->step + 1);
-      if (turns > most_turns) return &loop;
-      const u64 size = turns * analysis::size_of(counter->work);
+      const auto schedule =
+          loop.is(Op::loop) ? variables.schedule_of(loop, most_turns) : std::nullopt;
+      if (!schedule) return &loop;
+      const auto& [counter, values, work] = *schedule;
+      const u64 size = (values.size() - 1) * analysis::size_of(work);
       if (size > std::min(budget, most_loop_size) || is_jump(loop.blocks[0].back()->op) ||
-          cuts_turn_short(counter->work)) {
+          cuts_turn_short(work)) {
         return &loop;
       }
       budget -= size;
       ir::Copies copies;
-      for (i64 value = counter->first; value <= counter->last; value += counter->step) {
+      for (const i64 next : std::span(values).subspan(1)) {
         // The work may use what the test loaded and compared.
         ir::copy(b, std::span(loop.blocks[0]).first(2), copies);
-        ir::copy(b, counter->work, copies);
-        b.store(counter->variable,
-                b.integer(counter->variable->type->element, value + counter->step));
+        ir::copy(b, work, copies);
+        b.store(counter, b.integer(counter->type->element, next));
       }
       return nullptr;
     });
