@@ -25,6 +25,7 @@ class FaultyBackend final : public backend::Backend {
   /// allocation is refused again until `countdown` is set anew.
   int countdown = -1;
   u64 largest_buffer = ~u64{0};
+  u64 spare = ~u64{0};
   /// As Mesa 22.3 does, for the loop with which the runtime asks.
   bool cuts_loops = false;
   bool spoils_shaders = false;
@@ -39,6 +40,7 @@ class FaultyBackend final : public backend::Backend {
   }
   void abandon() override { lost = true; }
 
+  [[nodiscard]] u64 spare_bytes() const override { return spare; }
   void allocate(u64 bytes, backend::Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
     if (countdown > 0) --countdown;
     if (countdown == 0 || (usage == backend::Usage::page && bytes > largest_buffer))

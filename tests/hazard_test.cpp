@@ -4,6 +4,7 @@
 #include <random>
 
 #include "backend/vulkan/hazards.hpp"
+#include "backend/vulkan/script.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -46,6 +47,26 @@ TEST(Hazards, AnUploadOverlapsAllButTheWorkThatUsesItsMemory) {
   EXPECT_EQ(order.waits, (Tickets{1, 0, 0}));
   EXPECT_EQ(hazards.before_host(writing(8)), (Tickets{0, 0, 1}));
   EXPECT_EQ(hazards.before_host(reading(9)), Tickets{});
+}
+
+TEST(Hazards, ABarrierIsLightOnlyWhereOthersOrderAllButDispatches) {
+  using backend::vulkan::Script;
+  // `d` is a dispatch, `m` a move, `|` a barrier and `:` a light one.
+  for (const std::string_view wanted : {"d|d:d:d|d", "|d:d|d", "m|d:dd|m|d|dm|d:d|", "d|d|d"}) {
+    Script script;
+    for (const char c : wanted) {
+      script.lines.emplace_back();
+      if (c == 'd') script.lines.back() = Script::Run{};
+      if (c == 'm') script.lines.back() = Script::Move{};
+    }
+    script.lighten_barriers();
+    std::string found(wanted);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (const auto* barrier = std::get_if<Script::Barrier>(&script.lines[i]))
+        found[i] = barrier->is_among_dispatches ? ':' : '|';
+    }
+    EXPECT_EQ(found, wanted);
+  }
 }
 
 TEST(Hazards, EveryConflictIsOrdered) {

@@ -2,7 +2,12 @@
 // second need not be recorded.
 #pragma once
 
-#include "backend/vulkan/api.hpp"
+#include <array>
+#include <variant>
+#include <vector>
+
+#include <vulkan/vulkan_core.h>
+
 #include "support/numbers.hpp"
 
 namespace quire::backend::vulkan {
@@ -55,13 +60,10 @@ struct Script {
 
   bool operator==(const Script&) const = default;
 
+  /// A barrier that orders only shaders takes a GPU less than half as long.
+  void lighten_barriers();
   /// It keeps its memory.
-  void clear() {
-    lines.clear();
-    pushed.clear();
-    uniform.clear();
-    writes_to_host = false;
-  }
+  void clear();
 };
 
 }  // namespace quire::backend::vulkan

@@ -19,23 +19,6 @@ Script::Spot spot_of(const Slice& slice) {
   return {on_device(slice.buffer).memory->buffer(), slice.offset};
 }
 
-/// A barrier that orders only shaders takes a GPU less than half as long.
-void lighten_barriers(Script& script) {
-  Script::Barrier* last = nullptr;
-  bool only_dispatches_before = false;
-  bool only_dispatches = false;
-  for (auto& line : script.lines) {
-    if (auto* barrier = std::get_if<Script::Barrier>(&line)) {
-      if (last != nullptr) last->is_among_dispatches = only_dispatches_before && only_dispatches;
-      last = barrier;
-      only_dispatches_before = std::exchange(only_dispatches, true);
-    } else {
-      const auto* run = std::get_if<Script::Run>(&line);
-      only_dispatches &= run != nullptr && run->indirect.buffer == nullptr;
-    }
-  }
-}
-
 }  // namespace
 
 Submitter::Submitter(Device& device, const Layout& layout)
@@ -105,7 +88,7 @@ void Submitter::admit(Lane lane, std::span<const Access> accesses) {
 
 void Submitter::send() {
   if (script_.lines.empty()) return;
-  lighten_barriers(script_);
+  script_.lighten_barriers();
   device_.submit(lane_, recorders_[index_of(lane_)].commands_for(script_), waits_);
   script_.clear();
   waits_ = {};

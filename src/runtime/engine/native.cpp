@@ -50,7 +50,7 @@ struct Engine::State {
   /// As `poll`, for the engine's thread. It also starts what the last call left waiting.
   std::optional<Clock::duration> look_in() {
     const ExitDelay delay;
-    if (delay.too_late() && !stopping) return std::nullopt;
+    if (delay.too_late() && (!stopping || !driver.joinable())) return std::nullopt;
     if (runtime->unfinished == 0) runtime->flush();
     return poll();
   }
@@ -140,7 +140,13 @@ std::shared_ptr<Outcome> Engine::open(std::shared_ptr<backend::Backend> backend,
                                       const DeviceOptions& options) {
   state_->runtime.emplace(std::move(backend), options);
   ExitDelay::arm();
-  state_->driver = std::thread([state = state_] { state->drive(); });
+  state_->driver = std::thread([state = state_]() mutable {
+    state->drive();
+    // If a callback dropped the last handle, the device closes here, and nothing waits for that.
+    const ExitDelay delay;
+    if (delay.too_late() && state.use_count() == 1) leak(state);
+    state.reset();
+  });
   return start([](runtime::Runtime& runtime) { return runtime.open(); });
 }
 
@@ -192,7 +198,9 @@ void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
 }
 
 void Engine::release(std::shared_ptr<void> object) {
-  if (state_->is_inherited()) return leak(std::move(object));
+  const ExitDelay delay;
+  const bool races_exit = delay.too_late() && state_->driver.get_id() == std::this_thread::get_id();
+  if (state_->is_inherited() || races_exit) return leak(std::move(object));
   with_runtime([&](runtime::Runtime&) { object.reset(); });
 }
 
