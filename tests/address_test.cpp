@@ -130,9 +130,9 @@ TEST(Addresses, ThereIsNoLimitOnBindings) {
   for (u32 k = 0; k < count; ++k) {
     declarations += fmt::format(
         "@group(0) @binding({0}) var<storage> a{2}: array<u32>;\n"
-        "@group(0) @binding({1}) var<uniform> u{2}: u32;\n",
+        "@group(0) @binding({1}) var<uniform> w{2}: u32;\n",
         2 * k, 2 * k + 1, k);
-    sum += fmt::format(" + a{0}[id.x] * u{0}", k);
+    sum += fmt::format(" + a{0}[id.x] * w{0}", k);
     bindings.emplace_back(device.upload(Words(300, k)));
     bindings.push_back(uniform(k + 1));
   }

@@ -31,6 +31,7 @@ class Writer {
         expressions_(module, inlining_, declarations_, text_) {}
 
   std::string write(Dialect dialect) {
+    is_compiled_ = dialect != Dialect::spirv;
     // The earliest to be declared keep their names.
     const std::string entry = expressions_.declare(*module_.entry);
     for (ir::Value global : ir::globals_of(functions_)) declarations_.global(*global);
@@ -92,7 +93,7 @@ class Writer {
 
   void check_depth(const Instruction& instruction) const {
     // A switch and a loop may each open two.
-    if (indent_ + 2 <= deepest_braces) return;
+    if (indent_ + 2 <= deepest_braces || !is_compiled_) return;
     module_.source().fail(instruction.span,
                           "blocks nest deeper here than the limit of {}, counting each `else if` "
                           "that has an element or a call after `&&` or `||`",
@@ -231,6 +232,8 @@ class Writer {
   Expressions expressions_;
   u32 indent_ = 0;
   u32 loops_ = 0;
+  /// Otherwise it is only for people to read.
+  bool is_compiled_ = true;
 };
 
 }  // namespace
