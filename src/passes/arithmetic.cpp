@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "passes/guards.hpp"
 #include "passes/passes.hpp"
 
 namespace quire::passes {
@@ -23,7 +24,8 @@ bool is_safe_divisor(const Instruction& divisor) {
 /// A division that has no result is one by 1. Vulkan has no remainder of a negative number, so that
 /// comes from the quotient.
 Function& make_division(Module& module, Op op, const Type* type, bool guarded) {
-  Function& function = module.add_function(op == Op::divide ? "divide" : "remainder", type);
+  Function& function =
+      module.add_function(op == Op::divide ? guard_name::divide : guard_name::remainder, type);
   Builder b(module, function.body);
   Value dividend = b.parameter(function, "a", type);
   Value divisor = b.parameter(function, "b", type);

@@ -69,6 +69,8 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   run("page_arrays",
       [&](Module& whole) { paged = page_arrays(whole, shape, in_range, device.dialect); });
   run("wrap_entry", wrap_entry, facts, shape, paged);
+  // After `overlap_loads`, which takes code out from under the conditions that keep it in range.
+  run("remove_needless_guards", remove_needless_guards);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
   if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops, device.dialect);

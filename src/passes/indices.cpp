@@ -1,6 +1,8 @@
 // A driver tests an access only against the edge of its binding, if that. An index into a part of
 // fixed size could then reach another member, another element, or the rest of a slice's page.
 
+#include "analysis/bounds.hpp"
+#include "passes/guards.hpp"
 #include "passes/passes.hpp"
 
 namespace quire::passes {
@@ -19,7 +21,7 @@ bool ends_resource(Value pointer) {
 /// is sent to one place well past the edge.
 Function& make_index_or_past(Module& module) {
   const Type* word = module.types().scalar(Scalar::u32);
-  Function& function = module.add_function("index_or_past", word);
+  Function& function = module.add_function(guard_name::index, word);
   Builder b(module, function.body);
   Value index = b.parameter(function, "index", word);
   Value count = b.parameter(function, "count", word);
@@ -37,13 +39,17 @@ Value as_word(Builder& b, Value index) {
   return b.convert(b.types().scalar(Scalar::u32), index);
 }
 
-/// The `element` that a pointer is or points into, if its index came from `index_or_past`.
+/// Whether `clamp_indices` gives its index to `index_or_past`.
+bool is_in_last_array(const Instruction& part) {
+  return part.is(Op::element) && part.type->is_pointer() && ends_resource(part.operands[0]) &&
+         part.operands[0]->type->element->is(Type::Kind::array) &&
+         !part.operands[0]->type->element->runtime_sized && !part.operands[1]->is(Op::constant);
+}
+
+/// The `element` of that kind that a pointer is or points into, or null.
 Value element_in_last_array(Value pointer) {
   for (; pointer->is_part(); pointer = pointer->operands[0]) {
-    Value whole = pointer->operands[0];
-    const Type& type = *whole->type->element;
-    if (type.is(Type::Kind::array) && !type.runtime_sized && ends_resource(whole))
-      return pointer->operands[1]->is(Op::constant) ? nullptr : pointer;
+    if (is_in_last_array(*pointer)) return pointer;
   }
   return nullptr;
 }
@@ -56,12 +62,14 @@ Value with_index(Builder& b, Value pointer, Value element, Value index) {
                                  : b.element(whole, pointer->operands[1]);
 }
 
-Value guard(Builder& b, Instruction& access) {
+Value guard(Builder& b, Instruction& access, const analysis::Bounds& bounds) {
   if (!access.is(Op::load) && !access.is(Op::store) && !is_atomic(access.op)) return &access;
   Value element = element_in_last_array(access.operands[0]);
   if (element == nullptr) return &access;
   Value index = element->operands[1];
-  Value inside = b.apply(Op::less, {index, b.word(element->operands[0]->type->element->count)});
+  const u32 count = element->operands[0]->type->element->count;
+  if (bounds.operands_of(*element)[1].is_within({0, count - 1})) return &access;
+  Value inside = b.apply(Op::less, {index, b.word(count)});
   if (access.is(Op::load) && access.type->is_plain()) {
     Value harmless = b.apply(Op::select, {b.word(0), index, inside});
     Value loaded = b.load(with_index(b, access.operands[0], element, harmless));
@@ -89,7 +97,10 @@ Value result_out_of_range(Builder& builder, Op op, const Type* type,
   return builder.construct(type, {zero, builder.apply(Op::equal, {operands[0], zero})});
 }
 
-void guard_last_arrays(Module& module) { ir::rewrite(module, guard); }
+void guard_last_arrays(Module& module) {
+  const analysis::Bounds bounds(module, is_in_last_array);
+  ir::rewrite(module, [&](Builder& b, Instruction& access) { return guard(b, access, bounds); });
+}
 
 void clamp_indices(Module& module) {
   Function& index_or_past = make_index_or_past(module);

@@ -38,6 +38,10 @@ void define_arithmetic(Module& module);
 /// Keeps each index into something of fixed size from reaching anything else, and makes it a u32.
 void clamp_indices(Module& module);
 
+/// Drops the guards of those two that are sure to change nothing. No later pass may move code out
+/// of a branch or a loop.
+void remove_needless_guards(Module& module);
+
 /// Does what WebGPU does of itself for the index that `clamp_indices` sends past a resource's end.
 void guard_last_arrays(Module& module);
 
