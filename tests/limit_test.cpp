@@ -44,6 +44,10 @@ TEST(Limits, TheDeviceTakesTheDeepestKernels) {
       EXPECT_EQ(error_of([&] { paged_device().compile(kernel.source(kernel.within)).check(); }),
                 "(no error)")
           << kernel.name;
+      // As `explain` shows it.
+      const compile::Program program(kernel.source(kernel.within), {.entry = "main"},
+                                     {.dialect = Dialect::spirv});
+      EXPECT_THAT(program.text({.resources = {{}}}), HasSubstr("fn quire_main")) << kernel.name;
     }
   });
 }

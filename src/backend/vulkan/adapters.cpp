@@ -20,6 +20,18 @@ vk::raii::Instance make_instance(const vk::raii::Context& loader) {
   return {loader, {.pApplicationInfo = &application}};
 }
 
+/// A queue that does not draw as well answers sooner.
+std::optional<u32> compute_family_of(const vk::raii::PhysicalDevice& device) {
+  const std::vector families = device.getQueueFamilyProperties();
+  std::optional<u32> found;
+  for (u32 i = 0; i < families.size(); ++i) {
+    if (!(families[i].queueFlags & vk::QueueFlagBits::eCompute)) continue;
+    if (!(families[i].queueFlags & vk::QueueFlagBits::eGraphics)) return i;
+    found = found.value_or(i);
+  }
+  return found;
+}
+
 /// Asks for the extensions that the device has, and gives what it offers with them.
 Features offered_features(Physical& device) {
   const std::vector present = device.handle.enumerateDeviceExtensionProperties();
@@ -158,12 +170,8 @@ Instance::Instance() : handle(make_instance(loader)) {}
 
 std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
                                 const vk::raii::PhysicalDevice& handle) {
-  const std::vector families = handle.getQueueFamilyProperties();
-  const auto computes = std::ranges::find_if(families, [](const vk::QueueFamilyProperties& family) {
-    return !!(family.queueFlags & vk::QueueFlagBits::eCompute);
-  });
-  if (handle.getProperties().apiVersion < api_version || computes == families.end())
-    return std::nullopt;
+  const std::optional family = compute_family_of(handle);
+  if (handle.getProperties().apiVersion < api_version || !family) return std::nullopt;
 
   const Properties properties =
       handle.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan11Properties,
@@ -171,7 +179,7 @@ std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
   Physical device{.instance = instance,
                   .handle = handle,
                   .description = description_of(properties),
-                  .compute_family = static_cast<u32>(computes - families.begin()),
+                  .compute_family = *family,
                   .most_allocations = properties.get().properties.limits.maxMemoryAllocationCount};
   if (properties.get().properties.apiVersion >= vk::ApiVersion13 &&
       device.description.adapter.kind == Adapter::Kind::discrete) {

@@ -22,8 +22,7 @@ bool is_out_of_memory(const vk::SystemError& error) {
 }
 
 Heap heap_for(Usage usage) {
-  if (usage == Usage::upload) return Heap::host_written;
-  return usage == Usage::download || usage == Usage::shared ? Heap::host_read : Heap::device;
+  return usage == Usage::page || usage == Usage::control ? Heap::device : Heap::host;
 }
 
 /// What must outlive the device's work.

@@ -29,24 +29,20 @@ VmaBudget budget_of(const Device& device) {
 }
 
 VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
-  if (heap != Heap::device) {
-    const auto access = heap == Heap::host_read
-                            ? VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT
-                            : VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT;
-    return {
-        .flags =
-            static_cast<u32>(access) | VMA_ALLOCATION_CREATE_MAPPED_BIT |
-            (bytes >= least_dedicated_bytes ? u32{VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT} : 0U),
-        .usage = heap == Heap::near_device ? VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE
-                                           : VMA_MEMORY_USAGE_AUTO_PREFER_HOST,
-        .requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
-  }
-  VmaAllocationCreateInfo wishes{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE,
-                                 .requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
   const Physical& physical = device.physical();
-  // Elsewhere the heap is the machine's memory, which the memory limit sees to.
-  if (physical.description.adapter.kind == Adapter::Kind::discrete)
-    wishes.flags |= VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+  VmaAllocationCreateInfo wishes{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
+  if (heap == Heap::device) {
+    wishes.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    // Elsewhere the heap is the machine's memory, which the memory limit sees to.
+    if (physical.description.adapter.kind == Adapter::Kind::discrete)
+      wishes.flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+  } else {
+    wishes.requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    wishes.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT;
+    wishes.flags |= heap == Heap::host ? VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT
+                                       : VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT;
+    if (heap == Heap::host) wishes.usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST;
+  }
   // Some drivers allow only 4,096 allocations, and half of those must be able to fill the heap.
   if (bytes >= least_dedicated_bytes &&
       bytes >= budget_of(device).budget / (physical.most_allocations / 2)) {

@@ -10,9 +10,8 @@ enum class Heap : std::uint8_t {
   device,
   /// The host writes it in order, and a shader reads it often.
   near_device,
-  /// The host only writes it, or else reads it too.
-  host_written,
-  host_read,
+  /// Cached, even for uploads: the device can then take them from the cache.
+  host,
 };
 
 /// It is freed at once when it goes.
