@@ -104,12 +104,15 @@ void small_kernels() {
   const Array<float> a = gpu.array<float>(n);
   const Array<float> b = gpu.array<float>(n);
   const u32 passes = 10'000 >> (shrink / 2);
-  report("ping-pong 64 KiB", "quire", median_seconds(5, [&] {
-                                        a.fill(0);
-                                        step.run({a, b},
-                                                 {.passes = passes, .ping_pong = {"a", "b"}});
-                                        gpu.wait();
-                                      }) / passes);
+  const auto ping_pong = [&] {
+    step.run({a, b}, {.passes = passes, .ping_pong = {"a", "b"}});
+    gpu.wait();
+  };
+  report("ping-pong 64 KiB", "quire", median_of(5, [&] {
+           a.fill(0);
+           gpu.wait();
+           return seconds_for(ping_pong) / passes;
+         }));
   check("ping-pong", b, [&](u64) { return static_cast<float>(passes); });
 
   const u32 runs = 100'000 >> shrink;

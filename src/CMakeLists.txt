@@ -97,7 +97,8 @@ quire_layer(primitives USES api SOURCES primitives.cpp)
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
-quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/patch.wgsl)
+quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/copy.wgsl
+  runtime/transfer/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)
 quire_embed(quire_primitives ${kernels})

@@ -25,6 +25,19 @@ using Elements = testing::Types<std::uint8_t, std::uint16_t, u32, std::array<std
                                 std::array<u32, 5>>;
 TYPED_TEST_SUITE(Arrays, Elements);
 
+TEST(Array, ALargeCopyEndsAtItsLastByte) {
+  const Device device({.max_workgroups = 7});
+  std::vector<std::uint8_t> model(11 * mebibyte);
+  std::ranges::generate(model, std::mt19937(1));
+  const Array<std::uint8_t> source = device.upload(model);
+  const Array<std::uint8_t> target = device.array<std::uint8_t>(model.size());
+  constexpr std::size_t count = 9 * mebibyte + 16 * 300 + 7;
+  target.slice(0, count).copy_from(source.slice(512, count));
+  model = std::vector(model.begin() + 512, model.begin() + 512 + count);
+  model.resize(target.size());
+  EXPECT_TRUE(target.read() == model);
+}
+
 TYPED_TEST(Arrays, ActLikeAVector) {
   const Device device({.page_bytes = 512, .max_workgroups = 1});
   const Array<TypeParam> array(device);

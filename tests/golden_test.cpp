@@ -37,7 +37,9 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     };
     const compile::Program program(source, {}, ample_device(dialect), observe);
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
-    leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
+    // Tint has no 64-bit integers.
+    if (source.find("i64") == std::string::npos)
+      leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
     EXPECT_EQ(faults_in_spirv(source), "") << path;
 
     const bool is_wgsl = name.starts_with("write");

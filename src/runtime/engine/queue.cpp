@@ -29,7 +29,6 @@ Task<BufferPointer> Context::allocate(u64 bytes, backend::Usage usage) {
 }
 
 Task<std::shared_ptr<backend::Pipeline>> Context::compile(const Shader& shader) {
-  ++stats.pipelines_compiled;
   const backend::Compiled compiled = co_await scheduler.result_of<backend::Compiled>(
       [&](auto done) { backend->compile(shader, std::move(done)); });
   if (!compiled.pipeline) {

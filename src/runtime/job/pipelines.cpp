@@ -14,6 +14,7 @@ Task<std::shared_ptr<backend::Pipeline>> Pipelines::pipeline(Context& context,
                                                              const passes::Shape& shape) {
   if (const auto found = pipelines_.find(shape); found != pipelines_.end()) co_return found->second;
   const Shader shader = program_.shader(shape);
+  ++context.stats.pipelines_compiled;
   const std::shared_ptr<backend::Pipeline> built = co_await context.compile(shader);
   co_return pipelines_[shape] = built;
 }

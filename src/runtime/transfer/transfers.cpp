@@ -4,11 +4,15 @@
 #include <bit>
 #include <unordered_map>
 
+#include "embedded/copy.hpp"
 #include "embedded/patch.hpp"
 
 namespace quire::runtime {
 
 namespace {
+
+/// A smaller copy would not repay the compile.
+constexpr u64 least_kernel_copy_bytes = 4 * mebibyte;
 
 /// A slice as the bytes before its first whole word, its whole words, and the bytes after them.
 std::array<Slice, 3> split_at_words(const Slice& slice) {
@@ -58,7 +62,8 @@ Transfers::Transfers(Context& context, Queue& queue, Pool& pool, Staging& stagin
       queue_(queue),
       pool_(pool),
       staging_(staging),
-      patcher_(context, queue, embedded::patch) {}
+      patcher_(context, queue, embedded::patch),
+      copier_(context, queue, embedded::copy) {}
 
 u64 Transfers::scratch_bytes() const {
   return std::bit_floor(std::clamp(pool_.free_bytes(), binding_alignment, 16 * mebibyte));
@@ -115,7 +120,24 @@ Task<> Transfers::upload(Region to, HostArray from) {
 
 Task<> Transfers::download(Region from, HostArray into) { co_await staging_.download(from, into); }
 
+Task<> Transfers::copy_by_kernel(Slice& from, Slice& to) {
+  constexpr u64 quad_bytes = 16;
+  const u64 bytes = round_down(std::min(to.bytes, gibibyte), quad_bytes);
+  const std::array<u32, 4> quads{static_cast<u32>(bytes / quad_bytes)};
+  const Slice source{from.buffer, from.offset, bytes};
+  const Slice destination{to.buffer, to.offset, bytes};
+  const auto group = co_await copier_.bind(sizeof quads, source, destination);
+  copier_.dispatch(group, quads, std::min(quads[0] / 256, context_.capabilities.workgroups));
+  for (Slice* rest : {&from, &to}) {
+    rest->offset += bytes;
+    rest->bytes -= bytes;
+  }
+}
+
 Task<> Transfers::copy_slice(Slice from, Slice to) {
+  while (to.bytes >= least_kernel_copy_bytes && (from.offset | to.offset) % binding_alignment == 0)
+    co_await copy_by_kernel(from, to);
+  if (to.bytes == 0) co_return;
   if (from.offset % 4 == 0 && to.offset % 4 == 0 && (to.bytes % 4 == 0 || to.open_end)) {
     queue_.record(
         backend::Copy{{from.buffer, from.offset, round_up(to.bytes, 4)}, to.buffer, to.offset});

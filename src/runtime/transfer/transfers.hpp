@@ -30,6 +30,8 @@ class Transfers {
 
   /// The job's offsets count from the starts of the slices.
   Task<> patch(Patch job, u64 pieces, Slice source, Slice destination);
+  /// Takes what it has copied off the start of both.
+  Task<> copy_by_kernel(Slice& from, Slice& to);
   Task<> copy_slice(Slice from, Slice to);
   Task<> copy_apart(Region from, Region to);
   Task<> upload_ragged(Slice to, HostArray from);
@@ -43,6 +45,7 @@ class Transfers {
   Pool& pool_;
   Staging& staging_;
   Utility patcher_;
+  Utility copier_;
 };
 
 }  // namespace quire::runtime
