@@ -40,7 +40,7 @@ else()
   set(backend_sources
     native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp native/open.cpp
     vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/device.cpp vulkan/hazards.cpp
-    vulkan/memory.cpp vulkan/pipelines.cpp vulkan/recorder.cpp vulkan/script.cpp
+    vulkan/memory.cpp vulkan/pipelines.cpp vulkan/recorder.cpp
     vulkan/submitter.cpp)
   set_source_files_properties(backend/vulkan/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(QUIRE_WEBGPU)

@@ -8,12 +8,12 @@ namespace {
 
 /// Also tells each array which words are its own.
 const Type* job_type(ir::Types& types, std::vector<Bindings::Resource>& resources) {
-  static_assert(parameter::first == 0 && parameter::count == 3 && parameter::total == 4 &&
-                parameter::blocks == 7);
+  static_assert(parameter::total == 0 && parameter::count == 3 && parameter::first == 4 &&
+                parameter::blocks == 7 && parameter::row == 8);
   const Type* word = types.scalar(Scalar::u32);
   const Type* axes = types.vector(Scalar::u32, 3);
   std::vector<ir::Types::Field> fields{
-      {"first", axes}, {"count", word}, {"total", axes}, {"blocks", word}};
+      {"total", axes}, {"count", word}, {"first", axes}, {"blocks", word}, {"row", word}};
   std::size_t next_word = parameter::arrays;
   for (Bindings::Resource& resource : resources) {
     if (resource.original->type->element->runtime_array() == nullptr) continue;

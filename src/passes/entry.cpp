@@ -76,7 +76,8 @@ class Wrapper {
   void take_inputs() {
     const auto [width, height, depth] = size_;
     block_ = b_.input(entry_, "block", Input::workgroup_id);
-    blocks_ = b_.input(entry_, "blocks", Input::num_workgroups);
+    if (shape_.layout == Layout::indirect)
+      blocks_ = b_.input(entry_, "blocks", Input::num_workgroups);
     thread_index_ = b_.input(entry_, "thread_index", Input::local_invocation_index);
     const bool has_subgroups = std::ranges::any_of(
         kernel_.parameters, [](Value taken) { return is_per_subgroup(taken->input()); });
@@ -101,7 +102,7 @@ class Wrapper {
     Value first = parameter(parameter::first);
     Value number = x(block_);
     if (shape_.layout == Layout::line) {
-      number = named("number", plus({number, times({y(block_), x(blocks_)})}));
+      number = named("number", plus({number, times({y(block_), parameter(parameter::row)})}));
       return_if(b_.apply(Op::greater_equal, {number, parameter(parameter::blocks)}));
       start_ = axes({plus({x(first), times(number, per_block)}), b_.word(0), b_.word(0)});
     } else {

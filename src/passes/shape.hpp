@@ -72,13 +72,17 @@ struct Shape {
 /// The words of the uniform at binding 0. A length and an offset follow for each runtime-sized
 /// array, in the order of the resources.
 namespace parameter {
-/// The author's workgroup that block 0 starts at (three words), and how many are to run along x.
-inline constexpr std::size_t first = 0;
+/// The author's num_workgroups (three words), and how many workgroups are to run along x. Few
+/// shaders read these. The rest lie together, since each cache line of them adds a tenth to a small
+/// job.
+inline constexpr std::size_t total = 0;
 inline constexpr std::size_t count = 3;
-/// The author's num_workgroups (three words), and the blocks in a line.
-inline constexpr std::size_t total = 4;
+/// The author's workgroup that block 0 starts at (three words), and the blocks in a line and in
+/// each of its rows.
+inline constexpr std::size_t first = 4;
 inline constexpr std::size_t blocks = 7;
-inline constexpr std::size_t arrays = 8;
+inline constexpr std::size_t row = 8;
+inline constexpr std::size_t arrays = 9;
 }  // namespace parameter
 
 /// What a checked shader leaves in its fault buffer.

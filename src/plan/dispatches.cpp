@@ -242,6 +242,7 @@ class Cutter {
           tile.parameters[parameter::first + 2] = narrow<u32>(z);
           tile.parameters[parameter::count] = narrow<u32>(groups);
           tile.parameters[parameter::blocks] = narrow<u32>(blocks);
+          tile.parameters[parameter::row] = tile.blocks[0];
           const u64 layers = is_line ? 1 : tile.blocks[1] * u64{tile.blocks[2]};
           covered +=
               static_cast<double>(groups) * static_cast<double>(layers) / total[1] / total[2];

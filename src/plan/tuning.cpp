@@ -12,6 +12,7 @@ constexpr u32 block_threads = 256;
 
 /// How often a thread repeats a brief kernel. More loads in flight help only where they can all be
 /// made early, and the job fills the device many times over.
+constexpr u32 fewest_repeats = 2;
 constexpr u32 usual_repeats = 4;
 constexpr u32 most_repeats = 8;
 constexpr double fills_for_most_repeats = 2048;
@@ -37,7 +38,12 @@ Tuning tune(const Program& program, const Job& job, const Capabilities& device) 
 
   const bool all_near = std::ranges::none_of(
       program.facts().resources, [](const auto& facts) { return facts.free_access.has_value(); });
-  const u32 repeats = all_near && fills >= fills_for_most_repeats ? most_repeats : usual_repeats;
+  const bool has_records = std::ranges::any_of(program.resources(), [&](const Resource& resource) {
+    return resource.array && resource.array->stride > tuning.preload_bytes;
+  });
+  const u32 repeats = has_records                                   ? fewest_repeats
+                      : all_near && fills >= fills_for_most_repeats ? most_repeats
+                                                                    : usual_repeats;
   if (program.facts().brief && fills >= 2 * repeats && tuning.merge * repeats <= most)
     tuning.repeats = repeats;
   return tuning;

@@ -15,32 +15,40 @@ bool conflict(const Access& a, const Access& b) {
 
 }  // namespace
 
-Order Hazards::admit(Lane lane, u64 ticket, std::span<const Access> accesses) {
+Order Hazards::admit(Lane lane, u64 ticket, Unit unit, std::span<const Access> accesses) {
   Order order;
   for (std::size_t other = 0; other < lane_count; ++other) {
     for (const Earlier& earlier : unfinished_[other]) {
       const auto meets = [&](const Access& access) { return conflict(access, earlier.access); };
       if (std::ranges::none_of(accesses, meets)) continue;
       if (other == index_of(lane)) {
-        order.barrier |= !earlier.is_fenced;
+        const Barrier needed =
+            unit == Unit::shader && earlier.unit == Unit::shader ? Barrier::shaders : Barrier::all;
+        if (earlier.fence < needed) order.barrier = std::max(order.barrier, needed);
       } else {
         order.waits[other] = std::max(order.waits[other], earlier.ticket);
       }
     }
   }
   std::vector<Earlier>& own = unfinished_[index_of(lane)];
-  for (Earlier& earlier : own) earlier.is_fenced |= order.barrier;
-  for (const Access& access : accesses) remember(own, access, ticket);
+  for (Earlier& earlier : own) {
+    if (earlier.unit == Unit::shader || order.barrier == Barrier::all)
+      earlier.fence = std::max(earlier.fence, order.barrier);
+  }
+  for (const Access& access : accesses) remember(own, {access, unit, ticket});
   return order;
 }
 
-void Hazards::remember(std::vector<Earlier>& lane, const Access& access, u64 ticket) {
-  if (const auto same = std::ranges::find(lane, access, &Earlier::access); same != lane.end()) {
-    *same = {access, ticket, false};
+void Hazards::remember(std::vector<Earlier>& lane, const Earlier& latest) {
+  const auto same = std::ranges::find_if(lane, [&](const Earlier& earlier) {
+    return earlier.access == latest.access && earlier.unit == latest.unit;
+  });
+  if (same != lane.end()) {
+    *same = latest;
   } else if (lane.size() < most_remembered) {
-    lane.push_back({access, ticket, false});
+    lane.push_back(latest);
   } else {
-    lane = {{everything, ticket, false}};
+    lane = {{everything, Unit::other, latest.ticket}};
   }
 }
 

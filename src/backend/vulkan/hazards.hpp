@@ -31,9 +31,15 @@ struct Access {
 /// For a command that must come after all before it, and before all after it.
 inline constexpr Access everything{0, ~u64{0}, true};
 
+/// What carries a command out. One that takes a shader and something else too is `other`.
+enum class Unit : std::uint8_t { shader, other };
+
+/// What must finish before what starts. To order only shaders takes a GPU half as long.
+enum class Barrier : std::uint8_t { none, shaders, all };
+
 struct Order {
-  /// Whether all that came before in its own lane must finish first.
-  bool barrier = false;
+  /// In its own lane.
+  Barrier barrier = Barrier::none;
   /// In the other lanes. 0 for nothing.
   Tickets waits{};
 };
@@ -41,7 +47,7 @@ struct Order {
 class Hazards {
  public:
   /// For the next command, which goes in the submission `ticket` of `lane`.
-  Order admit(Lane lane, u64 ticket, std::span<const Access> accesses);
+  Order admit(Lane lane, u64 ticket, Unit unit, std::span<const Access> accesses);
   /// The submissions that must finish before the host may make this access.
   [[nodiscard]] Tickets before_host(const Access& access) const;
   /// The host has seen these finish, which orders them before all that it submits from now on.
@@ -50,12 +56,13 @@ class Hazards {
  private:
   struct Earlier {
     Access access;
+    Unit unit;
     u64 ticket;
-    /// Whether a barrier has followed it.
-    bool is_fenced;
+    /// The strongest that has followed it and applies to it.
+    Barrier fence = Barrier::none;
   };
 
-  void remember(std::vector<Earlier>& lane, const Access& access, u64 ticket);
+  static void remember(std::vector<Earlier>& lane, const Earlier& latest);
 
   std::array<std::vector<Earlier>, lane_count> unfinished_;
 };

@@ -16,8 +16,8 @@ using Use = vk::AccessFlagBits;
 
 /// Records each kind of line.
 struct Writer {
-  void operator()(Script::Barrier line) const {
-    if (line.is_among_dispatches) {
+  void operator()(Barrier line) const {
+    if (line == Barrier::shaders) {
       const vk::MemoryBarrier light{.srcAccessMask = Use::eShaderWrite,
                                     .dstAccessMask = Use::eShaderRead | Use::eShaderWrite};
       return commands.pipelineBarrier(Stage::eComputeShader, Stage::eComputeShader, {}, light, {},

@@ -2,13 +2,10 @@
 // second need not be recorded.
 #pragma once
 
-#include <array>
 #include <variant>
-#include <vector>
 
-#include <vulkan/vulkan_core.h>
-
-#include "support/numbers.hpp"
+#include "backend/vulkan/api.hpp"
+#include "backend/vulkan/hazards.hpp"
 
 namespace quire::backend::vulkan {
 
@@ -20,13 +17,6 @@ struct Script {
     bool operator==(const Spot&) const = default;
   };
 
-  struct Barrier {
-    /// Whether only direct dispatches come between it and the barriers on either side. It then need
-    /// order nothing else, since those two do.
-    bool is_among_dispatches = false;
-
-    bool operator==(const Barrier&) const = default;
-  };
   /// With no source, it writes zeros.
   struct Move {
     Spot from;
@@ -60,10 +50,13 @@ struct Script {
 
   bool operator==(const Script&) const = default;
 
-  /// A barrier that orders only shaders takes a GPU less than half as long.
-  void lighten_barriers();
   /// It keeps its memory.
-  void clear();
+  void clear() {
+    lines.clear();
+    pushed.clear();
+    uniform.clear();
+    writes_to_host = false;
+  }
 };
 
 }  // namespace quire::backend::vulkan

@@ -41,13 +41,13 @@ Tickets Submitter::users_of(Buffer& buffer) const {
 
 void Submitter::add(const Copy& copy) {
   const Slice to{copy.to, copy.to_offset, copy.from.bytes};
-  admit(lane_for(copy), std::array{access_to(copy.from, false), access_to(to, true)});
+  admit(lane_for(copy), Unit::other, std::array{access_to(copy.from, false), access_to(to, true)});
   script_.lines.emplace_back(Script::Move{spot_of(copy.from), spot_of(to), to.bytes});
   script_.writes_to_host |= on_device(copy.to).heap != Heap::device;
 }
 
 void Submitter::add(const Clear& clear) {
-  admit(Lane::compute, std::array{access_to(clear.slice, true)});
+  admit(Lane::compute, Unit::other, std::array{access_to(clear.slice, true)});
   script_.lines.emplace_back(Script::Move{{}, spot_of(clear.slice), clear.slice.bytes});
 }
 
@@ -58,9 +58,9 @@ void Submitter::add(const Dispatch& dispatch) {
   if (is_indirect) {
     std::vector accesses(arguments.accesses().begin(), arguments.accesses().end());
     accesses.push_back(access_to(dispatch.indirect, false));
-    admit(Lane::compute, accesses);
+    admit(Lane::compute, Unit::other, accesses);
   } else {
-    admit(Lane::compute, arguments.accesses());
+    admit(Lane::compute, Unit::shader, arguments.accesses());
   }
 
   std::vector<u32>& words = pipeline.is_pushed ? script_.pushed : script_.uniform;
@@ -73,22 +73,21 @@ void Submitter::add(const Dispatch& dispatch) {
 }
 
 void Submitter::add(const Timestamp& timestamp) {
-  admit(Lane::compute, std::array{everything});
+  admit(Lane::compute, Unit::other, std::array{everything});
   script_.lines.emplace_back(
       Script::Clock{timestamp.result != nullptr ? spot_of({timestamp.result}).buffer : nullptr});
 }
 
-void Submitter::admit(Lane lane, std::span<const Access> accesses) {
+void Submitter::admit(Lane lane, Unit unit, std::span<const Access> accesses) {
   if (lane != lane_) send();
   lane_ = lane;
-  const Order order = hazards_.admit(lane, device_.next_ticket(lane), accesses);
-  if (order.barrier) script_.lines.emplace_back(Script::Barrier{});
+  const Order order = hazards_.admit(lane, device_.next_ticket(lane), unit, accesses);
+  if (order.barrier != Barrier::none) script_.lines.emplace_back(order.barrier);
   std::ranges::transform(waits_, order.waits, waits_.begin(), std::ranges::max);
 }
 
 void Submitter::send() {
   if (script_.lines.empty()) return;
-  script_.lighten_barriers();
   device_.submit(lane_, recorders_[index_of(lane_)].commands_for(script_), waits_);
   script_.clear();
   waits_ = {};

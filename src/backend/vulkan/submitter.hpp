@@ -20,7 +20,7 @@ class Submitter {
   void add(const Timestamp& timestamp);
 
   /// Makes the script in hand ready for a line with these accesses.
-  void admit(Lane lane, std::span<const Access> accesses);
+  void admit(Lane lane, Unit unit, std::span<const Access> accesses);
   void send();
 
   Device& device_;
