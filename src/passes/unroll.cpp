@@ -13,12 +13,15 @@ namespace quire::passes {
 namespace {
 
 constexpr u64 most_turns = 32;
-/// Of one loop written out, to bound the time to compile. SPIR-V has its accesses still to expand,
-/// but NVIDIA's driver widens loads from workgroup memory only in a loop that is written out whole.
-constexpr u64 most_wgsl_loop_size = 1024;
-constexpr u64 most_spirv_loop_size = 6144;
-/// A module may have so many of the largest.
-constexpr u64 most_large_loops = 5;
+/// Of one loop written out, and of all of them, to bound the time to compile.
+struct Budget {
+  u64 loop;
+  u64 module;
+};
+constexpr Budget wgsl_budget{1024, 5120};
+/// NVIDIA's driver widens loads from workgroup memory only in a loop that is written out whole,
+/// such as the 256 products of a tile.
+constexpr Budget spirv_budget{16384, 32768};
 
 /// Whether it has a `break` or a `continue` for the loop that it is in.
 bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false) {
@@ -34,9 +37,8 @@ bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false)
 }  // namespace
 
 void unroll_loops(Module& module, Dialect dialect) {
-  const u64 most_loop_size = dialect == Dialect::spirv ? most_spirv_loop_size : most_wgsl_loop_size;
-  const u64 most_module_size = most_large_loops * most_loop_size;
-  u64 budget = most_module_size;
+  const Budget most = dialect == Dialect::spirv ? spirv_budget : wgsl_budget;
+  u64 budget = most.module;
   for (Function* function : ir::functions_of(module)) {
     const analysis::Variables variables(*function);
     ir::rewrite(module, *function, [&](Builder& b, Instruction& loop) -> Value {
@@ -45,7 +47,7 @@ void unroll_loops(Module& module, Dialect dialect) {
       if (!schedule) return &loop;
       const auto& [counter, values, work] = *schedule;
       const u64 size = (values.size() - 1) * analysis::size_of(work);
-      if (size > std::min(budget, most_loop_size) || is_jump(loop.blocks[0].back()->op) ||
+      if (size > std::min(budget, most.loop) || is_jump(loop.blocks[0].back()->op) ||
           cuts_turn_short(work)) {
         return &loop;
       }
@@ -60,7 +62,7 @@ void unroll_loops(Module& module, Dialect dialect) {
       return nullptr;
     });
   }
-  if (budget < most_module_size) remove_unused(module);
+  if (budget < most.module) remove_unused(module);
 }
 
 }  // namespace quire::passes

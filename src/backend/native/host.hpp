@@ -16,9 +16,6 @@ void on_large_stack(std::function<void()> work);
 /// One thread moves a small part of what the link to a GPU can carry.
 void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes);
 
-/// The same, for memory that will not be read again soon. It is then not read into the cache first.
-void copy_past_cache(std::byte* to, const std::byte* from, u64 bytes);
-
 /// Where quire's library is.
 std::filesystem::path own_folder();
 

@@ -118,8 +118,8 @@ class VulkanBackend final : public Backend {
   }
 
   bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
-    native::copy_past_cache(bytes_of(into).data(), on_device(&mapped).memory->mapped() + offset,
-                            into.bytes);
+    native::copy_in_parallel(bytes_of(into).data(), on_device(&mapped).memory->mapped() + offset,
+                             into.bytes);
     return true;
   }
 

@@ -236,7 +236,7 @@ class WgpuBackend final : public Backend {
 
   bool drain(Buffer& mapped, u64 offset, const HostArray& into) override {
     if (!failed_)
-      native::copy_past_cache(bytes_of(into).data(), wrapped(mapped).mapped + offset, into.bytes);
+      native::copy_in_parallel(bytes_of(into).data(), wrapped(mapped).mapped + offset, into.bytes);
     return true;
   }
 
