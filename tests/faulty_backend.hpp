@@ -14,7 +14,8 @@ class FaultyBackend final : public backend::Backend {
   using Callback = backend::Callback<Args...>;
 
   FaultyBackend() {
-    backend::open({}, [&](std::shared_ptr<Backend> opened, const std::string&) {
+    backend::open({}, [&](std::shared_ptr<Backend> opened, const std::string& reason) {
+      if (!opened) fail("{}", reason);
       real_ = std::move(opened);
     });
     described = real_->description();

@@ -1,6 +1,7 @@
 // The backend on Vulkan.
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <list>
 
@@ -172,6 +173,14 @@ class VulkanBackend final : public Backend {
   bool failed_ = false;
 };
 
+/// The loader unloads a driver with its last instance, and NVIDIA's can be loaded only a few dozen
+/// times. The first few are still unloaded, so that a process may list adapters and then fork.
+void keep_drivers_loaded(const std::shared_ptr<Instance>& instance) {
+  constexpr u64 loads = 8;
+  static std::atomic<u64> count = 0;
+  if (++count == loads) leak(instance);
+}
+
 std::shared_ptr<Backend> open_device(const Physical& physical) {
   try {
     return std::make_shared<VulkanBackend>(physical);
@@ -190,6 +199,7 @@ native::Candidates find_adapters() {
 #endif
   try {
     const auto instance = std::make_shared<Instance>();
+    keep_drivers_loaded(instance);
     for (const vk::raii::PhysicalDevice& handle : instance->handle.enumeratePhysicalDevices()) {
       if (const std::optional physical = inspect(instance, handle)) {
         found.all.push_back(
