@@ -94,6 +94,31 @@ TEST(Addresses, AnArrayMadeAtItsSizeNeedsNoTableUntilItGrows) {
   expect("one page");
 }
 
+TEST(Addresses, OneAllocationGrowsShrinksAndIsCopiedWithinATightLimit) {
+  constexpr u32 unit = 16 * kibibyte;
+  const Device device({.memory_limit = 64 * 4 * unit});
+  const Array<u32> array = device.upload(counting(31 * unit));
+  for (const u32 units : {33, 64})
+    array.append(counting<u32>(units * unit - array.size(), array.size()));
+  array.slice(48 * unit, 16 * unit).copy_from(array.slice(0, 16 * unit));
+  EXPECT_EQ(array.slice(63 * unit, 1).read(), Words{15 * unit});
+  for (const u32 size : {40 * unit, 4 * unit, 1U}) {
+    array.resize(size);
+    array.shrink_to_fit();
+    EXPECT_EQ(device.stats().bytes_allocated, std::max(4 * size, 256U));
+    EXPECT_TRUE(array.read() == counting(size));
+  }
+}
+
+TEST(Addresses, ASmallHostArrayMayBeLongerThanAPageOfItsElements) {
+  for (const u32 buffers : {0, 8}) {
+    const Device device({.page_bytes = 100'000, .max_storage_buffers = buffers});
+    Words values = counting(20'000);
+    device.compile(a_to_b("b[i] = a[i] + 1;")).run({in(values), inout(values)});
+    EXPECT_TRUE(values == counting(20'000, 1U));
+  }
+}
+
 TEST(Addresses, PagesOfOneAllocationActAsAnyOthers) {
   using Triple = std::array<std::uint16_t, 3>;
   const Device device = device_with_small_pages();

@@ -182,7 +182,7 @@ void try_seed(u32 seed, const Device& device) {
 TEST(RandomJobs, DoWhatAPlainModelDoes) {
   const std::array devices{Device({.page_bytes = 1024}),
                            Device({.page_bytes = 4096, .max_storage_buffers = 900}),
-                           Device({.page_bytes = 2048, .max_workgroups = 5})};
+                           Device({.page_bytes = 3000, .max_workgroups = 5})};
   const auto setting = [](const char* name, u32 otherwise) {
     const char* const text = std::getenv(name);
     return text != nullptr ? narrow<u32>(std::stoul(text)) : otherwise;

@@ -121,9 +121,13 @@ Future<> Kernel::check_async(std::uint32_t pages) const {
           passes::ResourceShape& bound = shape.resources.emplace_back();
           if (!resource.array || pages == 1) continue;
           const u64 stride = resource.array->stride;
-          bound.pages = pages;
-          bound.page_shift =
-              plan::paging_of(0, 0, stride, plan::page_bytes_for(stride, device.page_bytes)).shift;
+          const u64 page_bytes = plan::page_bytes_for(stride, device.page_bytes);
+          if (device.page_tables) {
+            bound.addressing.page_bytes = page_bytes;
+          } else {
+            bound.pages = pages;
+            bound.page_shift = plan::paging_of(0, 0, stride, page_bytes).shift;
+          }
           bound.split_header = resource.header_bytes > 0;
         }
         plan::check_slots(kernel->program(), shape, device,

@@ -54,6 +54,7 @@ using Command = std::variant<Copy, Clear, Dispatch, Timestamp>;
 struct Compiled {
   std::shared_ptr<Pipeline> pipeline{};
   std::string report{};
+  bool is_out_of_memory = false;
 };
 
 template <class... Args>

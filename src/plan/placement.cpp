@@ -192,9 +192,10 @@ void spare_copies(const Program& program, const Job& job, const Capabilities& de
       continue;
     }
     const std::optional reach = reach_of(program, job, homes, r);
-    const u64 bytes = round_up(extent_of(program, job, r), binding_alignment);
-    if (!reach || reach->high - reach->low >= 2 * reach->per_group ||
-        bytes > std::min(room, device.page_bytes)) {
+    const u64 extent = extent_of(program, job, r);
+    const u64 bytes = round_up(extent, binding_alignment);
+    if (!reach || reach->high - reach->low >= 2 * reach->per_group || bytes > room ||
+        extent > page_bytes_for(resource.array->stride, device.page_bytes)) {
       continue;
     }
     homes[r].kind = Home::Kind::on_host;

@@ -113,7 +113,6 @@ bool choose_features(Physical& device, const Properties& properties) {
          take(&V12::uniformBufferStandardLayout) && take(&V10::shaderInt64);
 }
 
-/// Vulkan lets a driver give more than the largest allocation that it promises, and NVIDIA's does.
 u64 largest_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   using Largest = vk::PhysicalDeviceMaintenance4Properties;
   return device.getProperties2<vk::PhysicalDeviceProperties2, Largest>()
@@ -181,9 +180,12 @@ std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
                   .description = description_of(properties),
                   .compute_family = *family,
                   .most_allocations = properties.get().properties.limits.maxMemoryAllocationCount};
-  if (properties.get().properties.apiVersion >= vk::ApiVersion13 &&
-      device.description.adapter.kind == Adapter::Kind::discrete) {
-    device.description.capabilities.allocation_bytes = largest_buffer_bytes(handle);
+  if (properties.get().properties.apiVersion >= vk::ApiVersion13) {
+    // Vulkan lets a driver give more than the largest allocation that it promises, as NVIDIA's
+    // does.
+    u64& most = device.description.capabilities.allocation_bytes;
+    const bool is_discrete = device.description.adapter.kind == Adapter::Kind::discrete;
+    most = std::min(largest_buffer_bytes(handle), is_discrete ? ~u64{0} : most);
   }
   if (!choose_features(device, properties)) return std::nullopt;
   return device;

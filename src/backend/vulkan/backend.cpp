@@ -16,6 +16,9 @@ namespace quire::backend::vulkan {
 
 namespace {
 
+/// The limit on a device that another program has filled, which may not last.
+constexpr u64 least_memory_bytes = 256 * mebibyte;
+
 bool is_out_of_memory(const vk::SystemError& error) {
   return error.code() == vk::Result::eErrorOutOfDeviceMemory ||
          error.code() == vk::Result::eErrorOutOfHostMemory ||
@@ -42,7 +45,8 @@ class VulkanBackend final : public Backend {
  public:
   explicit VulkanBackend(const Physical& physical)
       : session_(std::make_shared<Session>(physical)), description_(physical.description) {
-    description_.memory_bytes = is_discrete() ? spare_bytes() : native::machine_memory_bytes() / 2;
+    description_.memory_bytes = is_discrete() ? std::max(spare_bytes(), least_memory_bytes)
+                                              : native::machine_memory_bytes() / 2;
   }
 
   [[nodiscard]] const Description& description() const override { return description_; }
@@ -77,14 +81,22 @@ class VulkanBackend final : public Backend {
   void compile(const Shader& shader, Callback<Compiled> done) override {
     if (failed_) return;
     Compiled compiled;
+    std::exception_ptr failure;
     native::on_large_stack([&] {
       try {
         compiled.pipeline = std::make_shared<ComputePipeline>(device(), session_->layout, shader);
-      } catch (const std::exception& error) {
-        compiled.report = error.what();
+      } catch (const vk::SystemError& error) {
+        compiled = {nullptr, error.what(), is_out_of_memory(error)};
+        if (error.code() == vk::Result::eErrorDeviceLost) failure = std::current_exception();
+      } catch (const std::bad_alloc& error) {
+        compiled = {nullptr, error.what(), true};
       }
     });
-    done(std::move(compiled));
+    if (failure) {
+      attempt([&] { std::rethrow_exception(failure); });
+    } else {
+      done(std::move(compiled));
+    }
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
@@ -159,7 +171,7 @@ class VulkanBackend final : public Backend {
     if (failed_) return false;
     try {
       call();
-    } catch (const vk::SystemError& error) {
+    } catch (const std::exception& error) {
       failed_ = true;
       on_failure_(error.what());
     }

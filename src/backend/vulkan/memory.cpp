@@ -32,10 +32,11 @@ VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
   const Physical& physical = device.physical();
   VmaAllocationCreateInfo wishes{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
   if (heap == Heap::device) {
-    wishes.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    // Elsewhere the heap is the machine's memory, which the memory limit sees to.
-    if (physical.description.adapter.kind == Adapter::Kind::discrete)
+    // Elsewhere every heap is the machine's memory, which the memory limit sees to.
+    if (physical.description.adapter.kind == Adapter::Kind::discrete) {
+      wishes.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
       wishes.flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+    }
   } else {
     wishes.requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     wishes.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT;

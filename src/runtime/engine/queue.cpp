@@ -31,6 +31,8 @@ Task<BufferPointer> Context::allocate(u64 bytes, backend::Usage usage) {
 Task<std::shared_ptr<backend::Pipeline>> Context::compile(const Shader& shader) {
   const backend::Compiled compiled = co_await scheduler.result_of<backend::Compiled>(
       [&](auto done) { backend->compile(shader, std::move(done)); });
+  if (compiled.is_out_of_memory)
+    fail(Error::Kind::memory, "out of memory in building a pipeline: {}", compiled.report);
   if (!compiled.pipeline) {
     fail(Error::Kind::internal, "the device refused a shader that quire made:\n{:.2000}",
          compiled.report);

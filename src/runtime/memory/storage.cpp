@@ -90,6 +90,33 @@ Task<bool> Storage::try_repage(Runtime& runtime, std::size_t kept, u64 page_byte
   co_return true;
 }
 
+u64 Storage::stranded_bytes(std::size_t kept) const {
+  if (pages_.empty() || pages_[0].allocation->bytes() <= page_bytes_) return 0;
+  return pages_[0].allocation->bytes() - std::min(joined_bytes(), kept * page_bytes_);
+}
+
+Task<bool> Storage::try_rebuild(Runtime& runtime, u64 capacity) {
+  const u64 needed = plan::buffer_bytes_for(capacity);
+  const u64 free_bytes = runtime.pool.free_bytes();
+  if (needed <= free_bytes) co_return co_await try_repage(runtime, 0, page_bytes_, capacity);
+  if (needed - free_bytes > capacity_bytes() + stranded_bytes(pages_.size())) co_return false;
+
+  const Scheduler::Unstoppable whole(runtime.context.scheduler);
+  const auto contents = std::make_shared<std::vector<std::byte>>(narrow<std::size_t>(bytes_));
+  const HostArray held = HostArray::of(*contents, contents);
+  co_await runtime.transfers.download(region(0, bytes_), held);
+  co_await runtime.staging.all_landed();
+  pages_.clear();
+  identity_ = new_identity();
+  pages_ = co_await try_allocate(runtime, 0, capacity, page_bytes_);
+  if (pages_.empty()) {
+    runtime.give_up("the memory that an array was moving to was taken");
+    runtime.context.scheduler.check();
+  }
+  co_await runtime.transfers.upload(region(0, bytes_), held);
+  co_return true;
+}
+
 Task<bool> Storage::try_reserve(Runtime& runtime, u64 bytes) {
   return try_repage(runtime, static_cast<std::size_t>(capacity_bytes() / page_bytes_), page_bytes_,
                     bytes);
@@ -106,6 +133,7 @@ Task<> Storage::reserve(Runtime& runtime, u64 bytes, Growth growth) {
     done = co_await try_reserve(runtime, roomy);
   }
   if (!done) done = co_await try_reserve(runtime, bytes);
+  if (!done && stranded_bytes(full) > 0) done = co_await try_rebuild(runtime, bytes);
   // Memory may be there, but in smaller pieces. Full pages stay as they are.
   for (u64 smaller = page_bytes_ / 4;
        !done && full == 0 && smaller >= std::max(least_retry_bytes, 4 * stride_); smaller /= 4) {
@@ -115,17 +143,18 @@ Task<> Storage::reserve(Runtime& runtime, u64 bytes, Growth growth) {
 }
 
 Task<> Storage::shrink_to_fit(Runtime& runtime) {
-  pages_.resize(static_cast<std::size_t>(divide_up(bytes_, page_bytes_)));
-  identity_ = new_identity();
+  const auto needed = static_cast<std::size_t>(divide_up(bytes_, page_bytes_));
   const u64 tail = bytes_ % page_bytes_;
-  // Without room for the smaller allocation, the larger one stays.
-  if (!pages_.empty() && pages_[0].allocation->bytes() > page_bytes_ &&
-      pages_[0].allocation->bytes() > plan::buffer_bytes_for(bytes_)) {
-    // Part of an allocation cannot be given back.
-    co_await try_repage(runtime, 0, page_bytes_, bytes_);
-  } else if (tail != 0 && plan::buffer_bytes_for(tail) < pages_.back().slice.bytes &&
-             pages_.back().allocation) {
-    co_await try_repage(runtime, pages_.size() - 1, page_bytes_, bytes_);
+  const bool has_slack = tail != 0 && plan::buffer_bytes_for(tail) < pages_[needed - 1].slice.bytes;
+  // Without room for a smaller allocation, the larger one stays.
+  if (needed > 0 && bytes_ <= joined_bytes() &&
+      stranded_bytes(0) > plan::buffer_bytes_for(bytes_)) {
+    co_await try_rebuild(runtime, bytes_);
+  } else {
+    pages_.resize(needed);
+    identity_ = new_identity();
+    if (has_slack && pages_.back().allocation)
+      co_await try_repage(runtime, needed - 1, page_bytes_, bytes_);
   }
   runtime.pool.free_idle();
 }

@@ -49,6 +49,10 @@ class Storage {
   /// For the bytes from `start` to `capacity`. Gives none if memory is short.
   Task<std::vector<Held>> try_allocate(Runtime& runtime, u64 start, u64 capacity,
                                        u64 page_bytes) const;
+  /// Of a joined allocation, what the first `kept` pages leave. Part of one cannot be given back.
+  [[nodiscard]] u64 stranded_bytes(std::size_t kept) const;
+  /// Replaces all the pages, by way of host memory if the limit has no room for both old and new.
+  Task<bool> try_rebuild(Runtime& runtime, u64 capacity);
   /// Replaces the pages after the first `kept`, for `capacity` bytes in all.
   Task<bool> try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity);
 

@@ -25,9 +25,9 @@ std::array<Slice, 3> split_at_words(const Slice& slice) {
 
 Region start_of(const Page& page, u64 bytes) { return Region({page.get(), 0, bytes, true}); }
 
-/// Whether `to` lies further on than `from` in the buffers that both use. Nothing if there are
+/// How much further on `to` lies than `from`, in the buffers that both use. Nothing if there are
 /// none.
-std::optional<bool> moves_up(const Region& from, const Region& to) {
+std::optional<i64> distance_between(const Region& from, const Region& to) {
   // How far into `from` each of its buffers would start, were it there whole.
   std::unordered_map<const backend::Buffer*, i64> starts;
   u64 position = 0;
@@ -38,7 +38,7 @@ std::optional<bool> moves_up(const Region& from, const Region& to) {
   position = 0;
   for (const Slice& target : to) {
     if (const auto found = starts.find(target.buffer); found != starts.end())
-      return found->second > static_cast<i64>(position - target.offset);
+      return found->second - static_cast<i64>(position - target.offset);
     position += target.bytes;
   }
   return std::nullopt;
@@ -173,15 +173,19 @@ Task<> Transfers::copy_apart(Region from, Region to) {
 Task<> Transfers::copy(Region from, Region to) {
   const u64 bytes = to.bytes();
   context_.stats.bytes_copied += bytes;
-  const std::optional<bool> upwards = moves_up(from, to);
-  if (!upwards) co_return co_await copy_apart(from, to);
+  const std::optional distance = distance_between(from, to);
+  // WebGPU cannot copy within a buffer at all.
+  if (!distance || (context_.capabilities.dialect == Dialect::spirv &&
+                    std::cmp_greater_equal(std::abs(*distance), bytes))) {
+    co_return co_await copy_apart(from, to);
+  }
 
-  // WebGPU cannot copy within a buffer. Like memmove, start at the end that is overwritten last.
+  // Like memmove, start at the end that is overwritten last.
   const u64 step = std::min(scratch_bytes(), bytes);
   const Page scratch = co_await pool_.acquire(step);
   for (u64 done = 0; done < bytes; done += step) {
     const u64 count = std::min(step, bytes - done);
-    const u64 offset = *upwards ? bytes - done - count : done;
+    const u64 offset = *distance > 0 ? bytes - done - count : done;
     co_await copy_apart(from.part(offset, count), start_of(scratch, count));
     co_await copy_apart(start_of(scratch, count), to.part(offset, count));
     co_await queue_.pace();
