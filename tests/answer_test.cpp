@@ -129,6 +129,16 @@ TEST(Answers, FloatsKeepTheirRoundingAndTheirSpecialValues) {
               ElementsAre(0.099609375F, 13, IsNan(), 5, 1, 2, IsNan()));
 }
 
+TEST(Answers, FloatsHaveTheSameBitsInARowAndInABox) {
+  const Kernel kernel =
+      paged_device().compile(a_to_b("if id.y == 0 { b[i] = exp(f32(id.y) + 1.37); }", "f32", 1));
+  const std::vector<float> unused(1);
+  std::array<std::vector<float>, 2> results{unused, unused};
+  for (const u32 rows : {1, 2})
+    kernel.run({in(unused), out(results[rows - 1])}, {.over = {1, rows}});
+  EXPECT_EQ(results[0], results[1]);
+}
+
 TEST(Answers, AtomicsHave64Bits) {
   if (!device_has("atomic64")) GTEST_SKIP() << "the device has no 64-bit atomics";
   const std::string source = R"(

@@ -35,7 +35,9 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
       passes.emplace(pass);
       if (pass == name && result.empty()) result = ir::to_text(module);
     };
-    const compile::Program program(source, {}, ample_device(dialect), observe);
+    Capabilities device = ample_device(dialect);
+    device.loads_after_break = shape.find("lavapipe") != std::string::npos;
+    const compile::Program program(source, {}, device, observe);
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
     // Tint has no 64-bit integers.
     if (source.find("i64") == std::string::npos)

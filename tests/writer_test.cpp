@@ -50,5 +50,18 @@ TEST(Writer, TakesTheKernelsOfRandomJobs) {
   }
 }
 
+TEST(Unrolling, CountsWhatItsCallsWouldBeWrittenOutTo) {
+  std::string source = "fn f0(s: u32) -> u32 { return s * 3 + 1; }\n";
+  for (int level = 1; level <= 4; ++level) {
+    source += fmt::format(
+        "fn f{}(t: u32) -> u32 {{ var s = t; for (var i = 0; i < 32; i++) {{ s = f{}(s); }} return "
+        "s; }}\n",
+        level, level - 1);
+  }
+  const compile::Program program =
+      validated_program(source + a_to_b("b[i] = f4(a[i]);"), {}, Dialect::spirv);
+  EXPECT_THAT(program.text(shape_for(program, "")), testing::ContainsRegex("loop|for \\("));
+}
+
 }  // namespace
 }  // namespace quire::test

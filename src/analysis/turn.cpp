@@ -11,6 +11,7 @@ namespace {
 /// A larger value would not stay in registers.
 constexpr u64 most_moved_scalars = 16;
 /// Of a search through operands. They can be shared, so a whole one might never end.
+constexpr u32 most_comparisons = 64;
 constexpr u32 most_search_depth = 6;
 
 bool can_count(const ir::Type* type) {
@@ -146,7 +147,7 @@ void Turn::find_own_loads(const ir::Block& code) {
   const auto is_stored_element = [&](ir::Value pointer) {
     ir::Value element = ir::element_in(pointer);
     ir::Value only = stored[memory_of(pointer)];
-    return element != nullptr && only != nullptr && are_equal(element, only, 0);
+    return element != nullptr && only != nullptr && are_equal(element, only, most_comparisons);
   };
   ir::Values before_stores;
   ir::each_instruction(code, [&](ir::Instruction& one) {
@@ -169,8 +170,8 @@ void Turn::find_own_loads(const ir::Block& code) {
   }
 }
 
-/// Within one turn.
-bool Turn::are_equal(ir::Value a, ir::Value b, u32 depth) const {
+/// Within one turn. The operands share the `steps` that it may take to find out.
+bool Turn::are_equal(ir::Value a, ir::Value b, u32 steps) const {
   if (a == b) return true;
   if (const std::optional known = ir::known_integer(*a))
     return a->type == b->type && known == ir::known_integer(*b);
@@ -178,10 +179,10 @@ bool Turn::are_equal(ir::Value a, ir::Value b, u32 depth) const {
   const auto is_repeatable = [&](ir::Value value) {
     return values_.contains(value) && timing_of(value) != Timing::late;
   };
-  return depth <= most_search_depth && is_repeatable(a) && is_repeatable(b) && a->op == b->op &&
+  return steps > 0 && is_repeatable(a) && is_repeatable(b) && a->op == b->op &&
          a->type == b->type && a->detail == b->detail &&
          std::ranges::equal(a->operands, b->operands, [&](ir::Value left, ir::Value right) {
-           return are_equal(left, right, depth + 1);
+           return are_equal(left, right, (steps - 1) / static_cast<u32>(a->operands.size()));
          });
 }
 

@@ -69,7 +69,7 @@ class Turn {
   void classify(const ir::Block& code, bool is_likely);
   void find_inductions(const ir::Block& code);
   void find_own_loads(const ir::Block& code);
-  [[nodiscard]] bool are_equal(ir::Value a, ir::Value b, u32 depth) const;
+  [[nodiscard]] bool are_equal(ir::Value a, ir::Value b, u32 steps) const;
   [[nodiscard]] const Induction* followed_by(ir::Value position) const;
   [[nodiscard]] std::optional<CountingTest> test_in(ir::Value exit, ir::Value condition,
                                                     bool to_go_on, u32 depth) const;

@@ -81,6 +81,8 @@ void raise_for_spirv(Module& module, std::span<const Slot> slots, const Capabili
                      const Observer& observer) {
   const auto run = runner(module, observer);
   run("guard_last_arrays", guard_last_arrays);
+  // After all that reasons about indices.
+  if (device.loads_after_break) run("scatter_uniform_indices", scatter_uniform_indices);
   run("bind_by_address", bind_by_address, slots, device.push_bytes);
 
   // Last, so that the passes above may use all that WGSL has.

@@ -104,7 +104,8 @@ class Wrapper {
     if (shape_.layout == Layout::line) {
       number = named("number", plus({number, times({y(block_), parameter(parameter::row)})}));
       return_if(b_.apply(Op::greater_equal, {number, parameter(parameter::blocks)}));
-      start_ = axes({plus({x(first), times(number, per_block)}), b_.word(0), b_.word(0)});
+      // Not constant zeros, from which a driver might work out `exp` and the like to other bits.
+      start_ = with_x(first, plus({x(first), times(number, per_block)}));
     } else {
       start_ =
           plus({first, per_block == 1 ? block_ : times({block_, fixed_axes(per_block, 1, 1)})});
@@ -204,6 +205,11 @@ class Wrapper {
 };
 
 }  // namespace
+
+Value input_of(Builder& builder, Function& entry, std::string name, Input input) {
+  const auto taken = std::ranges::find(entry.parameters, input, &Instruction::input);
+  return taken != entry.parameters.end() ? *taken : builder.input(entry, std::move(name), input);
+}
 
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
                 const Paged& paged) {

@@ -52,6 +52,9 @@ Value result_out_of_range(Builder& builder, Op op, const Type* type,
 /// Makes an `fma` of each float product that is written in a sum, or that a builtin sums.
 void fuse_multiply_adds(Module& module);
 
+/// The entry point's parameter for an input, which it gains if it has none.
+Value input_of(Builder& builder, Function& entry, std::string name, ir::Input input);
+
 /// Has an invocation start by zeroing its share of the workgroup's memory.
 void zero_workgroup_memory(Module& module);
 
@@ -102,6 +105,10 @@ void unroll_loops(Module& module, Dialect dialect);
 /// Has counted loops run several turns at a time, with the loads of them all made first. It may
 /// load what the author would not have, so it is not for a checked shape.
 InRange overlap_loads(Module& module, const Shape& shape);
+
+/// Makes each index into a resource seem to differ between threads, for a device that has
+/// `loads_after_break`.
+void scatter_uniform_indices(Module& module);
 
 /// Replaces the bindings, which are `slots`, with one block of words as `block_layout` has it.
 void bind_by_address(Module& module, std::span<const Slot> slots, u32 push_bytes);

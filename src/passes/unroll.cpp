@@ -3,6 +3,7 @@
 // exit so that it cannot run forever. For SPIR-V it lets `overlap_loads` take the loop around it.
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/size.hpp"
 #include "analysis/variables.hpp"
@@ -23,6 +24,42 @@ constexpr Budget wgsl_budget{1024, 5120};
 /// such as the 256 products of a tile.
 constexpr Budget spirv_budget{16384, 32768};
 
+/// What unrolling may add to a module once a driver has written out every call.
+constexpr u64 most_growth = 65536;
+
+/// Sizes with every call written out.
+class Inlined {
+ public:
+  Inlined(const Module& module, std::span<Function* const> functions)
+      : copies_(module.function_count()), sizes_(module.function_count()) {
+    copies_[module.entry->id] = 1;
+    for (const Function* caller : std::views::reverse(functions)) {
+      ir::each_instruction(caller->body, [&](const Instruction& one) {
+        if (one.is(Op::call)) copies_[one.callee().id] += copies_[caller->id];
+      });
+    }
+  }
+
+  /// Before any of its callers is measured.
+  void settle(const Function& function) { sizes_[function.id] = size_of(function.body); }
+
+  [[nodiscard]] u64 total_for(const Function& function, std::span<Instruction* const> code) const {
+    return copies_[function.id] * size_of(code);
+  }
+
+ private:
+  [[nodiscard]] u64 size_of(std::span<Instruction* const> code) const {
+    u64 size = 0;
+    ir::each_instruction(code, [&](const Instruction& one) {
+      size += analysis::size_of(one) + (one.is(Op::call) ? sizes_[one.callee().id] : 0);
+    });
+    return size;
+  }
+
+  std::vector<u64> copies_;
+  std::vector<u64> sizes_;
+};
+
 /// Whether it has a `break` or a `continue` for the loop that it is in.
 bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false) {
   return std::ranges::any_of(code, [&](const Instruction* instruction) {
@@ -39,7 +76,10 @@ bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false)
 void unroll_loops(Module& module, Dialect dialect) {
   const Budget most = dialect == Dialect::spirv ? spirv_budget : wgsl_budget;
   u64 budget = most.module;
-  for (Function* function : ir::functions_of(module)) {
+  u64 growth = 0;
+  const std::vector functions = ir::functions_of(module);
+  Inlined inlined(module, functions);
+  for (Function* function : functions) {
     const analysis::Variables variables(*function);
     ir::rewrite(module, *function, [&](Builder& b, Instruction& loop) -> Value {
       const auto schedule =
@@ -51,6 +91,9 @@ void unroll_loops(Module& module, Dialect dialect) {
           cuts_turn_short(work)) {
         return &loop;
       }
+      const u64 added = (values.size() - 1) * inlined.total_for(*function, work);
+      if (growth + added > most_growth) return &loop;
+      growth += added;
       budget -= size;
       ir::Copies copies;
       for (const i64 next : std::span(values).subspan(1)) {
@@ -61,6 +104,7 @@ void unroll_loops(Module& module, Dialect dialect) {
       }
       return nullptr;
     });
+    inlined.settle(*function);
   }
   if (budget < most.module) remove_unused(module);
 }

@@ -91,9 +91,7 @@ void zero_workgroup_memory(Module& module) {
   Function& entry = *module.entry;
   ir::Block prologue;
   Builder b(module, prologue);
-  constexpr ir::Input wanted = ir::Input::local_invocation_index;
-  const auto taken = std::ranges::find(entry.parameters, wanted, &Instruction::input);
-  Value thread = taken != entry.parameters.end() ? *taken : b.input(entry, "thread", wanted);
+  Value thread = input_of(b, entry, "thread", ir::Input::local_invocation_index);
   const auto [x, y, z] = module.workgroup_size;
   Zeroer zeroer(b, thread, x * y * z);
   for (Value variable : variables) zeroer.zero(variable);

@@ -63,6 +63,8 @@ struct Capabilities {
   u64 resident_threads = u64{1} << 18;
   /// Branches that nest deeper may be taken wrongly. 0 where the driver has no such fault.
   u32 branch_depth = 0;
+  /// Whether a load that is the same for all threads is made even once they have left its loop.
+  bool loads_after_break = false;
 };
 
 inline constexpr u64 cpu_resident_threads = 1024;

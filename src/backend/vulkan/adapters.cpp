@@ -144,6 +144,9 @@ Capabilities capabilities_of(const Properties& properties) {
   if (device.deviceType == vk::PhysicalDeviceType::eCpu)
     capabilities.resident_threads = cpu_resident_threads;
   capabilities.branch_depth = branch_depth_of(device.deviceName);
+  capabilities.loads_after_break =
+      properties.get<vk::PhysicalDeviceVulkan12Properties>().driverID ==
+      vk::DriverId::eMesaLlvmpipe;
   return capabilities;
 }
 
