@@ -58,6 +58,7 @@ std::string agreement(const ir::Type& type, const std::string& part = "") {
                        type.scalar == ir::Scalar::f16 ? 0.02 : 0.001);
   }
   std::vector<std::string> tests;
+  tests.reserve(type.part_count());
   for (u32 i = 0; i < type.part_count(); ++i) {
     tests.push_back(agreement(
         *type.part(i), type.members.empty() ? fmt::format("[{}]", i) : "." + type.members[i].name));
@@ -103,7 +104,8 @@ TEST(Answers, EachOperationAgreesWithConstantEvaluation) {
     for (const Call& call : calls) {
       for (std::size_t row = 0; row < sample_reals.size(); ++row) {
         const std::string test = comparison(call, row, tests.size());
-        if (is_faultless(directive + a_to_b("let is_set = true;" + test), device))
+        if (is_faultless(fmt::format("{}{}", directive, a_to_b("let is_set = true;" + test)),
+                         device))
           tests.push_back(test);
       }
     }

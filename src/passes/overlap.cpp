@@ -118,6 +118,7 @@ class Stager {
     const auto emit_next = [&] { emit(widths.subspan(1)); };
     Value limit = named("limit", limit_for(widths[0]));
     std::vector<Sweep::Allowance> allowances;
+    allowances.reserve(sweeps_.size());
     for (const Sweep& sweep : sweeps_) allowances.push_back(sweep.allowance(b_, widths[0]));
     // After a `break` of the author's, no turn is left.
     Value unfinished =

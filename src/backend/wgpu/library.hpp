@@ -62,6 +62,7 @@ namespace quire::backend::wgpu {
   EACH(ShaderModuleRelease)
 
 struct Functions {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a member
 #define QUIRE_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
   QUIRE_WGPU_FUNCTIONS(QUIRE_DECLARE)
 #undef QUIRE_DECLARE
