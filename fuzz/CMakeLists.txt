@@ -4,7 +4,7 @@ find_package(SPIRV-Tools REQUIRED)
 
 # With KEEP_REFUSED, inputs that end in an error join the corpus.
 function(quire_fuzzer name)
-  cmake_parse_arguments(PARSE_ARGV 1 fuzzer KEEP_REFUSED USES SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 fuzzer KEEP_REFUSED "" "SOURCES;USES")
   add_executable(quire_fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${fuzzer_SOURCES})
   target_compile_definitions(quire_fuzz_${name} PRIVATE QUIRE_KEEP_REFUSED=$<BOOL:${fuzzer_KEEP_REFUSED}>)
   target_link_libraries(quire_fuzz_${name} PRIVATE ${fuzzer_USES})

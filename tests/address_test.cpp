@@ -52,6 +52,17 @@ TEST(Addresses, AViewThatDoesNotLineUpIsUsedWhereItIs) {
   }
 }
 
+TEST(Addresses, EachOfTwoLoadsFindsItsOwnPageOfTriples) {
+  const Words a = counting(15'000);
+  Words b(a.size());
+  paged_device()
+      .compile(a_to_b("b[i][2] = 3 * a[i - 69][2] + 5 * a[i][2];", "array<u32, 3>", 96))
+      .run({in(std::as_bytes(std::span(a))), out(std::as_writable_bytes(std::span(b)))});
+  EXPECT_TRUE(b == tabulate(b.size(), [](u32 at) {
+                return at % 3 != 2 ? 0 : 5 * at + (at < 3 * 69 ? 0 : 3 * (at - 3 * 69));
+              }));
+}
+
 TEST(Addresses, AHeaderAndAFixedArrayRunAcrossPagesAndNoFurther) {
   const Kernel kernel = paged_device().compile(R"(
     struct List { bias: array<u32, 300>, items: array<u32> }

@@ -2,6 +2,8 @@
 // is. Offsets are worked out here in 64 bits, since a driver's own may wrap round at 4 GiB. Nothing
 // is tested: the passes before this have kept every index in range.
 
+#include <bit>
+
 #include "passes/pieces.hpp"
 
 namespace quire::passes {
@@ -157,12 +159,18 @@ class Addresser {
 
   /// The address of the byte that is `position` from the start of the first page.
   Value through_table(Builder& b, u32 slot, Value position) {
-    Value page_bytes = number(b, wide_, slots_[slot].addressing.page_bytes);
-    Value page = named("page", b.apply(Op::divide, {position, page_bytes}));
-    Value row = b.apply(Op::multiply, {page, number(b, wide_, sizeof(u64))});
+    // In 32 bits, since NVIDIA's driver gets some pairs of 64-bit divisions wrong.
+    const u64 page_bytes = slots_[slot].addressing.page_bytes;
+    const auto shift = static_cast<u32>(std::countr_zero(page_bytes));
+    Value page = b.convert(word_, b.apply(Op::shift_right, {position, b.word(shift)}));
+    if (page_bytes >> shift != 1) page = b.apply(Op::divide, {page, b.word(page_bytes >> shift)});
+    Value before = b.apply(Op::multiply, {named("page", page), b.word(page_bytes)});
+    Value within = named("within", b.apply(Op::subtract, {b.convert(word_, position), before}));
+
+    Value row = b.apply(Op::multiply, {b.convert(wide_, page), number(b, wide_, sizeof(u64))});
     Value entry = sum(b, block_address(b, starts_[slot]), row);
     Value first = b.load(b.pointer_at(entry, wide_, ir::Access::read, sizeof(u64)));
-    return sum(b, first, b.apply(Op::remainder, {position, page_bytes}));
+    return sum(b, first, b.convert(wide_, within));
   }
 
   Value load_immediate(Builder& b, const Location& at, const Piece& scalar) {

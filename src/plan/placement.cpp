@@ -26,6 +26,10 @@ passes::Addressing addressing_of(u64 stride, u64 address, u64 extent, u64 page_b
                                  u64 joined_bytes) {
   passes::Addressing addressing;
   if (address + extent > joined_bytes && address % page_bytes + extent > page_bytes) {
+    // A shader finds the page in 32 bits. Only elements of hundreds of megabytes come near that.
+    if ((address % page_bytes + extent) >> std::countr_zero(page_bytes) > u32_max)
+      fail("{} is over the limit for an array with pages of {} bytes", readable_bytes(extent),
+           page_bytes);
     addressing.page_bytes = page_bytes;
     addressing.straddles = stride == 0 || address % stride != 0 || page_bytes % stride != 0;
   }
