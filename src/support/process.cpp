@@ -26,7 +26,16 @@ u32 fork_generation() {
   return generation;
 }
 
-void leak(std::shared_ptr<void> object) { std::ignore = new std::shared_ptr(std::move(object)); }
+void leak(std::shared_ptr<void> object) {
+  // In a list, so that a leak checker knows that it is meant.
+  struct Kept {
+    std::shared_ptr<void> object;
+    Kept* earlier = nullptr;
+  };
+  static std::atomic<Kept*> latest = nullptr;
+  auto* const kept = new Kept{std::move(object)};
+  kept->earlier = latest.exchange(kept);
+}
 
 void ExitDelay::arm() {
   std::ignore = std::atexit([] {
