@@ -71,6 +71,8 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   run("wrap_entry", wrap_entry, facts, shape, paged);
   // After `overlap_loads`, which takes code out from under the conditions that keep it in range.
   run("remove_needless_guards", remove_needless_guards);
+  // After all that needs to know a step.
+  if (is_for_spirv(device)) run("hide_wrapping_steps", hide_wrapping_steps, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
   if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops, device.dialect);

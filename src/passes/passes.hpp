@@ -106,6 +106,9 @@ void unroll_loops(Module& module, Dialect dialect);
 /// load what the author would not have, so it is not for a checked shape.
 InRange overlap_loads(Module& module, const Shape& shape);
 
+/// Keeps a driver from knowing the step of a counter that must wrap round to end its loop.
+void hide_wrapping_steps(Module& module, const Paged& paged);
+
 /// Makes each index into a resource seem to differ between threads, for a device that has
 /// `loads_after_break`.
 void scatter_uniform_indices(Module& module);
