@@ -86,8 +86,7 @@ TEST(Spirv, StructuresCodeThatIsNeverReached) {
            "switch i { case 0, 5 { return; } default { return; } } b[0] = 1;",
            "switch i { default {} }",
            "switch i32(i) { case -1, 5 { b[0] = 1; } default {} }",
-           "for (;i<9;b[0]--) { switch i { case 1 {continue;} default { if i>2 {break;} continue; "
-           "} } }",
+           "for (;;b[0]--) { switch i { case 1 {continue;} default {break;} } if i > 2 {break;} }",
            "if i > 0 {} else {}",
        }) {
     EXPECT_EQ(faults_in_spirv(a_to_b(body)), "") << body;
