@@ -72,7 +72,7 @@ quire_layer(analysis USES ir SOURCES
   effects.cpp facts.cpp footprint.cpp indices.cpp nesting.cpp turn.cpp variables.cpp)
 quire_layer(passes USES analysis SOURCES
   addresses.cpp flat_turn.cpp guards.cpp multiply_adds.cpp overlap.cpp sweeps.cpp uniform_indices.cpp wrapping_loops.cpp pieces.cpp
-  arithmetic.cpp bindings.cpp builtins.cpp chains.cpp driver.cpp entry.cpp float_atomics.cpp
+  arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp entry.cpp float_atomics.cpp
   indices.cpp interior.cpp naga.cpp paging.cpp pointers.cpp retype.cpp shape.cpp unroll.cpp
   unused.cpp workgroup_bools.cpp workgroup_memory.cpp ${spirv_passes})
 quire_layer(write USES ir SOURCES

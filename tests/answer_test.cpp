@@ -116,6 +116,24 @@ TEST(Answers, EachOperationAgreesWithConstantEvaluation) {
   }
 }
 
+TEST(Answers, DoublesAreRoundedAtEverySize) {
+  if (!device_has("f64")) GTEST_SKIP() << "the device has no f64";
+  std::vector<double> given;
+  for (const double whole : {0.0, 1.0, 2.0, 0x1p24, 0x1p30 + 1, 0x1p50, 0x1p52 + 1, 1e300}) {
+    for (const double part : {0.0, 0.25, std::nextafter(0.5, 0.0), 0.5, 0.75})
+      given.insert(given.end(), {whole + part, -whole - part});
+  }
+  const std::vector got = answers(a_to_b(R"(for (var k = 0u; k < arrayLength(&a); k++) {
+    b[3 * k] = round(a[k]); b[3 * k + 1] = trunc(a[k]); b[3 * k + 2] = modf(a[k]).fract; })",
+                                         "f64", 1),
+                                  given, 3 * given.size());
+  for (std::size_t k = 0; k < given.size(); ++k) {
+    const double x = given[k];
+    EXPECT_THAT(std::span(got).subspan(3 * k, 3),
+                ElementsAre(std::nearbyint(x), std::trunc(x), x - std::trunc(x)));
+  }
+}
+
 TEST(Answers, FloatsKeepTheirRoundingAndTheirSpecialValues) {
   if (shared_device().adapter().backend != "vulkan") GTEST_SKIP() << "only Vulkan promises it";
   const std::string source = a_to_b(R"(

@@ -37,10 +37,11 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     };
     Capabilities device = ample_device(dialect);
     device.loads_after_break = shape.find("lavapipe") != std::string::npos;
+    device.misrounds_doubles = device.loads_after_break;
     const compile::Program program(source, {}, device, observe);
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
-    // Tint has no 64-bit integers.
-    if (source.find("i64") == std::string::npos)
+    // Tint has no 64-bit types.
+    if (source.find("i64") == std::string::npos && source.find("f64") == std::string::npos)
       leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
     EXPECT_EQ(faults_in_spirv(source), "") << path;
 

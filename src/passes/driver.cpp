@@ -47,6 +47,7 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   run("widen_workgroup_bools", widen_workgroup_bools);
   run("simplify_builtins", simplify_builtins);
 
+  if (device.misrounds_doubles) run("round_doubles_by_floor", round_doubles_by_floor);
   if (device.dialect == Dialect::naga) run("adapt_to_naga", adapt_to_naga);
   // Only browsers zero it themselves.
   if (device.dialect != Dialect::tint) run("zero_workgroup_memory", zero_workgroup_memory);

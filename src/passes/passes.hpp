@@ -70,6 +70,9 @@ void simplify_builtins(Module& module);
 /// The same, where the replacement is worse or Tint would refuse it.
 void adapt_to_naga(Module& module);
 
+/// For a device that `misrounds_doubles`.
+void round_doubles_by_floor(Module& module);
+
 /// Takes each test of an index against a length as passed.
 void assume_interior(Module& module, const analysis::Facts& facts);
 

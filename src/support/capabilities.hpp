@@ -65,13 +65,18 @@ struct Capabilities {
   u32 branch_depth = 0;
   /// Whether a load that is the same for all threads is made even once they have left its loop.
   bool loads_after_break = false;
+  /// Whether `round`, `trunc` and `modf` of an f64 may be wrong.
+  bool misrounds_doubles = false;
 };
 
 inline constexpr u64 cpu_resident_threads = 1024;
 
-/// lavapipe's stack of conditions has 80 places, and the shader around a kernel takes a few.
-constexpr u32 branch_depth_of(std::string_view adapter) {
-  return adapter.starts_with("llvmpipe") ? 70 : 0;
+/// Those that every backend meets, by the adapter's name.
+constexpr void note_driver_faults(std::string_view adapter, Capabilities& device) {
+  if (!adapter.starts_with("llvmpipe")) return;
+  // Its stack of conditions has 80 places, and the shader around a kernel takes a few.
+  device.branch_depth = 70;
+  device.misrounds_doubles = true;
 }
 
 /// Satisfies every device's rule for the offset of a binding.

@@ -143,7 +143,7 @@ Capabilities capabilities_of(const Properties& properties) {
       .shared_bytes = most_shared_bytes};
   if (device.deviceType == vk::PhysicalDeviceType::eCpu)
     capabilities.resident_threads = cpu_resident_threads;
-  capabilities.branch_depth = branch_depth_of(device.deviceName);
+  note_driver_faults(device.deviceName, capabilities);
   capabilities.loads_after_break =
       properties.get<vk::PhysicalDeviceVulkan12Properties>().driverID ==
       vk::DriverId::eMesaLlvmpipe;

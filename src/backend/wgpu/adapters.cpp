@@ -58,7 +58,7 @@ FoundAdapter inspect(std::shared_ptr<WGPUInstanceImpl> instance, WGPUAdapter raw
   api().AdapterGetLimits(raw, &found.limits);
   found.description.capabilities =
       capabilities_of(found.limits, adapter.kind == Adapter::Kind::cpu);
-  found.description.capabilities.branch_depth = branch_depth_of(adapter.name);
+  note_driver_faults(adapter.name, found.description.capabilities);
   return found;
 }
 
