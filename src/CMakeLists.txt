@@ -68,8 +68,10 @@ quire_layer(wgsl USES ir SOURCES
   rules/uniformity_message.cpp rules/uniformity_variables.cpp
   syntax/expression_parser.cpp syntax/lexer.cpp syntax/parser.cpp syntax/unicode.cpp)
 quire_layer(analysis USES ir SOURCES
-  bounds.cpp cells.cpp interval.cpp
-  effects.cpp facts.cpp footprint.cpp indices.cpp nesting.cpp turn.cpp variables.cpp)
+  bounds.cpp cells.cpp effects.cpp facts.cpp footprint.cpp indices.cpp interval.cpp nesting.cpp
+  turn.cpp variables.cpp
+  ranges/inductions.cpp ranges/interval_set.cpp ranges/linear.cpp ranges/locals.cpp ranges/paths.cpp
+  ranges/ranges.cpp ranges/terms.cpp ranges/trace.cpp ranges/values.cpp ranges/word_sets.cpp)
 quire_layer(passes USES analysis SOURCES
   addresses.cpp flat_turn.cpp guards.cpp multiply_adds.cpp overlap.cpp sweeps.cpp uniform_indices.cpp wrapping_loops.cpp pieces.cpp
   arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp entry.cpp float_atomics.cpp
@@ -80,14 +82,15 @@ quire_layer(write USES ir SOURCES
   ${spirv_writer})
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
-  aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp placement.cpp residence.cpp
-  steps.cpp streaming.cpp tuning.cpp warnings.cpp window.cpp)
+  addressing.cpp aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp pieces.cpp
+  placement.cpp reach.cpp residence.cpp steps.cpp tuning.cpp warnings.cpp
+  caravan.cpp routes.cpp streaming.cpp trip.cpp window.cpp)
 
 quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
-  job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
+  job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
@@ -97,8 +100,8 @@ quire_layer(primitives USES api SOURCES primitives.cpp)
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
-quire_embed(quire_runtime runtime/job/fold.wgsl runtime/long_loop.wgsl runtime/transfer/copy.wgsl
-  runtime/transfer/patch.wgsl)
+quire_embed(quire_runtime runtime/job/fold.wgsl runtime/job/summary.wgsl runtime/long_loop.wgsl
+  runtime/transfer/copy.wgsl runtime/transfer/patch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)
 quire_embed(quire_primitives ${kernels})

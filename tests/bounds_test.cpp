@@ -219,8 +219,7 @@ void check_runs(const ir::Module& module, u32 seed, BoundsTally& tally) {
 }
 
 TEST(Bounds, RandomKernelsStayInTheirIntervalsAndKeepTheGuardsTheyNeed) {
-  const char* asked = std::getenv("QUIRE_BOUNDS_KERNELS");
-  const auto kernels = asked != nullptr ? static_cast<u32>(std::stoul(asked)) : 200;
+  const u32 kernels = setting("QUIRE_BOUNDS_KERNELS", 200);
   BoundsTally tally;
   for (u32 seed = 0; seed < kernels; ++seed) {
     const std::string source = RandomIntegerKernel(seed).source();

@@ -1,10 +1,12 @@
 // Runs the bools and 32-bit integers of a module's IR for one invocation, to check analyses
-// against. Whatever is loaded from outside a function's own scalars and vectors is arbitrary.
+// against. Whatever is loaded from outside its own scalars and vectors is arbitrary, unless a
+// `World` tells it.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <map>
 #include <random>
 
 #include "ir/module.hpp"
@@ -17,20 +19,34 @@ class Interpreter {
   /// Called before each instruction is run.
   using Watch = std::function<void(const ir::Instruction&)>;
 
+  /// The last two are by binding. `words` is for those that are made of 32-bit words, and
+  /// read-only.
+  struct World {
+    std::map<ir::Input, Lanes> inputs;
+    std::vector<u32> lengths{};
+    std::vector<std::span<const u32>> words{};
+  };
+
   Interpreter(const ir::Module& module, u32 seed)
       : module_(module), random_(seed), values_(module.instruction_count()) {}
 
+  /// As any invocation of a workgroup.
   void run(const Watch& watch) {
-    watch_ = watch;
-    fuel_ = 3000;
     const auto [x, y, z] = module_.workgroup_size;
     const Lanes id{pick(x), pick(y), pick(z)};
-    for (ir::Value input : module_.entry->parameters) {
-      values_[input->id] = input->input() == ir::Input::local_invocation_id ? id
-                           : input->input() == ir::Input::local_invocation_index
-                               ? Lanes{id[0] + x * (id[1] + y * id[2])}
-                               : Lanes{};
-    }
+    run({{{ir::Input::local_invocation_id, id},
+          {ir::Input::local_invocation_index, {id[0] + x * (id[1] + y * id[2])}}}},
+        watch);
+  }
+
+  void run(World world, const Watch& watch) {
+    world_ = std::move(world);
+    watch_ = watch;
+    fuel_ = 3000;
+    for (ir::Value input : module_.entry->parameters)
+      values_[input->id] = world_.inputs[input->input()];
+    for (ir::Value global : module_.globals())
+      values_[global->id] = global->operands.empty() ? Lanes{} : lanes_of(global->operands[0]);
     walk(module_.entry->body);
   }
 
@@ -66,10 +82,23 @@ class Interpreter {
   /// The first lane that a pointer is to, or null if that is not kept.
   i64* place_of(ir::Value pointer) {
     ir::Value root = ir::root_of(pointer);
-    if (root->is(Op::global) || !root->type->element->is_plain()) return nullptr;
+    if (root->type->space > ir::Space::private_ || !root->type->element->is_plain()) return nullptr;
     if (root->is(Op::parameter)) root = pointees_[root];
     const i64 lane = pointer->is_part() ? lane_of(pointer->operands[1], 0) : 0;
     return &values_[root->id].at(static_cast<std::size_t>(lane));
+  }
+
+  i64 load_from_world(ir::Value pointer, u32 lane) {
+    const std::optional binding = ir::binding_of(pointer);
+    if (!binding || *binding >= world_.words.size() || world_.words[*binding].empty())
+      return arbitrary();
+    u64 word = lane;
+    for (; pointer->is_part(); pointer = pointer->operands[0]) {
+      const i64 part =
+          pointer->is(Op::member) ? pointer->index() : lane_of(pointer->operands[1], 0);
+      word += pointer->operands[0]->type->element->offset_of(static_cast<u32>(part)) / 4;
+    }
+    return word < world_.words[*binding].size() ? world_.words[*binding][word] : 0;
   }
 
   /// Gives the jump that ended it, or `let` for none, or `discard` once the fuel is spent.
@@ -136,7 +165,15 @@ class Interpreter {
     switch (one.op) {
       case Op::load: {
         const i64* place = place_of(operands[0]);
-        return place != nullptr ? place[lane] : arbitrary();
+        return place != nullptr ? place[lane] : load_from_world(operands[0], lane);
+      }
+      case Op::array_length: return world_.lengths.at(ir::binding_of(operands[0]).value());
+      case Op::dot: {
+        u32 sum = 0;
+        for (u32 i = 0; i < operands[0]->type->count; ++i)
+          sum += static_cast<u32>(
+              operate(Op::multiply, lane_of(operands[0], i), lane_of(operands[1], i), 0));
+        return sum;
       }
       case Op::swizzle: return lane_of(operands[0], one.lanes()[lane]);
       case Op::element: return lane_of(operands[0], static_cast<u32>(lane_of(operands[1], 0)));
@@ -206,6 +243,7 @@ class Interpreter {
   std::vector<Lanes> values_;
   std::unordered_map<ir::Value, ir::Value> pointees_;
   Lanes returned_{};
+  World world_;
   Watch watch_;
   int fuel_ = 0;
 };

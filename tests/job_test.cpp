@@ -153,11 +153,11 @@ TEST(Jobs, UseTheTypesThatTheDeviceHas) {
 TEST(Jobs, MistakesChangeNothing) {
   const Device device({.page_bytes = 1024, .max_storage_buffers = 4});
   const Array<u32> array = device.upload(counting(2000));
-  const Kernel gather = device.compile(a_to_b("b[i] = a[a[i]];"));
+  const Kernel gather = device.compile(a_to_b("b[i] = a[b[i]];"));
   Words host(2000, 7);
   EXPECT_THAT(error_of([&] { gather.run({array, out(host)}); }),
               AllOf(HasSubstr("needs 9 storage buffers, but the device has 4"),
-                    HasSubstr("a[a[i]] at kernel.wgsl:4:8")));
+                    HasSubstr("a[b[i]] at kernel.wgsl:4:8")));
   EXPECT_REFUSED(gather.run({array.view<float>(), array}), "was given f32");
   EXPECT_REFUSED(gather.run({array, in(host)}), "'b' is read_write");
   EXPECT_REFUSED(gather.run({array, {"b", array}}), "all bindings must have names");

@@ -32,8 +32,11 @@ struct Planned {
           const plan::Forced& forced = {})
       : program(source, {}, device),
         plan(plan::plan_job(program, request, device, ~u64{0}, forced)),
-        cut(plan::cut_grid(program, plan.job, plan.placement.homes, plan.pagings, device,
-                           plan::tune(program, plan.job, device))) {}
+        reach(program, plan.job, plan.homes),
+        cut(plan.trip ? plan::Cut{}
+                      : plan::Cutter(program, plan.job, plan.homes, plan.pagings, device,
+                                     plan::tune(program, plan.job, device), reach)
+                            .cut(plan.job.grid())) {}
 
   /// On two device arrays of u32.
   Planned(const std::string& source, u64 length, Capabilities device, bool aliased = false,
@@ -47,6 +50,7 @@ struct Planned {
 
   compile::Program program;
   plan::Plan plan;
+  plan::Reach reach;
   plan::Cut cut;
 };
 
@@ -182,16 +186,16 @@ TEST(Plan, OnlyWhatIsProvedIsWindowed) {
   };
   EXPECT_EQ(pages_bound("b[i] = a[i];"), 1U);
   EXPECT_EQ(pages_bound("for (var k = 0u; k < 3u; k++) { b[i] += a[i + k - 1u]; }"), 2U);
-  EXPECT_EQ(pages_bound("for (var k = 0u; k < 3u; k++) { b[i] += a[i + k]; k += b[i]; }"), 16U);
+  EXPECT_EQ(pages_bound("for (var k = 0u; k < 3u; k++) { b[i] += a[i + k]; k += b[i]; }"), 2U);
+  EXPECT_EQ(pages_bound("for (var k = 0u; k < 3u; k++) { k += b[i]; b[i] += a[i + k]; }"), 16U);
   EXPECT_EQ(pages_bound("var j = i; j = b[i]; b[i] = a[j];"), 16U);
-  EXPECT_EQ(pages_bound("b[i] = a[i] + a[2u * i];"), 16U);
+  EXPECT_EQ(pages_bound("b[i] = a[i] + a[2u * i];"), 2U);
   EXPECT_EQ(pages_bound("b[i] = a[i << 16u];"), 16U) << "the index wraps round";
 }
 
 TEST(Plan, AnAliasIsCopiedOnlyIfTheKernelCouldTell) {
   const auto copied = [](const char* body) {
-    return Planned(a_to_b(body), 5000, {}, true).plan.placement.homes[0].kind ==
-           Home::Kind::temporary;
+    return Planned(a_to_b(body), 5000, {}, true).plan.homes[0].kind == Home::Kind::temporary;
   };
   EXPECT_FALSE(copied("b[i] = a[i] * a[i];"));
   EXPECT_FALSE(copied("if a[i] > 1u { b[i] = a[i]; } else { b[i] = 2u * a[i]; }"));
@@ -230,9 +234,11 @@ TEST(Plan, EveryWorkgroupRunsOnceWithItsPagesBound) {
         std::tie(low, high) =
             std::pair(std::max<i64>(low, 0), std::min(high, static_cast<i64>(length) - 1));
       ASSERT_TRUE(low >= 0 && std::cmp_less(high, length));
-      ASSERT_GE((static_cast<u64>(low) + skipped) / page, dispatch.first_pages[0]);
-      ASSERT_LT((static_cast<u64>(high) + skipped) / page,
-                dispatch.first_pages[0] + shape.resources[0].pages);
+      // The two ends are all that a workgroup touches, if it is narrow.
+      for (const i64 index : {low, high})
+        ASSERT_TRUE(
+            dispatch.pages[0].has(static_cast<i64>((static_cast<u64>(index) + skipped) / page)));
+      ASSERT_EQ(dispatch.pages[0].count(), shape.resources[0].pages);
     }
     ASSERT_EQ(next, divide_up(length, width));
   }

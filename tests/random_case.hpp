@@ -16,10 +16,7 @@ struct RandomCase {
   };
 
   /// How many to try.
-  static u32 seed_count() {
-    const char* const rounds = std::getenv("QUIRE_RANDOM_KERNELS");
-    return rounds != nullptr ? narrow<u32>(std::stoul(rounds)) : 20;
-  }
+  static u32 seed_count() { return setting("QUIRE_RANDOM_KERNELS", 20); }
 
   /// An even seed gives a kernel that wgpu-native runs right by itself.
   explicit RandomCase(u32 seed) {

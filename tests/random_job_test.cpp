@@ -183,10 +183,6 @@ TEST(RandomJobs, DoWhatAPlainModelDoes) {
   const std::array devices{Device({.page_bytes = 1024}),
                            Device({.page_bytes = 4096, .max_storage_buffers = 900}),
                            Device({.page_bytes = 3000, .max_workgroups = 5})};
-  const auto setting = [](const char* name, u32 otherwise) {
-    const char* const text = std::getenv(name);
-    return text != nullptr ? narrow<u32>(std::stoul(text)) : otherwise;
-  };
   const u32 first = setting("QUIRE_FIRST_SEED", 0);
   const u32 end = first + setting("QUIRE_RANDOM_JOBS", 150);
   for (u32 seed = first; seed < end && !HasFailure(); ++seed)

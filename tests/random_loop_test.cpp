@@ -6,10 +6,7 @@
 namespace quire::test {
 namespace {
 
-u32 loop_count() {
-  const char* const given = std::getenv("QUIRE_RANDOM_LOOPS");
-  return given != nullptr ? narrow<u32>(std::stoul(given)) : 60;
-}
+u32 loop_count() { return setting("QUIRE_RANDOM_LOOPS", 60); }
 
 bool is_staged(const compile::Program& program, const passes::Shape& shape) {
   return program.text(shape).find("let limit") != std::string::npos;

@@ -35,9 +35,10 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
     shape.resources.push_back(
         {.pages = has("paged") ? 2U : 1U,
          .page_shift = 8,
-         .offset = shape.interior,
+         .offset = shape.interior || has("runs"),
+         .runs = has("runs") ? 3U : 0U,
          .guarded = !shape.interior,
-         .preloaded = merged && shape.interior && facts.reach && !facts.written && !facts.atomic,
+         .preloaded = merged && shape.interior && facts.linear && !facts.written && !facts.atomic,
          .split_header = has("paged"),
          .addressing = {.alignment = has("straddling") ? 8U : 16U,
                         .page_bytes = has("table") ? 4096U : 0U,

@@ -28,6 +28,12 @@ std::string error_of(auto&& action) {
 }
 #define EXPECT_REFUSED(statement, text) EXPECT_THAT(error_of([&] { statement; }), HasSubstr(text))
 
+/// From the environment, by which a property test can be told to try more.
+inline u32 setting(const char* name, u32 otherwise) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? narrow<u32>(std::stoul(text)) : otherwise;
+}
+
 template <class T = u32>
 std::vector<T> counting(std::size_t count, T first = {}) {
   std::vector<T> values(count);

@@ -24,7 +24,6 @@ constexpr u64 most_rerun_size = 48;
 constexpr u32 most_condition_depth = 8;
 /// For each instruction. Past this, nothing is claimed of the module.
 constexpr u64 most_changes_brought = 64;
-constexpr i64 widest_subgroup = 128;
 
 constexpr u32 most_cells = 4;
 using Components = std::array<Interval, most_cells>;

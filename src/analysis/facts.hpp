@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/module.hpp"
+#include "analysis/ranges/ranges.hpp"
 
 namespace quire::analysis {
 
@@ -21,18 +21,19 @@ struct Linear {
 
   /// The same values or more, without a term for the thread. `width` is the workgroup's on x.
   [[nodiscard]] Linear by_group(u32 width) const;
+  /// Before they wrap round, for a form that does not fall.
+  [[nodiscard]] Interval over(const Box& box, u32 width) const;
 };
 
 /// A form that covers both, if they move alike from one workgroup to the next.
 std::optional<Linear> hull(const Linear& a, const Linear& b, u32 width);
 
 struct ResourceFacts {
-  /// Covers every index into a runtime-sized array, unless the array is indexed freely or never.
-  std::optional<Linear> reach;
-  /// The first access that `reach` could not cover.
-  std::optional<ir::Span> free_access;
-  /// Whether any index is an i32, which is out of range from 2^31 on, however long the array is.
-  bool signed_index = false;
+  /// Whether any element of a runtime-sized array is used, and whether that may be in a loop.
+  bool indexed = false;
+  bool indexed_in_loop = false;
+  /// Covers every index, if one form does. It does not fall from one workgroup to the next.
+  std::optional<Linear> linear;
   bool read = false;
   bool written = false;
   bool atomic = false;
@@ -51,6 +52,7 @@ struct LengthTest {
 
 struct Facts {
   std::vector<ResourceFacts> resources;
+  Ranges ranges;
   std::vector<LengthTest> length_tests;
   /// Whether it has a barrier, workgroup memory or a subgroup operation.
   bool cooperates = false;

@@ -17,11 +17,14 @@ struct Interval {
 
   [[nodiscard]] bool is_empty() const { return low > high; }
   [[nodiscard]] bool is_exact() const { return low == high; }
+  [[nodiscard]] u64 count() const { return is_empty() ? 0 : static_cast<u64>(high - low) + 1; }
   [[nodiscard]] bool has(i64 number) const { return low <= number && number <= high; }
   [[nodiscard]] bool is_within(Interval other) const {
     return other.low <= low && high <= other.high;
   }
 };
+
+inline constexpr u32 widest_subgroup = 128;
 
 inline constexpr Interval no_numbers{INT64_MAX, INT64_MIN};
 

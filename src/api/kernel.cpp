@@ -104,8 +104,7 @@ Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
   return Access::start(state_->engine,
                        [text, call = Access::call(*this, bindings, options)](
                            Runtime& runtime) mutable -> Task<> {
-                         *text = runtime::explain(runtime, call);
-                         co_return;
+                         *text = co_await runtime::explain(runtime, call);
                        })
       .transform([text] { return std::move(*text); });
 }

@@ -31,7 +31,8 @@ enum class Usage : std::uint8_t {
   download,
   /// For `write`, and to bind to immediate slots.
   immediates,
-  /// Host memory that is always mapped, and that a shader can use. See Capabilities::shared_bytes.
+  /// Host memory that is always mapped, and that a shader can use. See Capabilities::shared_bytes
+  /// and `spill_bytes`.
   shared,
 };
 

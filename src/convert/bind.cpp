@@ -77,13 +77,6 @@ void add_numbers(std::vector<Number>& numbers, const DType& item, const std::byt
     add_numbers(numbers, item, first + static_cast<i64>(i) * axes[0].stride, axes.subspan(1));
 }
 
-/// Zeros that cost nothing until they are touched.
-HostArray zeroed(u64 bytes) {
-  const std::shared_ptr<void> memory(std::calloc(narrow<std::size_t>(bytes + 1), 1), std::free);
-  if (!memory) fail(Error::Kind::memory, "out of memory for a copy of {}", readable_bytes(bytes));
-  return {reinterpret_cast<std::uintptr_t>(memory.get()), bytes, {}, memory};
-}
-
 class Repacked final : public detail::Repacking {
  public:
   Repacked(Strided original, NdArray array, Converter converter)
@@ -98,7 +91,7 @@ class Repacked final : public detail::Repacking {
  private:
   NdArray array_;
   Converter converter_;
-  HostArray copy_ = zeroed(converter_.bytes());
+  HostArray copy_ = zeroed_memory(converter_.bytes());
 };
 
 /// Gives whether the value is numbers in lists, which count as one run however they are nested.
@@ -164,7 +157,7 @@ Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) 
   const std::optional<Converter> repacker = repacker_for(resource, array.layout);
   if (!repacker && kind != Kind::uniform) return {kind, array.extent()};
   if (!repacker) {
-    const HostArray copy = zeroed(array.extent().bytes);
+    const HostArray copy = zeroed_memory(array.extent().bytes);
     std::ranges::copy(bytes_of(array.extent()), bytes_of(copy).begin());
     return {kind, copy};
   }

@@ -134,6 +134,11 @@ struct Type {
   [[nodiscard]] u32 part_count() const {
     return is(Kind::structure) ? static_cast<u32>(members.size()) : count;
   }
+  /// In bytes, of a member, an element, a column or a component.
+  [[nodiscard]] u64 offset_of(u32 index) const {
+    if (is(Kind::structure)) return members[index].offset;
+    return index * (is(Kind::array) ? stride : round_up(element->bytes, element->alignment));
+  }
   /// The bytes from a member to the next, or to the struct's end.
   [[nodiscard]] u64 room_of(u32 member) const {
     return (member + 1 < members.size() ? members[member + 1].offset : bytes) -

@@ -79,12 +79,12 @@ class Addresser {
   }
 
   static Location part(Location at, const Type& whole, u32 index) {
-    at.constant += offset_of_part(whole, index);
+    at.constant += whole.offset_of(index);
     return at;
   }
 
   Location element(Builder& b, Location at, const Type& whole, Value index) const {
-    const u64 stride = offset_of_part(whole, 1);
+    const u64 stride = whole.offset_of(1);
     const Type* type = whole.runtime_sized ? wide_ : word_;
     Value bytes = b.apply(Op::multiply, {b.convert(type, index), number(b, type, stride)});
     Value& term = whole.runtime_sized ? at.element : at.inner;

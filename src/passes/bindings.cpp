@@ -7,7 +7,8 @@ namespace quire::passes {
 namespace {
 
 /// Also tells each array which words are its own.
-const Type* job_type(ir::Types& types, std::vector<Bindings::Resource>& resources) {
+const Type* job_type(ir::Types& types, const Shape& shape,
+                     std::vector<Bindings::Resource>& resources) {
   static_assert(parameter::total == 0 && parameter::count == 3 && parameter::first == 4 &&
                 parameter::blocks == 7 && parameter::row == 8);
   const Type* word = types.scalar(Scalar::u32);
@@ -15,11 +16,18 @@ const Type* job_type(ir::Types& types, std::vector<Bindings::Resource>& resource
   std::vector<ir::Types::Field> fields{
       {"total", axes}, {"count", word}, {"first", axes}, {"blocks", word}, {"row", word}};
   std::size_t next_word = parameter::arrays;
-  for (Bindings::Resource& resource : resources) {
-    if (resource.original->type->element->runtime_array() == nullptr) continue;
-    resource.length_word = std::exchange(next_word, next_word + 2);
-    fields.push_back({"length_" + resource.original->name, word});
-    fields.push_back({"offset_" + resource.original->name, word});
+  for (std::size_t r = 0; r < resources.size(); ++r) {
+    if (resources[r].original->type->element->runtime_array() == nullptr) continue;
+    const std::string& name = resources[r].original->name;
+    const u32 runs = shape.resources[r].runs;
+    resources[r].first_word = std::exchange(next_word, next_word + parameter::words_for(runs));
+    fields.push_back({"length_" + name, word});
+    fields.push_back({"offset_" + name, word});
+    if (runs > 0) fields.push_back({"last_" + name, word});
+    for (u32 run = 1; run < runs; ++run) {
+      fields.push_back({fmt::format("start{}_{}", run, name), word});
+      fields.push_back({fmt::format("offset{}_{}", run, name), word});
+    }
   }
   return types.structure("Job", fields);
 }
@@ -49,7 +57,7 @@ Bindings declare_bindings(Module& module, const Shape& shape) {
       return Builder(module).binding(std::move(name), types.pointer(space, type, access));
     };
     if (slot.role == Slot::Role::parameters) {
-      bindings.job = declare("job", job_type(types, bindings.resources));
+      bindings.job = declare("job", job_type(types, shape, bindings.resources));
     } else if (slot.role == Slot::Role::indirect_count) {
       bindings.indirect_count = declare("total", types.vector(Scalar::u32, 3));
     } else if (slot.role == Slot::Role::fault) {

@@ -12,7 +12,7 @@ struct Bindings {
     Value whole = nullptr;
     Values pages{};
     /// The word of the job's uniform that has its length. Its offset is in the next.
-    std::size_t length_word = 0;
+    std::size_t first_word = 0;
   };
 
   std::vector<Resource> resources;

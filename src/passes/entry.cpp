@@ -131,7 +131,7 @@ class Wrapper {
 
   /// The one index that a thread uses in a preloaded array.
   Value own_index(u32 resource, u32 skipped) {
-    const analysis::Linear index = facts_.resources[resource].reach.value();
+    const analysis::Linear index = facts_.resources[resource].linear.value();
     Value of_group = times(plus(x(start_), skipped), static_cast<u32>(index.per_group));
     Value own = plus({of_group, times(x(thread_), static_cast<u32>(index.per_thread))});
     // What is left of the workgroup's term, once the thread's has run on across the block.

@@ -195,8 +195,12 @@ class Pager {
     return bindings_.resources[resource].original->name;
   }
 
+  Value parameter_of(Builder& b, u32 resource, std::size_t word) const {
+    return paged_.load_parameter(b, bindings_.resources[resource].first_word + word);
+  }
+
   Value length(Builder& b, u32 resource) const {
-    return paged_.load_parameter(b, bindings_.resources[resource].length_word);
+    return parameter_of(b, resource, parameter::length);
   }
 
   Value in_range(Builder& b, u32 resource, Value index) const {
@@ -210,9 +214,19 @@ class Pager {
   /// From an index to a place in the pages that are bound.
   Value position(Builder& b, u32 resource, Value index) const {
     Value at = b.convert(word_, index);
-    if (!shape_.resources[resource].offset) return at;
-    Value offset = paged_.load_parameter(b, bindings_.resources[resource].length_word + 1);
-    return named("at", b.apply(Op::add, {at, offset}));
+    const ResourceShape& bound = shape_.resources[resource];
+    if (!bound.offset) return at;
+    Value offset = parameter_of(b, resource, parameter::offset);
+    for (u32 run = 1; run < bound.runs; ++run) {
+      Value is_earlier = b.apply(Op::less, {at, parameter_of(b, resource, parameter::run(run))});
+      offset = b.apply(Op::select,
+                       {parameter_of(b, resource, parameter::run(run) + 1), offset, is_earlier});
+    }
+    at = b.apply(Op::add, {at, offset});
+    // A load that is made ahead of its conditions may be of an element that is not bound.
+    if (bound.runs > 0 && !is_robust_)
+      at = b.apply(Op::min, {at, parameter_of(b, resource, parameter::last)});
+    return named("at", at);
   }
 
   /// A pointer to one of the arrays that are bound.

@@ -7,7 +7,7 @@ namespace {
 void list_scalars(const Type* type, u64 offset, std::vector<Piece>& scalars) {
   if (type->is(Type::Kind::scalar)) return scalars.push_back({offset, type});
   for (u32 i = 0; i < type->part_count(); ++i)
-    list_scalars(type->part(i), offset + offset_of_part(*type, i), scalars);
+    list_scalars(type->part(i), offset + type->offset_of(i), scalars);
 }
 
 void take_apart(Builder& b, Value value, Values& scalars) {
@@ -24,13 +24,6 @@ Value put_together(Builder& b, const Type* type, Values::const_iterator& next) {
 }
 
 }  // namespace
-
-u64 offset_of_part(const Type& whole, u32 index) {
-  if (whole.is(Type::Kind::structure)) return whole.members[index].offset;
-  const Type& part = *whole.element;
-  return index *
-         (whole.is(Type::Kind::array) ? whole.stride : round_up(part.bytes, part.alignment));
-}
 
 std::vector<Piece> pieces_of(ir::Types& types, const Type* type, u64 offset, u32 alignment) {
   std::vector<Piece> scalars;

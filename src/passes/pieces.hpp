@@ -18,9 +18,6 @@ constexpr u32 alignment_at(u32 alignment, u64 offset) {
   return static_cast<u32>(both & (~both + 1));
 }
 
-/// From the start of a whole to that of a member, an element, a column or a component.
-u64 offset_of_part(const Type& whole, u32 index);
-
 /// For a value that starts at `offset` from a multiple of `alignment`.
 std::vector<Piece> pieces_of(ir::Types& types, const Type* type, u64 offset, u32 alignment);
 

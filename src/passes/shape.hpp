@@ -25,11 +25,14 @@ struct Addressing {
 
 /// How one of the entry point's resources is bound.
 struct ResourceShape {
-  /// Consecutive pages of a runtime-sized array, and their size if there are several.
+  /// Pages of a runtime-sized array, and their size if there are several.
   u32 pages = 1;
   u32 page_shift = 0;
   /// Whether element 0 may be anywhere but at the start of the first bound page.
   bool offset = false;
+  /// If a dispatch binds only some of the elements, the stretches that they make. Those lie end to
+  /// end in the pages that are bound.
+  u32 runs = 0;
   /// False where the plan has proved every index to be in range.
   bool guarded = true;
   /// Whether a thread loads its element for every repeat before it runs the first. Compilers will
@@ -69,8 +72,8 @@ struct Shape {
   auto operator<=>(const Shape&) const = default;
 };
 
-/// The words of the uniform at binding 0. A length and an offset follow for each runtime-sized
-/// array, in the order of the resources.
+/// The words of the uniform at binding 0. Those of each runtime-sized array follow, in the order of
+/// the resources.
 namespace parameter {
 /// The author's num_workgroups (three words), and how many workgroups are to run along x. Few
 /// shaders read these. The rest lie together, since each cache line of them adds a tenth to a small
@@ -83,6 +86,15 @@ inline constexpr std::size_t first = 4;
 inline constexpr std::size_t blocks = 7;
 inline constexpr std::size_t row = 8;
 inline constexpr std::size_t arrays = 9;
+
+/// From the start of an array's words. An index plus the offset is a position in the bound pages.
+inline constexpr std::size_t length = 0;
+inline constexpr std::size_t offset = 1;
+/// Only an array with runs has these: the last position that is bound, and for each run after the
+/// first, the index that it starts at and its offset.
+inline constexpr std::size_t last = 2;
+constexpr std::size_t run(std::size_t number) { return 1 + 2 * number; }
+constexpr std::size_t words_for(std::size_t runs) { return runs == 0 ? last : run(runs); }
 }  // namespace parameter
 
 /// What a checked shader leaves in its fault buffer.

@@ -28,15 +28,6 @@ bool can_sum_to(std::span<const Term> terms, u64 target) {
   return false;
 }
 
-bool share_memory(const Job::Bound& a, const Job::Bound& b) {
-  if (a.original == nullptr && b.original == nullptr) return a.overlaps(b);
-  const auto taken = [](const Job::Bound& bound) {
-    return bound.original != nullptr ? *bound.original : Strided{bound.address, bound.bytes};
-  };
-  return !a.on_device() && !b.on_device() && a.memory == b.memory &&
-         share_bytes(taken(a), taken(b));
-}
-
 bool are_packed_alike(const Program& program, const Job& job, u32 a, u32 b) {
   const Strided* first = job.bound[a].original;
   const Strided* second = job.bound[b].original;
@@ -65,6 +56,15 @@ bool share_bytes(const Strided& a, const Strided& b) {
     terms.insert(terms.begin(), last);
   }
   return can_sum_to(terms, high.address + high.bytes - 1 - low.address);
+}
+
+bool share_memory(const Job::Bound& a, const Job::Bound& b) {
+  if (a.original == nullptr && b.original == nullptr) return a.overlaps(b);
+  const auto taken = [](const Job::Bound& bound) {
+    return bound.original != nullptr ? *bound.original : Strided{bound.address, bound.bytes};
+  };
+  return !a.on_device() && !b.on_device() && a.memory == b.memory &&
+         share_bytes(taken(a), taken(b));
 }
 
 void resolve_aliases(const Program& program, Job& job) {

@@ -9,6 +9,8 @@ namespace quire::plan {
 /// array are given one copy, so that they overlap as they would have without it.
 void resolve_aliases(const Program& program, Job& job);
 
+bool share_memory(const Job::Bound& a, const Job::Bound& b);
+
 /// Whether any byte belongs to both. Arrays that are interleaved share none.
 bool share_bytes(const Strided& a, const Strided& b);
 

@@ -1,28 +1,26 @@
 // Cuts a job's grid into dispatches that give the right answer, whatever the tuning.
 //
 // There are two shapes. The general one tests every index, and binds as many pages of each array as
-// one workgroup can straddle, or all of them if it is indexed freely. The interior
-// one serves where it is proved enough: there each windowed array has one page, and no test.
+// one workgroup can touch. The interior one serves where it is proved enough: there an array that
+// is indexed narrowly has one page, and no test.
 #pragma once
 
-#include <array>
 #include <functional>
-#include <span>
-#include <vector>
 
-#include "plan/placement.hpp"
+#include "plan/pieces.hpp"
+#include "plan/tuning.hpp"
 
 namespace quire::plan {
 
 struct Dispatch {
   bool interior = false;
   std::array<u32, 3> blocks{};
-  /// For each resource, the first of its pages that is bound.
-  std::vector<u32> first_pages;
+  /// For each resource, the numbers of the pages that are bound.
+  std::vector<IntervalSet> pages;
   /// The words of the shader's uniform.
   std::vector<u32> parameters;
-  /// The fraction of the grid that it and those before it cover.
-  double reached = 1;
+  /// How many of the author's workgroups it runs.
+  double groups = 1;
 };
 
 struct Cut {
@@ -35,16 +33,49 @@ struct Cut {
   }
 };
 
-/// Workgroups along x, half open.
-struct GroupRange {
-  u64 first = 0;
-  u64 end = u32_max;
+/// It remembers what one box needed, so that the next has the same shapes.
+class Cutter {
+ public:
+  Cutter(const Program& program, const Job& job, const std::vector<Home>& homes,
+         std::span<const Paging> pagings, const Capabilities& device, const Tuning& tuning,
+         Reach& reach);
+
+  /// `windows` has the elements that the device holds of each streamed array. Throws if the device
+  /// has too few bindings.
+  Cut cut(const Box& box, std::span<const IntervalSet> windows = {});
+
+ private:
+  void shape_blocks();
+  void choose_interior();
+  [[nodiscard]] bool can_preload(u32 r) const;
+  [[nodiscard]] passes::Shape shape(bool interior) const;
+
+  std::vector<Piece> pieces_of(const Box& box);
+  void allow_for(const Box& workgroup);
+  bool widen(const std::vector<u64>& blame);
+  void fill_up(Piece& piece);
+  [[nodiscard]] Dispatch dispatch_for(const Piece& piece, const passes::Shape& shape,
+                                      std::span<const IntervalSet> windows) const;
+  void tile(Dispatch tile, const Box& box, std::vector<Dispatch>& dispatches) const;
+
+  const Program& program_;
+  const Job& job_;
+  const std::vector<Home>& homes_;
+  std::span<const Paging> pagings_;
+  const Capabilities& device_;
+  const Tuning& tuning_;
+  Reach& reach_;
+  /// Without its resources.
+  passes::Shape blocks_;
+  /// Nothing if one piece serves for any box.
+  std::optional<Slicer> slicer_;
+  Allowance allowance_;
+  /// By resource, the most that its pages have made.
+  std::vector<u32> runs_;
 };
 
-/// Throws if the device has too few bindings.
-Cut cut_grid(const Program& program, const Job& job, const std::vector<Home>& homes,
-             std::span<const Paging> pagings, const Capabilities& device, const Tuning& tuning,
-             GroupRange range = {});
+/// It bounds the memory of a plan.
+inline constexpr u64 most_dispatches = u64{1} << 20;
 
 /// Throws if one pass may not have so many.
 void check_dispatch_count(const Job& job, u64 count);

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "plan/steps.hpp"
 
 namespace quire::plan {
@@ -13,6 +15,10 @@ std::string where(const Job& job, const Home& home, u32 r) {
     case Home::Kind::immediate: return "sent with each dispatch";
     case Home::Kind::in_place: return "used where it is";
     case Home::Kind::on_host: return "used in host memory, being small";
+    case Home::Kind::spilled:
+      return "copied to host memory that the kernel uses directly, for want of room. It cannot "
+             "stream: " +
+             home.obstacle;
     case Home::Kind::streamed: return "streamed through the device";
     case Home::Kind::temporary: break;
   }
@@ -22,19 +28,36 @@ std::string where(const Job& job, const Home& home, u32 r) {
                                                      : "uploaded";
 }
 
-std::string form(const Program& program, const Job& job, const Placement& placement,
-                 const Paging& paging, const passes::ResourceShape& shape, u32 r) {
-  const std::optional reach = reach_of(program, job, placement.homes, r);
-  if (reach && (shape.pages < paging.pages || placement.homes[r].kind == Home::Kind::streamed)) {
-    return fmt::format("windowed, {} of {} pages at a time: workgroup g reaches {}g{:+} to {}g{:+}",
-                       shape.pages, paging.pages, reach->per_group, reach->low, reach->per_group,
-                       reach->high);
+std::string form(const Plan& plan, const passes::ResourceShape& shape, Reach& reach, u32 r) {
+  const Paging& paging = plan.pagings[r];
+  const u32 owner = plan.homes[r].shares.value_or(r);
+  const std::string runs = shape.runs > 1 ? fmt::format(", in up to {} runs", shape.runs) : "";
+  const auto why = [&] { return reach.widest_access(owner, middle_of(plan.job.grid())); };
+  if (plan.homes[r].kind == Home::Kind::streamed) {
+    const WindowSize& size = plan.trip.value().windows[owner];
+    return fmt::format("windowed, up to {} at a time{}, keeping up to {} for the next window: {}",
+                       size.elements, runs, size.margin, why());
   }
   if (const u64 page_bytes = shape.addressing.page_bytes; page_bytes != 0)
     return fmt::format("paged, through a table of pages of {}", readable_bytes(page_bytes));
   if (paging.pages == 1) return "one page";
+  if (shape.pages < paging.pages)
+    return fmt::format("windowed, {} of {} pages at a time{}: {}", shape.pages, paging.pages, runs,
+                       why());
   return fmt::format("paged, {} pages of {} elements: {}", paging.pages, u64{1} << paging.shift,
-                     why_not_windowed(program, job, r));
+                     why());
+}
+
+std::string trip_of(const Plan& plan) {
+  if (!plan.trip) return "";
+  const Route& route = plan.trip->route;
+  std::string text = fmt::format("windows: {}, of up to {} workgroups each",
+                                 plan.trip->stops.size(), fmt::join(route.tile, " x "));
+  if (route.passes > 1) {
+    text += fmt::format("; a trip makes {} passes, each {} workgroups behind the last along {}",
+                        route.passes, route.lag, "xyz"[route.axis]);
+  }
+  return text + "\n";
 }
 
 std::string blocks(const Program& program, const passes::Shape& shape) {
@@ -54,21 +77,22 @@ const passes::Shape* widest_shader(const Plan& plan) {
 std::string dispatch_counts(const Plan& plan) {
   u64 all = 0;
   u64 interior = 0;
-  for (const Step& step : plan.pass(0)) {
+  for (const Step& step : plan.round(0)) {
     const auto* dispatch = std::get_if<step::Dispatch>(&step);
     if (dispatch == nullptr) continue;
     ++all;
     interior += plan.shaders[plan.bindings[dispatch->bindings].shader].interior ? 1 : 0;
   }
-  return fmt::format("dispatches: {} a pass, {} of them in the interior, without range tests\n",
-                     all, interior);
+  return fmt::format("dispatches: {} a {}, {} of them in the interior, without range tests\n", all,
+                     plan.passes_in(0) > 1 ? "trip" : "pass", interior);
 }
 
 }  // namespace
 
 std::string explain(const Program& program, const Plan& plan) {
   const Job& job = plan.job;
-  const Placement& placement = plan.placement;
+  Reach reach(program, job, plan.homes);
+  reach.look_at_values();
   const auto [x, y, z] = program.entry_point().workgroup_size;
   const passes::Shape* widest = widest_shader(plan);
   std::string text = fmt::format(
@@ -79,15 +103,13 @@ std::string explain(const Program& program, const Plan& plan) {
   for (u32 r = 0; r < job.bound.size(); ++r) {
     const Job::Bound& bound = job.bound[r];
     text += fmt::format("  {}: {}, {}\n", bound.name, readable_bytes(bound.bytes),
-                        where(job, placement.homes[r], r));
+                        where(job, plan.homes[r], r));
     if (!program.resources()[r].array || widest == nullptr) continue;
     text += fmt::format("    {} elements, {}\n", bound.length,
-                        form(program, job, placement, plan.pagings[r], widest->resources[r], r));
+                        form(plan, widest->resources[r], reach, r));
   }
-  if (placement.window_groups != 0)
-    text += fmt::format("windows: {} workgroups each\n", placement.window_groups);
-  text += dispatch_counts(plan) + "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" +
-          list_steps(plan);
+  text += trip_of(plan) + dispatch_counts(plan) +
+          "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" + list_steps(plan);
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
     text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,
                         plan.shaders[i].interior ? "interior" : "general",

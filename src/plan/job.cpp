@@ -227,6 +227,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   Job job;
   job.passes = request.passes;
   job.checked = request.checked;
+  job.summaries = request.summaries;
 
   const std::vector<const Resource*> targets = match(program, request.operands);
   const std::vector<Resource>& used = program.resources();

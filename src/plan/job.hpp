@@ -31,6 +31,8 @@ struct Operand {
   u64 joined_bytes = 0;
   /// The user's own array, if those bytes are a copy of it in the WGSL layout.
   const Strided* original = nullptr;
+  /// The bytes of a `uniform`. They last only while the job is planned.
+  std::span<const std::byte> value{};
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
   [[nodiscard]] bool overlaps(const Operand& other) const;
@@ -44,6 +46,16 @@ struct GridRequest {
   [[nodiscard]] bool given() const { return size || array; }
 };
 
+/// The words of one of the kernel's columns, roughly. Without blocks it tells nothing.
+struct Summary {
+  /// The least and the greatest of those below 2^31, and then of the rest, so that a -1 for "none"
+  /// hides nothing. The least is the greater where there are none.
+  using Block = std::array<u32, 4>;
+
+  u32 block_elements = 1;
+  std::vector<Block> blocks{};
+};
+
 struct Request {
   std::vector<Operand> operands{};
   GridRequest over{};
@@ -51,6 +63,8 @@ struct Request {
   u32 passes = 1;
   PingPong ping_pong{};
   bool checked = false;
+  /// By column, once they have been wanted.
+  std::shared_ptr<const std::vector<Summary>> summaries{};
 };
 
 /// A request that keeps the rules.
@@ -80,9 +94,21 @@ struct Job {
   u32 passes = 1;
   std::optional<std::pair<u32, u32>> ping_pong;
   bool checked = false;
+  std::shared_ptr<const std::vector<Summary>> summaries{};
 
+  [[nodiscard]] bool is_line() const { return groups && (*groups)[1] == 1 && (*groups)[2] == 1; }
+  /// All that there may be, if they are counted on the device.
+  [[nodiscard]] analysis::Box grid() const {
+    const auto [x, y, z] = groups.value_or(std::array<u32, 3>{u32_max, u32_max, u32_max});
+    return {{}, {x, y, z}};
+  }
   [[nodiscard]] bool swaps(u32 resource) const {
     return ping_pong && (resource == ping_pong->first || resource == ping_pong->second);
+  }
+  /// The resource itself, unless it swaps.
+  [[nodiscard]] u32 partner_of(u32 resource) const {
+    return ping_pong && swaps(resource) ? ping_pong->first + ping_pong->second - resource
+                                        : resource;
   }
 };
 

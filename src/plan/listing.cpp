@@ -13,20 +13,12 @@ class Listing {
   explicit Listing(const Plan& plan) : plan_(plan) {}
 
   std::string text() {
-    for (const Scratch& scratch : plan_.scratch)
-      text_ += fmt::format("allocate <{}>: {}\n", scratch.name, readable_bytes(scratch.bytes));
-    section("first", plan_.load);
-    const u32 passes = plan_.job.passes;
-    const u32 lead = plan_.first_pass ? 1 : 0;
-    const auto period = static_cast<u32>(plan_.cycle.size());
-    if (plan_.first_pass) section("pass 1", *plan_.first_pass);
-    for (u32 n = lead; n < std::min(lead + period, passes); ++n) {
-      const u32 last = n + (passes - 1 - n) / period * period;
-      section(last == n ? fmt::format("pass {}", n + 1)
-                        : fmt::format("every {}pass from {} to {}", period > 1 ? "other " : "",
-                                      n + 1, last + 1),
-              plan_.pass(n));
+    for (const Scratch& scratch : plan_.scratch) {
+      text_ += fmt::format("allocate <{}>: {}{}\n", scratch.name, readable_bytes(scratch.bytes),
+                           scratch.is_spilled ? " of host memory" : "");
     }
+    section("first", plan_.load);
+    rounds();
     section("after the last pass", plan_.after_passes);
     section("then, come what may", plan_.write_back);
     section("last", plan_.finish);
@@ -34,6 +26,23 @@ class Listing {
   }
 
  private:
+  void rounds() {
+    const u32 first = plan_.first_round ? 1 : 0;
+    const u32 end = plan_.rounds() - (plan_.last_round ? 1 : 0);
+    const auto period = static_cast<u32>(plan_.cycle.size());
+    const std::string_view word = plan_.passes_in(0) > 1 ? "trip" : "pass";
+    const auto one = [&](u32 n) { return fmt::format("{} {}", word, n + 1); };
+    if (plan_.first_round) section(one(0), *plan_.first_round);
+    for (u32 n = first; n < std::min(first + period, end); ++n) {
+      const u32 last = n + (end - 1 - n) / period * period;
+      section(last == n ? one(n)
+                        : fmt::format("every {}{} from {} to {}", period > 1 ? "other " : "", word,
+                                      n + 1, last + 1),
+              plan_.round(n));
+    }
+    if (plan_.last_round) section(one(end), *plan_.last_round);
+  }
+
   void section(const std::string& title, const Steps& steps) {
     if (!steps.empty()) text_ += title + ":\n";
     for (const Step& step : std::span(steps).first(std::min(steps.size(), most_lines)))
@@ -56,15 +65,16 @@ class Listing {
   [[nodiscard]] std::string place(const Place& at) const {
     if (at.in == Place::In::shared)
       return fmt::format("<{} on the host>[0:{}]", plan_.job.bound[at.index].name, at.bytes);
-    const std::string name =
-        at.in == Place::In::scratch ? "<" + plan_.scratch[at.index].name + ">" : operand(at.index);
+    const std::string name = at.in == Place::In::scratch ? "<" + plan_.scratch[at.index].name + ">"
+                             : at.in == Place::In::spare ? "<the other side, on the host>"
+                                                         : operand(at.index);
     return fmt::format("{}[{}:{}]", name, at.offset, at.offset + at.bytes);
   }
 
   [[nodiscard]] std::string line(const step::Move& move) const {
-    const char* verb = move.from.in == Place::In::host ? "upload"
-                       : move.to.in == Place::In::host ? "download"
-                                                       : "copy";
+    const char* verb = move.from.is_on_host() ? "upload"
+                       : move.to.is_on_host() ? "download"
+                                              : "copy";
     return fmt::format("{} {} to {}", verb, place(move.from), place(move.to));
   }
   [[nodiscard]] std::string line(const step::Zero& zero) const {

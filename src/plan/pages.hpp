@@ -16,8 +16,10 @@ struct Paging {
   u32 pages = 1;
   /// A page holds 2^shift elements. It does not matter if there is one page.
   u32 shift = 0;
-  /// The position of element 0 in the first page. Negative for a window that starts after it.
+  /// The position of element 0 in the first page.
   i64 offset = 0;
+  /// Of a streamed array, the most that a window has.
+  u32 runs = 0;
   bool split_header = false;
   /// With page tables, all of its pages count as one, and this tells the rest.
   passes::Addressing addressing{};

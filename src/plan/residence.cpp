@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/streaming.hpp"
+#include "plan/addressing.hpp"
 
 namespace quire::plan {
 
@@ -53,11 +53,11 @@ Residence in_scratch(const Program& program, const Capabilities& device, Plan& p
   if (!has_pages) return residence;
 
   const u64 stride = resource.array->stride;
-  if (plan.placement.homes[r].kind == Home::Kind::streamed) {
-    const u64 elements =
-        window_elements(reach_of(program, plan.job, plan.placement.homes, r).value(), bound.length,
-                        plan.placement.window_groups);
-    residence.pages.push_back(add_scratch(plan, bound.name + "'s window", elements * stride));
+  if (plan.homes[r].kind == Home::Kind::streamed) {
+    const WindowSize& size = plan.trip.value().windows[r];
+    residence.pages.push_back(add_scratch(plan, bound.name + "'s window", size.elements * stride));
+    if (size.margin > 0)
+      residence.margin = add_scratch(plan, bound.name + "'s margin", size.margin * stride);
     residence.parts.push_back(origin_of(bound).part(resource.header_bytes, bound.length * stride));
     return residence;
   }
@@ -103,7 +103,7 @@ std::vector<Residence> settle_resources(const Program& program, const Capabiliti
   for (u32 r = 0; r < residences.size(); ++r) {
     const Resource& resource = program.resources()[r];
     const Job::Bound& bound = plan.job.bound[r];
-    const Home& home = plan.placement.homes[r];
+    const Home& home = plan.homes[r];
     plan.pagings.push_back(paging_at(program, plan.job, r, home, device));
     if (home.kind == Home::Kind::in_place && device.page_tables) {
       residences[r] = in_one_piece(origin_of(bound), extent_of(program, plan.job, r));
@@ -116,7 +116,10 @@ std::vector<Residence> settle_resources(const Program& program, const Capabiliti
       plan.immediates.push_back(origin_of(bound));
     } else if (!home.shares) {
       residences[r] = in_scratch(program, device, plan, r);
+      plan.scratch.back().is_spilled = home.kind == Home::Kind::spilled;
     }
+    if (home.kind == Home::Kind::streamed)
+      plan.pagings[r].runs = plan.trip.value().windows[home.shares.value_or(r)].runs;
   }
   return residences;
 }

@@ -13,6 +13,8 @@ struct Residence {
   /// window.
   Place whole{};
   std::vector<Place> pages{};
+  /// What a streamed array's margins pass through.
+  Place margin{};
 };
 
 /// The bound bytes, where the user has them.

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 
+#include "plan/caravan.hpp"
+#include "plan/dispatches.hpp"
+#include "plan/placement.hpp"
+#include "plan/streaming.hpp"
 #include "plan/warnings.hpp"
-#include "plan/window.hpp"
 
 namespace quire::plan {
 
@@ -27,28 +30,32 @@ u32 intern(std::vector<T>& items, T item) {
 
 class StepWriter {
  public:
-  StepWriter(const Program& program, const Capabilities& device, const Tuning& tuning, Plan& plan)
+  StepWriter(const Program& program, const Capabilities& device, const Tuning& tuning, Reach& reach,
+             Plan& plan)
       : program_(program),
         device_(device),
         tuning_(tuning),
+        reach_(reach),
         plan_(plan),
         job_(plan.job),
-        homes_(plan.placement.homes),
-        residences_(settle_resources(program, device, plan)) {
+        homes_(plan.homes),
+        residences_(settle_resources(program, device, plan)),
+        swapped_pagings_(plan.pagings) {
+    if (job_.ping_pong)
+      std::swap(swapped_pagings_[job_.ping_pong->first], swapped_pagings_[job_.ping_pong->second]);
     if (job_.checked) fault_ = add_scratch(plan, "the fault", sizeof(passes::Fault));
     if (!job_.groups) count_ = add_scratch(plan, "the count", 16);
   }
 
   void run() {
     load();
-    passes();
+    rounds();
     end_ping_pong();
     give_back(plan_.write_back, true);
     finish();
   }
 
  private:
-  [[nodiscard]] bool streams() const { return plan_.placement.window_groups != 0; }
   [[nodiscard]] bool is_copied(u32 r) const {
     return !homes_[r].shares && homes_[r].kind != Home::Kind::in_place &&
            homes_[r].kind != Home::Kind::immediate;
@@ -77,40 +84,29 @@ class StepWriter {
     if (job_.checked) plan_.load.emplace_back(step::Zero{fault_});
   }
 
-  void passes() {
-    Steps first = pass(0);
-    const bool all_alike = !streams() && std::ranges::all_of(homes_, [](const Home& home) {
-      return home.snapshot_of.empty();
-    });
-    if (all_alike || job_.passes == 1) {
-      plan_.cycle.push_back(std::move(first));
-    } else {
-      plan_.first_pass = std::move(first);
-      plan_.cycle.push_back(pass(2));
-    }
-    if (job_.ping_pong && job_.passes > 1) plan_.cycle.push_back(pass(1));
+  void rounds() {
+    const u32 count = plan_.rounds();
+    const auto has_snapshot = [](const Home& home) { return !home.snapshot_of.empty(); };
+    const u32 first = plan_.trip || std::ranges::any_of(homes_, has_snapshot) ? 1 : 0;
+    const u32 end = plan_.trip && count > 1 ? count - 1 : count;
+    if (first == 1) plan_.first_round = round(0);
+    plan_.cycle.resize(job_.ping_pong && plan_.passes_in(0) % 2 == 1 && count > 1 ? 2 : 1);
+    for (u32 n = first; n < end && n - first < plan_.cycle.size(); ++n)
+      plan_.cycle[n % plan_.cycle.size()] = round(n);
+    if (end < count) plan_.last_round = round(end);
   }
 
-  Steps pass(u32 number) {
+  Steps round(u32 number) {
     Steps steps;
     dispatches_ = 0;
+    groups_done_ = 0;
+    groups_in_round_ = job_.groups ? job_.grid().volume() * plan_.passes_in(number) : 1;
     for (u32 r = 0; r < homes_.size() && number > 0; ++r) {
       for (const u32 writer : homes_[r].snapshot_of)
         refresh(steps, job_.bound[r], residences_[r].parts, writer);
     }
     if (!job_.groups) fold_count(steps);
-    if (streams()) {
-      stream(steps, number == 0);
-    } else if (job_.ping_pong && number % 2 == 1) {
-      std::vector<Residence> residences = residences_;
-      std::vector<Paging> pagings = plan_.pagings;
-      const auto [from, to] = *job_.ping_pong;
-      std::swap(residences[from], residences[to]);
-      std::swap(pagings[from], pagings[to]);
-      dispatch(steps, residences, pagings, {});
-    } else {
-      dispatch(steps, residences_, plan_.pagings, {});
-    }
+    plan_.trip ? stream(steps, number) : dispatch(steps, number, job_.grid(), {});
     return steps;
   }
 
@@ -133,74 +129,61 @@ class StepWriter {
     steps.emplace_back(step::Fold{count, job_.count_unit});
   }
 
-  void stream(Steps& steps, bool first_pass) {
-    std::vector<Window> windows;
-    for (u32 r = 0; r < homes_.size(); ++r) {
-      if (homes_[r].kind == Home::Kind::streamed && !homes_[r].shares)
-        windows.emplace_back(program_, plan_, residences_[r], r, first_pass);
-    }
-    const u64 total = job_.groups.value()[0];
-    const u64 width = plan_.placement.window_groups;
-    check_dispatch_count(job_, divide_up(total, width));
-    std::vector<Paging> pagings = plan_.pagings;
-    const auto load = [&](bool written, u64 first) {
-      for (Window& window : windows) {
-        if (job_.bound[window.resource()].written != written || first >= total) continue;
-        window.load(steps, {first, std::min(first + width, total)});
-        for (u32 r = 0; r < homes_.size(); ++r) {
-          if (homes_[r].shares.value_or(r) == window.resource())
-            pagings[r].offset = -static_cast<i64>(window.first());
-        }
-      }
-    };
-
-    load(false, 0);
-    for (u64 first = 0; first < total; first += width) {
-      load(true, first);
-      dispatch(steps, residences_, pagings, {first, first + width});
-      // Before these results can overwrite a margin that the next window reads.
-      load(false, first + width);
-      for (Window& window : windows) {
-        if (job_.bound[window.resource()].written) window.store(steps);
+  void stream(Steps& steps, u32 round) {
+    Caravan caravan(program_, plan_, residences_, round);
+    const std::vector<Stop>& stops = plan_.trip.value().stops;
+    for (std::size_t n = 0; n < stops.size() && (round == 0 || !stops[n].visits.empty()); ++n) {
+      caravan.arrive(steps, n);
+      for (const auto& [pass, box] : stops[n].visits) {
+        if (pass < plan_.passes_in(round))
+          dispatch(steps, plan_.passes_before(round) + pass, box, stops[n].held);
       }
     }
-    for (Window& window : windows) window.define_up_to(steps, u32_max);
+    caravan.finish(steps);
   }
 
-  void dispatch(Steps& steps, const std::vector<Residence>& residences,
-                const std::vector<Paging>& pagings, GroupRange range) {
-    Cut cut = cut_grid(program_, job_, homes_, pagings, device_, tuning_, range);
-    check_dispatch_count(job_, dispatches_ += cut.dispatches.size());
+  void dispatch(Steps& steps, u32 pass, const Box& box, std::span<const IntervalSet> windows) {
+    const bool is_swapped = job_.ping_pong && pass % 2 == 1;
+    std::optional<Cutter>& cutter = cutters_[is_swapped ? 1 : 0];
+    if (!cutter) {
+      cutter.emplace(program_, job_, homes_, is_swapped ? swapped_pagings_ : plan_.pagings, device_,
+                     tuning_, reach_);
+    }
+    Cut cut = cutter->cut(box, windows);
+    check_dispatch_count(job_, (dispatches_ += cut.dispatches.size()) / plan_.passes_in(0));
     const auto [x, y, z] = program_.entry_point().workgroup_size;
     const u64 block_threads = u64{x} * y * z * cut.general.merge * cut.general.repeats;
     const Dispatch* last = nullptr;
     u32 bindings = 0;
     for (Dispatch& next : cut.dispatches) {
-      if (last == nullptr || next.interior != last->interior ||
-          next.first_pages != last->first_pages) {
-        bindings = bind(cut.shape(next), next, residences);
-      }
+      if (last == nullptr || next.interior != last->interior || next.pages != last->pages)
+        bindings = bind(cut.shape(next), next, is_swapped);
       last = &next;
       const auto [columns, rows, layers] = next.blocks;
-      steps.emplace_back(step::Dispatch{
-          bindings, job_.groups ? std::optional(next.blocks) : std::nullopt,
-          std::move(next.parameters), block_threads * columns * rows * layers, next.reached});
+      groups_done_ += next.groups;
+      steps.emplace_back(
+          step::Dispatch{bindings, job_.groups ? std::optional(next.blocks) : std::nullopt,
+                         std::move(next.parameters), block_threads * columns * rows * layers,
+                         std::min(groups_done_ / groups_in_round_, 1.0)});
     }
   }
 
-  u32 bind(const passes::Shape& shape, const Dispatch& dispatch,
-           const std::vector<Residence>& residences) {
+  u32 bind(const passes::Shape& shape, const Dispatch& dispatch, bool is_swapped) {
     using Role = passes::Slot::Role;
     Bindings bindings{intern(plan_.shaders, shape), {}};
     const auto place_for = [&](const passes::Slot& slot) -> Place {
+      const auto residence = [&]() -> const Residence& {
+        return residences_[is_swapped ? job_.partner_of(slot.resource) : slot.resource];
+      };
       switch (slot.role) {
         case Role::parameters: return {Place::In::immediates, 0, 0, 4 * dispatch.parameters.size()};
         case Role::indirect_count: return {Place::In::folded, 0, 0, 16};
         case Role::fault: return fault_;
-        case Role::whole: return residences[slot.resource].whole;
+        case Role::whole: return residence().whole;
         case Role::page: break;
       }
-      return residences[slot.resource].pages[dispatch.first_pages[slot.resource] + slot.page];
+      return residence()
+          .pages[static_cast<std::size_t>(dispatch.pages[slot.resource].at(slot.page))];
     };
     for (const passes::Slot& slot : program_.slots(shape))
       bindings.places.push_back(place_for(slot));
@@ -254,25 +237,36 @@ class StepWriter {
   const Program& program_;
   const Capabilities& device_;
   const Tuning& tuning_;
+  Reach& reach_;
   Plan& plan_;
   const Job& job_;
   const std::vector<Home>& homes_;
   std::vector<Residence> residences_;
+  std::vector<Paging> swapped_pagings_;
+  /// For even passes, and for the odd ones of a ping-pong.
+  std::array<std::optional<Cutter>, 2> cutters_;
   Place fault_;
   Place count_;
-  /// In the pass in hand.
+  /// In the round in hand.
   u64 dispatches_ = 0;
+  double groups_done_ = 0;
+  double groups_in_round_ = 1;
 };
 
 }  // namespace
 
 Plan plan_job(const Program& program, const Request& request, const Capabilities& device,
               u64 free_bytes, const Forced& forced) {
-  Plan plan{check_job(program, request, device), {}};
-  plan.placement = place(program, plan.job, device, free_bytes, forced);
-  const Tuning tuning = forced.tuning.value_or(tune(program, plan.job, device));
-  StepWriter(program, device, tuning, plan).run();
-  plan.warnings = warnings_for(plan.job, plan.placement);
+  Plan plan{check_job(program, request, device)};
+  const Job& job = plan.job;
+  plan.homes = place(program, job, device);
+  Reach reach(program, job, plan.homes);
+  plan.trip = choose_streams(program, job, device, free_bytes, forced, reach, plan.homes);
+  if (!plan.trip) spare_copies(program, job, device, plan.homes);
+  const Tuning tuning = forced.tuning.value_or(tune(program, job, device));
+  StepWriter(program, device, tuning, reach, plan).run();
+  plan.assumptions = reach.assumptions();
+  plan.warnings = warnings_for(plan);
   return plan;
 }
 

@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "plan/placement.hpp"
+#include "plan/pages.hpp"
+#include "plan/trip.hpp"
+#include "plan/tuning.hpp"
 
 namespace quire::plan {
 
@@ -16,10 +18,12 @@ struct Place {
   enum class In : std::uint8_t {
     /// An operand's host memory, counted from its start.
     host,
+    /// Host memory that is the job's alone. It starts undefined.
+    spare,
     /// An operand's device array, counted from the start of the whole array.
     array,
     scratch,
-    /// Host memory that is the job's alone, and that its kernel uses directly.
+    /// A little host memory that is lent to the job, and that its kernel uses directly.
     shared,
     /// What travels with a dispatch.
     immediates,
@@ -33,6 +37,7 @@ struct Place {
   u64 offset = 0;
   u64 bytes = 0;
 
+  [[nodiscard]] bool is_on_host() const { return in == In::host || in == In::spare; }
   [[nodiscard]] Place part(u64 skipped, u64 count) const {
     return {in, index, offset + skipped, count};
   }
@@ -46,6 +51,8 @@ struct Scratch {
   u64 page_bytes = 0;
   /// The rest is there only to be bound, and may be overwritten.
   u64 used_bytes = 0;
+  /// Whether it is in host memory after all, which the memory limit does not count.
+  bool is_spilled = false;
 };
 
 /// A shader, and what is bound to each of its slots.
@@ -84,7 +91,7 @@ struct Dispatch {
   std::optional<std::array<u32, 3>> blocks;
   std::vector<u32> parameters;
   u64 threads = 0;
-  /// The fraction of its pass that is done once it is.
+  /// The fraction of its round that is done once it is.
   double reached = 1;
 };
 /// Fails the job if a checked shader has left a fault here.
@@ -106,21 +113,28 @@ struct Warning {
 
 struct Plan {
   Job job;
-  Placement placement;
-  /// For each resource, before ping-pong swaps any.
+  /// These two are by resource, before ping-pong swaps any.
+  std::vector<Home> homes{};
   std::vector<Paging> pagings{};
+  /// If anything is streamed.
+  std::optional<Trip> trip{};
+  /// It is right only while these hold.
+  std::vector<Assumption> assumptions{};
 
   std::vector<Scratch> scratch{};
   u64 shared_bytes = 0;
+  u64 spare_bytes = 0;
   std::vector<passes::Shape> shaders{};
   std::vector<Bindings> bindings{};
   /// The uniforms that follow each dispatch's parameters.
   std::vector<Place> immediates{};
 
   Steps load{};
-  /// Pass n is `cycle[n % cycle.size()]`, unless it is the first and that is different.
-  std::optional<Steps> first_pass{};
+  /// A round is one pass, or all those of a trip. Round n is `cycle[n % cycle.size()]`, unless it
+  /// is the first or the last and that is different.
+  std::optional<Steps> first_round{};
   std::vector<Steps> cycle{};
+  std::optional<Steps> last_round{};
   /// Brings the result of ping-pong to where it belongs. A job that is stopped has no result.
   Steps after_passes{};
   /// Once `load` is done these run even if the job is stopped, since a device array must hold what
@@ -131,13 +145,22 @@ struct Plan {
 
   std::vector<Warning> warnings{};
 
-  [[nodiscard]] const Steps& pass(u32 n) const {
-    return n == 0 && first_pass ? *first_pass : cycle[n % cycle.size()];
+  [[nodiscard]] u32 passes_before(u32 round) const {
+    return static_cast<u32>(
+        std::min<u64>(u64{round} * (trip ? trip->route.passes : 1), job.passes));
+  }
+  [[nodiscard]] u32 passes_in(u32 round) const {
+    return passes_before(round + 1) - passes_before(round);
+  }
+  [[nodiscard]] u32 rounds() const { return static_cast<u32>(divide_up(job.passes, passes_in(0))); }
+  [[nodiscard]] const Steps& round(u32 n) const {
+    if (n == 0 && first_round) return *first_round;
+    return last_round && n + 1 == rounds() ? *last_round : cycle[n % cycle.size()];
   }
 };
 
 /// Throws if the request breaks a rule, or the device cannot take it. `free_bytes` is what the
-/// memory limit leaves.
+/// memory limit leaves. It may throw `SummariesWanted`.
 Plan plan_job(const Program& program, const Request& request, const Capabilities& device,
               u64 free_bytes, const Forced& forced = {});
 

@@ -1,176 +1,269 @@
 #include "plan/streaming.hpp"
 
-#include <algorithm>
-#include <bit>
+#include "plan/dispatches.hpp"
+#include "plan/routes.hpp"
 
 namespace quire::plan {
 
 namespace {
 
-using analysis::Linear;
-
-/// Windows that fill the staging ring are enough to keep the link busy.
-constexpr u64 ideal_window_bytes = 96 * mebibyte;
 constexpr u64 worth_streaming_bytes = 4 * ideal_window_bytes;
+
+/// What a stream may cost, before its array is better off in one place.
+struct Thrift {
+  /// How often a trip may move the array over.
+  double most_moves;
+  /// Its stops, for each that full windows would take.
+  double most_stops;
+  /// The part of the array that one workgroup may reach.
+  double widest_reach;
+};
+constexpr Thrift for_speed{1.5, 16, 0.5};
+constexpr Thrift for_room{4, 16, 0.5};
+constexpr Thrift at_any_cost{most_dispatches, most_dispatches, 1};
 
 class StreamChooser {
  public:
   StreamChooser(const Program& program, const Job& job, const Capabilities& device, u64 free_bytes,
-                const std::vector<Home>& homes)
+                Reach& reach, const std::vector<Home>& homes)
       : program_(program),
         job_(job),
         device_(device),
         free_bytes_(free_bytes),
+        reach_(reach),
         homes_(homes),
-        reaches_(homes.size()),
-        obstacles_(homes.size()) {
-    for (u32 r = 0; r < homes.size(); ++r) {
-      if (takes_memory(r)) obstacles_[r] = find_obstacle(r);
-    }
-  }
+        streamed_(homes.size()),
+        spilled_(homes.size()),
+        obstacles_(homes.size()) {}
 
-  /// Workgroups in a window, or 0 for no streaming.
-  u32 choose(std::optional<u32> forced_groups) {
-    const bool must = resident_bytes(false) > free_bytes_;
+  std::optional<Trip> choose(std::optional<u32> forced_groups) {
+    const u64 all_bytes = resident_bytes();
+    const bool must = all_bytes > free_bytes_;
     // A checked job that fails must leave host memory as it was.
-    const bool pays = job_.passes == 1 && !job_.checked &&
-                      resident_bytes(false) - resident_bytes(true) > worth_streaming_bytes;
-    const u64 most = forced_groups.value_or(pays ? u32_max : 0);
-    if (!must && most == 0) return 0;
-    u32 groups = 0;
-    do {
-      groups = largest_window(most != 0 ? most : u32_max);
-    } while (groups != 0 && keep_overtaken_reader(groups));
-    if (groups == 0 && must) refuse();
-    return groups;
+    const bool may_pay = job_.passes == 1 && !job_.checked && all_bytes > worth_streaming_bytes;
+    const bool is_forced = forced_groups.value_or(0) > 0;
+    if (!must && !is_forced && (forced_groups || !may_pay)) return {};
+    reach_.look_at_values();
+    if (is_forced) most_groups_ = *forced_groups;
+
+    if (attempt(is_forced ? at_any_cost
+                : must    ? for_room
+                          : for_speed,
+                false) &&
+        (must || is_forced || all_bytes - resident_bytes() > worth_streaming_bytes)) {
+      return std::move(trip_);
+    }
+    if (!must) {
+      streamed_.assign(homes_.size(), false);
+      return {};
+    }
+    reach_.ask_for_summaries();
+    if (!(device_.spill_bytes > 0 && attempt(for_room, true)) && !attempt(at_any_cost, false))
+      refuse();
+    return std::move(trip_);
   }
 
-  [[nodiscard]] bool streams(u32 r) const { return reaches_[r].has_value(); }
+  void settle(u32 r, Home& home) const {
+    const u32 owner = home.shares.value_or(r);
+    if (streamed_[owner]) home.kind = Home::Kind::streamed;
+    if (!spilled_[owner]) return;
+    home.kind = Home::Kind::spilled;
+    home.obstacle = obstacles_[owner];
+  }
 
  private:
   [[nodiscard]] bool takes_memory(u32 r) const {
     return homes_[r].kind == Home::Kind::temporary && !homes_[r].shares;
   }
-
+  [[nodiscard]] bool is_resident(u32 r) const {
+    return takes_memory(r) && !streamed_[r] && !spilled_[r];
+  }
+  [[nodiscard]] bool has_streams() const { return std::ranges::count(streamed_, true) > 0; }
   [[nodiscard]] u64 stride(u32 r) const { return program_.resources()[r].array->stride; }
 
-  std::string find_obstacle(u32 r) {
-    if (job_.bound[r].on_device())
-      return fmt::format("it is a copy of a device array, since {}", homes_[r].reason);
-    if (job_.ping_pong) return "ping-pong keeps its arrays on the device";
-    const auto reach =
-        program_.resources()[r].array ? reach_of(program_, job_, homes_, r) : std::nullopt;
-    if (!reach || reach->per_group == 0 || job_.bound[r].length == 0)
-      return why_not_windowed(program_, job_, r);
-    reaches_[r] = reach;
-    return "";
-  }
-
-  [[nodiscard]] u64 resident_bytes(bool streaming) const {
-    u64 bytes = job_.checked ? binding_alignment : 0;
+  [[nodiscard]] u64 resident_bytes() const {
+    u64 bytes = (job_.checked ? binding_alignment : 0) + (job_.groups ? 0 : binding_alignment);
     for (u32 r = 0; r < homes_.size(); ++r) {
       if (!takes_memory(r)) continue;
       const Resource& resource = program_.resources()[r];
-      // A window that starts or ends within a word is patched in through a buffer of its own.
-      if (streaming && streams(r) && stride(r) % 4 != 0) bytes += binding_alignment;
+      // What starts or ends within a word is patched in through a buffer of its own.
+      if (streamed_[r] && stride(r) % 4 != 0) bytes += binding_alignment;
       if (resource.header_bytes > 0) bytes += buffer_bytes_for(resource.type->bytes);
-      if (!streaming || !streams(r)) bytes += buffer_bytes_for(job_.bound[r].bytes);
+      if (is_resident(r)) bytes += buffer_bytes_for(job_.bound[r].bytes);
     }
     return bytes;
   }
 
-  /// A power of two, so that windows end where blocks and pages do.
-  [[nodiscard]] u32 largest_window(u64 most_groups) const {
-    if (!job_.groups || resident_bytes(true) >= free_bytes_) return 0;
-    const u64 room = free_bytes_ - resident_bytes(true);
-    for (u64 groups = std::min(std::bit_ceil(u64{(*job_.groups)[0]}), std::bit_floor(most_groups));
-         groups > 0; groups /= 2) {
-      u64 total = 0;
-      u64 largest = 0;
-      for (u32 r = 0; r < homes_.size(); ++r) {
-        if (!streams(r)) continue;
-        const u64 bytes = window_elements(*reaches_[r], job_.bound[r].length, groups) * stride(r);
-        total += buffer_bytes_for(bytes);
-        largest = std::max(largest, bytes);
-      }
-      if (total == 0) return 0;
-      const bool small_enough = groups == 1 || total <= ideal_window_bytes + mebibyte;
-      if (small_enough && total <= room && largest <= device_.page_bytes)
-        return static_cast<u32>(groups);
-    }
-    return 0;
+  [[nodiscard]] u64 bytes_of(const std::vector<bool>& chosen) const {
+    u64 bytes = 0;
+    for (u32 r = 0; r < homes_.size(); ++r) bytes += chosen[r] ? job_.bound[r].bytes : 0;
+    return bytes;
   }
 
-  /// A reader is uploaded one window ahead of the results that overwrite it. One that looks further
-  /// back than that stays resident.
-  bool keep_overtaken_reader(u32 groups) {
+  /// Starts from all that could stream, and holds back one array after another until the rest do.
+  bool attempt(const Thrift& thrift, bool may_spill) {
+    trip_.reset();
+    spilled_.assign(homes_.size(), false);
+    for (u32 r = 0; r < homes_.size(); ++r) streamed_[r] = takes_memory(r);
     for (u32 r = 0; r < homes_.size(); ++r) {
-      for (const u32 w : homes_[r].snapshot_of) {
-        if (!streams(r) || !streams(w)) continue;
-        const Linear& read = *reaches_[r];
-        const Linear& write = *reaches_[w];
-        const auto byte = [&](u32 x, i64 index) {
-          return static_cast<i64>(job_.bound[x].address + program_.resources()[x].header_bytes) +
-                 index * static_cast<i64>(stride(x));
-        };
-        if (stride(r) == stride(w) && read.per_group == write.per_group &&
-            byte(r, read.per_group * (groups + 1) + read.low) >=
-                byte(w, std::max(write.high + 1, write.per_group + write.low))) {
-          continue;
-        }
-        reaches_[r].reset();
-        obstacles_[r] = fmt::format("'{}' would overwrite it too early", job_.bound[w].name);
+      if (!streamed_[r]) continue;
+      if (std::string why = obstacle_to(r, thrift); !why.empty()) hold_back(r, std::move(why));
+    }
+    for (;;) {
+      if (may_spill) spill();
+      if (resident_bytes() > free_bytes_ || bytes_of(spilled_) > device_.spill_bytes) return false;
+      if (!has_streams()) return true;
+      Router router(program_, job_, homes_, streamed_, reach_);
+      FoundTrip found = find_trip(program_, job_, router, room_for(thrift));
+      if (!found.trip) {
+        hold_back(found.culprit, too_wide(found.culprit, found.where));
+      } else if (!hold_back_overtaken(*found.trip) && !hold_back_wasteful(*found.trip, thrift)) {
+        trip_ = std::move(found.trip);
         return true;
       }
     }
+  }
+
+  std::string obstacle_to(u32 r, const Thrift& thrift) {
+    if (job_.bound[r].on_device())
+      return fmt::format("it is a copy of a device array, since {}", homes_[r].reason);
+    if (!program_.resources()[r].array) return "it has a fixed size";
+    if (!job_.groups) return "the grid's size is known only on the device";
+    if (const Job::Bound& partner = job_.bound[job_.partner_of(r)]; partner.on_device())
+      return fmt::format("it trades places with '{}', a device array", partner.name);
+    const Box middle = middle_of(job_.grid());
+    const auto reached = static_cast<double>(reach_.at(middle)[r].elements.count());
+    return reached < thrift.widest_reach * job_.bound[r].length ? ""
+                                                                : reach_.widest_access(r, middle);
+  }
+
+  std::string too_wide(u32 r, const Box& workgroup) {
+    return fmt::format("no windows fit in {}, as {}",
+                       readable_bytes(free_bytes_ - resident_bytes()),
+                       reach_.widest_access(r, workgroup));
+  }
+
+  void hold_back(u32 r, std::string why) {
+    const u32 partner = job_.partner_of(r);
+    obstacles_[partner] =
+        fmt::format("it trades places with '{}', which cannot: {}", job_.bound[r].name, why);
+    obstacles_[r] = std::move(why);
+    streamed_[r] = streamed_[partner] = false;
+  }
+
+  /// The largest first, until the rest leave some room for windows.
+  void spill() {
+    const auto size = [&](u32 r) { return is_resident(r) ? job_.bound[r].bytes : 0; };
+    while (resident_bytes() > free_bytes_ - (has_streams() ? free_bytes_ / 8 : 0)) {
+      u32 largest = 0;
+      for (u32 r = 1; r < homes_.size(); ++r) largest = size(r) > size(largest) ? r : largest;
+      if (homes_.empty() || size(largest) == 0) return;
+      spilled_[largest] = true;
+    }
+  }
+
+  [[nodiscard]] Room room_for(const Thrift& thrift) const {
+    const u64 bytes = free_bytes_ - resident_bytes();
+    const u64 full_bytes =
+        std::max<u64>(std::min({bytes, ideal_window_bytes, device_.page_bytes}), 1);
+    const auto full_stops = static_cast<double>(divide_up(bytes_of(streamed_), full_bytes));
+    return {bytes, device_.page_bytes,
+            std::min<double>(thrift.most_stops * full_stops, most_dispatches), most_groups_};
+  }
+
+  /// In host memory.
+  [[nodiscard]] IntervalSet addresses_of(u32 r, const IntervalSet& elements) const {
+    const auto start =
+        static_cast<i64>(job_.bound[r].address + program_.resources()[r].header_bytes);
+    const auto step = static_cast<i64>(stride(r));
+    std::vector<Interval> bytes;
+    for (const auto [low, high] : elements)
+      bytes.push_back({start + low * step, start + (high + 1) * step - 1});
+    return IntervalSet(std::move(bytes));
+  }
+
+  /// A reader is uploaded one stop ahead of the results that overwrite it. One that looks further
+  /// back than that cannot stream.
+  bool hold_back_overtaken(const Trip& trip) {
+    for (u32 r = 0; r < homes_.size(); ++r) {
+      for (const u32 w : homes_[r].snapshot_of) {
+        IntervalSet overwritten;
+        for (std::size_t n = 2; n < trip.stops.size() && streamed_[r] && streamed_[w]; ++n) {
+          overwritten |= addresses_of(w, trip.stops[n - 2].held[w]);
+          if ((overwritten & addresses_of(r, trip.stops[n].held[r])).empty()) continue;
+          hold_back(r, fmt::format("'{}' would overwrite it too early", job_.bound[w].name));
+          return true;
+        }
+      }
+    }
     return false;
+  }
+
+  bool hold_back_wasteful(const Trip& trip, const Thrift& thrift) {
+    u32 worst = 0;
+    double most_moves = 0;
+    for (u32 r = 0; r < homes_.size(); ++r) {
+      u64 moved = 0;
+      for (std::size_t n = 0; n < trip.stops.size() && streamed_[r]; ++n) {
+        const IntervalSet& held = trip.stops[n].held[r];
+        moved += held.count();
+        if (n > 0) moved -= kept_between(trip.stops[n - 1].held[r], held, trip.windows[r]).count();
+      }
+      const double moves = static_cast<double>(moved) / std::max(job_.bound[r].length, 1U);
+      if (moves > most_moves) std::tie(worst, most_moves) = std::pair(r, moves);
+    }
+    if (most_moves <= thrift.most_moves) return false;
+    hold_back(worst, fmt::format("its windows would move it {:.0f} times over, as {}", most_moves,
+                                 reach_.widest_access(worst, middle_of(job_.grid()))));
+    return true;
   }
 
   [[noreturn]] void refuse() const {
     std::string reasons;
     for (u32 r = 0; r < homes_.size(); ++r) {
       if (!takes_memory(r)) continue;
-      reasons += fmt::format(
-          "\n  '{}' ({}) {}", job_.bound[r].name, readable_bytes(job_.bound[r].bytes),
-          streams(r)
-              ? fmt::format("can stream, in windows of at least {}",
-                            readable_bytes(window_elements(*reaches_[r], job_.bound[r].length, 1) *
-                                           stride(r)))
-              : "cannot stream: " + obstacles_[r]);
+      reasons +=
+          fmt::format("\n  '{}' ({}) {}", job_.bound[r].name, readable_bytes(job_.bound[r].bytes),
+                      streamed_[r] ? "can stream" : "cannot stream: " + obstacles_[r]);
     }
-    fail(Error::Kind::memory,
-         "the job needs more device memory than the {} that the memory limit leaves:{}",
-         readable_bytes(free_bytes_), reasons);
+    const std::string spilling = device_.dialect == Dialect::spirv
+                                     ? fmt::format("Only {} may be left in host memory instead.",
+                                                   readable_bytes(device_.spill_bytes))
+                                     : "The Vulkan backend would leave it in host memory.";
+    fail(
+        Error::Kind::memory,
+        "the job needs more device memory than the {} that the memory limit leaves:{}\nWhat cannot "
+        "stream needs {}, or indices that keep each workgroup to a small part of it. {}",
+        readable_bytes(free_bytes_), reasons, readable_bytes(resident_bytes()), spilling);
   }
 
   const Program& program_;
   const Job& job_;
   const Capabilities& device_;
   u64 free_bytes_;
+  Reach& reach_;
   const std::vector<Home>& homes_;
-  std::vector<std::optional<Linear>> reaches_;
+  double most_groups_ = std::numeric_limits<double>::infinity();
+  /// These three are by resource.
+  std::vector<bool> streamed_;
+  std::vector<bool> spilled_;
   std::vector<std::string> obstacles_;
+  std::optional<Trip> trip_;
 };
 
 }  // namespace
 
-void choose_streams(const Program& program, const Job& job, const Capabilities& device,
-                    u64 free_bytes, const Forced& forced, Placement& placement) {
+std::optional<Trip> choose_streams(const Program& program, const Job& job,
+                                   const Capabilities& device, u64 free_bytes, const Forced& forced,
+                                   Reach& reach, std::vector<Home>& homes) {
   u64 most_needed = 0;
   for (const Job::Bound& bound : job.bound) most_needed += 2 * buffer_bytes_for(bound.bytes);
-  if (most_needed < std::min(free_bytes, worth_streaming_bytes) && !forced.window_groups) return;
+  if (most_needed < std::min(free_bytes, worth_streaming_bytes) && !forced.window_groups) return {};
 
-  StreamChooser chooser(program, job, device, free_bytes, placement.homes);
-  placement.window_groups = chooser.choose(forced.window_groups);
-  for (u32 r = 0; r < placement.homes.size() && placement.window_groups != 0; ++r) {
-    Home& home = placement.homes[r];
-    if (chooser.streams(home.shares.value_or(r))) home.kind = Home::Kind::streamed;
-  }
-}
-
-u64 window_elements(const Linear& reach, u32 length, u64 groups) {
-  const auto span = static_cast<u64>(reach.high - reach.low + 1);
-  return std::min<u64>(static_cast<u64>(reach.per_group) * (groups - 1) + span, length);
+  StreamChooser chooser(program, job, device, free_bytes, reach, homes);
+  std::optional trip = chooser.choose(forced.window_groups);
+  for (u32 r = 0; r < homes.size(); ++r) chooser.settle(r, homes[r]);
+  return trip;
 }
 
 }  // namespace quire::plan

@@ -37,7 +37,7 @@ Tuning tune(const Program& program, const Job& job, const Capabilities& device) 
   tuning.merge = std::clamp(block_threads / (x * y * z), 1U, std::bit_floor(most));
 
   const bool all_near = std::ranges::none_of(
-      program.facts().resources, [](const auto& facts) { return facts.free_access.has_value(); });
+      program.facts().resources, [](const auto& facts) { return facts.indexed && !facts.linear; });
   const bool has_records = std::ranges::any_of(program.resources(), [&](const Resource& resource) {
     return resource.array && resource.array->stride > tuning.preload_bytes;
   });

@@ -1,5 +1,5 @@
-// Choices that change a job's speed and never its answer. They are wishes: dispatches.cpp and
-// streaming.cpp grant as much of each as they can prove safe.
+// Choices that change a job's speed and never its answer. They are wishes: the rest of the plan
+// grants as much of each as they can prove safe.
 #pragma once
 
 #include <optional>

@@ -19,16 +19,24 @@ std::vector<Warning> warnings_for(const Program& program, const Capabilities& de
                        depth, device.branch_depth)}};
 }
 
-std::vector<Warning> warnings_for(const Job& job, const Placement& placement) {
+std::vector<Warning> warnings_for(const Plan& plan) {
+  const Job& job = plan.job;
   std::vector<Warning> warnings;
   for (std::size_t r = 0; r < job.bound.size(); ++r) {
     const Job::Bound& bound = job.bound[r];
-    if (placement.homes[r].reason != misaligned || bound.bytes < costly_copy_bytes) continue;
+    if (const Home& home = plan.homes[r]; home.kind == Home::Kind::spilled && !home.shares) {
+      warnings.push_back(
+          {"spill of " + bound.name,
+           fmt::format("'{}' ({}) does not fit on the device, so the kernel uses a copy in host "
+                       "memory, which is slow. It cannot stream: {}",
+                       bound.name, readable_bytes(bound.bytes), home.obstacle)});
+    }
+    if (plan.homes[r].reason != misaligned || bound.bytes < costly_copy_bytes) continue;
     warnings.push_back({"copy of " + bound.name,
                         fmt::format("'{}' ({}) is copied for each run, because {}", bound.name,
                                     readable_bytes(bound.bytes), misaligned)});
   }
-  if (job.checked && placement.window_groups != 0) {
+  if (job.checked && plan.trip) {
     warnings.push_back({"checked stream",
                         "this checked job does not fit in the memory limit and streams, so host "
                         "memory is written even if the check fails"});

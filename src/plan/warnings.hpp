@@ -6,6 +6,6 @@
 namespace quire::plan {
 
 std::vector<Warning> warnings_for(const Program& program, const Capabilities& device);
-std::vector<Warning> warnings_for(const Job& job, const Placement& placement);
+std::vector<Warning> warnings_for(const Plan& plan);
 
 }  // namespace quire::plan

@@ -1,46 +1,59 @@
 #include "plan/window.hpp"
 
-#include <algorithm>
-
 namespace quire::plan {
 
-Window::Window(const Program& program, const Plan& plan, const Residence& residence, u32 resource,
-               bool first_pass)
-    : resource_(resource),
-      length_(plan.job.bound[resource].length),
-      stride_(program.resources()[resource].array->stride),
-      reach_(reach_of(program, plan.job, plan.placement.homes, resource).value()),
-      host_(residence.parts.back()),
-      buffer_(residence.pages.front()),
-      defined_(first_pass && plan.job.bound[resource].kind == Binding::Kind::out ? 0 : length_) {}
-
-void Window::load(Steps& steps, GroupRange groups) {
-  std::tie(first_, end_) = elements_reached(reach_, length_, groups.first, groups.end);
-  define_up_to(steps, first_);
-  // Windows may overlap, and then this one starts with results of the last.
-  const u64 known = std::min(defined_, end_);
-  if (first_ < known)
-    steps.emplace_back(step::Move{on_host(first_, known), in_buffer(first_, known)});
-  if (known < end_) steps.emplace_back(step::Zero{in_buffer(known, end_)});
+Window::Window(const Residence& residence, u64 stride, const WindowSize& size,
+               const Backing& backing)
+    : buffer_(residence.pages.front()),
+      margin_(residence.margin),
+      stride_(stride),
+      size_(size),
+      backing_(backing) {
+  if (backing.is_new) unstored_ = {0, static_cast<i64>(backing.home.bytes / stride) - 1};
 }
 
-void Window::store(Steps& steps) {
-  if (first_ < end_) steps.emplace_back(step::Move{in_buffer(first_, end_), on_host(first_, end_)});
-  defined_ = std::max(defined_, end_);
+void Window::move_to(Steps& steps, const IntervalSet& next) {
+  if (next == held_) return;
+  const IntervalSet kept = kept_for(next);
+  // WebGPU cannot copy within one buffer.
+  for (const Interval part : kept)
+    steps.emplace_back(step::Move{place_in(buffer_, held_, part), place_in(margin_, kept, part)});
+  for (const Interval part : kept)
+    steps.emplace_back(step::Move{place_in(margin_, kept, part), place_in(buffer_, next, part)});
+  held_ = next;
+
+  const auto load = [&](const std::optional<Place>& from, const IntervalSet& elements) {
+    for (const Interval part : elements) {
+      const Place to = place_in(buffer_, held_, part);
+      if (from) {
+        steps.emplace_back(step::Move{place_on_host(*from, part), to});
+      } else {
+        steps.emplace_back(step::Zero{to});
+      }
+    }
+  };
+  load(backing_.home, next - kept - unstored_);
+  load(backing_.source, (next - kept) & unstored_);
 }
 
-void Window::define_up_to(Steps& steps, u64 end) {
-  end = std::min<u64>(end, length_);
-  if (end > defined_) steps.emplace_back(step::Zero{on_host(defined_, end)});
-  defined_ = std::max(defined_, end);
+void Window::store(Steps& steps, const IntervalSet& elements) {
+  for (const Interval part : elements)
+    steps.emplace_back(
+        step::Move{place_in(buffer_, held_, part), place_on_host(backing_.home, part)});
+  if (!unstored_.empty()) unstored_ = unstored_ - elements;
 }
 
-Place Window::on_host(u64 first, u64 end) const {
-  return host_.part(first * stride_, (end - first) * stride_);
+void Window::zero_the_rest(Steps& steps) {
+  for (const Interval part : std::exchange(unstored_, {}))
+    steps.emplace_back(step::Zero{place_on_host(backing_.home, part)});
 }
 
-Place Window::in_buffer(u64 first, u64 end) const {
-  return buffer_.part((first - first_) * stride_, (end - first) * stride_);
+Place Window::place_in(const Place& memory, const IntervalSet& layout, Interval part) const {
+  return memory.part(layout.count_below(part.low) * stride_, part.count() * stride_);
+}
+
+Place Window::place_on_host(const Place& memory, Interval part) const {
+  return memory.part(static_cast<u64>(part.low) * stride_, part.count() * stride_);
 }
 
 }  // namespace quire::plan

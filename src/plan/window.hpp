@@ -2,41 +2,52 @@
 // and the staging rings let the host fill and empty buffers while the device copies and computes.
 #pragma once
 
-#include "plan/dispatches.hpp"
 #include "plan/residence.hpp"
 
 namespace quire::plan {
 
-/// One streamed resource, through one pass.
+/// One streamed array, through one trip.
 class Window {
  public:
-  Window(const Program& program, const Plan& plan, const Residence& residence, u32 resource,
-         bool first_pass);
+  /// Where its elements are on the host.
+  struct Backing {
+    /// Those that have been stored, and all of them unless it `is_new`.
+    Place home;
+    bool is_new = false;
+    /// What the rest hold. Zeros, if there is nothing.
+    std::optional<Place> source{};
+  };
 
-  [[nodiscard]] u32 resource() const { return resource_; }
-  /// The element at the start of the buffer.
-  [[nodiscard]] u64 first() const { return first_; }
+  /// `residence` has its buffers.
+  Window(const Residence& residence, u64 stride, const WindowSize& size, const Backing& backing);
 
-  /// Moves on to what these workgroups reach.
-  void load(Steps& steps, GroupRange groups);
-  void store(Steps& steps);
-  /// Output that no window reaches is zero.
-  void define_up_to(Steps& steps, u64 end);
+  /// What the device would keep on moving to `next`.
+  [[nodiscard]] IntervalSet kept_for(const IntervalSet& next) const {
+    return kept_between(held_, next, size_);
+  }
+  [[nodiscard]] const IntervalSet& held() const { return held_; }
+  [[nodiscard]] const Place& home() const { return backing_.home; }
+
+  /// Drops what it does not keep, whether or not that was stored.
+  void move_to(Steps& steps, const IntervalSet& next);
+  /// Some of what it holds.
+  void store(Steps& steps, const IntervalSet& elements);
+  /// Output that no window has reached is zero.
+  void zero_the_rest(Steps& steps);
 
  private:
-  [[nodiscard]] Place on_host(u64 first, u64 end) const;
-  [[nodiscard]] Place in_buffer(u64 first, u64 end) const;
+  /// Of some elements, in memory that has those of `layout` end to end.
+  [[nodiscard]] Place place_in(const Place& memory, const IntervalSet& layout, Interval part) const;
+  [[nodiscard]] Place place_on_host(const Place& memory, Interval part) const;
 
-  u32 resource_;
-  u32 length_;
-  u64 stride_;
-  analysis::Linear reach_;
-  Place host_;
   Place buffer_;
-  /// The elements of host memory before this hold what the kernel is to see.
-  u64 defined_;
-  u64 first_ = 0;
-  u64 end_ = 0;
+  Place margin_;
+  u64 stride_;
+  WindowSize size_;
+  Backing backing_;
+  IntervalSet held_;
+  /// The elements that are not yet at home.
+  IntervalSet unstored_;
 };
 
 }  // namespace quire::plan

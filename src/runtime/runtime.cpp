@@ -5,6 +5,7 @@
 
 #include "embedded/fold.hpp"
 #include "embedded/long_loop.hpp"
+#include "embedded/summary.hpp"
 
 namespace quire::runtime {
 
@@ -35,6 +36,9 @@ Capabilities lowered(const backend::Backend& backend, const DeviceOptions& optio
     if (std::exchange(device.page_tables, false)) lower(device.bindings, Capabilities{}.bindings);
   }
   if (options.max_storage_buffers != 0 || options.page_bytes != 0) device.allocation_bytes = 0;
+  // Where the device's memory is the machine's, the two share what quire may take of that.
+  if (backend.description().adapter.kind != Adapter::Kind::discrete)
+    device.spill_bytes -= std::min(device.spill_bytes, memory_limit(backend, options));
   lower(device.immediates, backend::Dispatch::max_immediates);
   lower(device.uniform_bytes, 64 * kibibyte);
   lower(device.storage_bytes, 2 * gibibyte - 64 * kibibyte);
@@ -105,7 +109,8 @@ Runtime::Runtime(std::shared_ptr<backend::Backend> backend, const DeviceOptions&
               std::isfinite(options.timeout.count()) ? options.timeout : Seconds{},
               options.on_warning},
       pool(context, queue, memory_limit(*backend, options)),
-      folder(context, queue, embedded::fold) {
+      folder(context, queue, embedded::fold),
+      summarizer(context, queue, embedded::summary) {
   backend->on_failure([this](const std::string& reason) { context.scheduler.fail(reason); });
 }
 

@@ -39,6 +39,7 @@ struct Runtime {
   Transfers transfers{context, queue, pool, staging};
   /// Folds a grid that is on the device, into `control`.
   Utility folder;
+  Utility summarizer;
   /// For indirect counts and timestamps.
   std::shared_ptr<backend::Buffer> control;
 

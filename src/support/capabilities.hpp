@@ -58,6 +58,8 @@ struct Capabilities {
   u32 push_bytes = 0;
   /// The host memory that a job may have a kernel use directly, in place of copies.
   u64 shared_bytes = 0;
+  /// The same, for arrays that the device has no room for.
+  u64 spill_bytes = 0;
 
   /// About as many threads as the device runs at once. A smaller job has none to spare for merging.
   u64 resident_threads = u64{1} << 18;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include <quire/element.hpp>
@@ -13,6 +14,18 @@ namespace quire {
 inline std::span<std::byte> bytes_of(const HostArray& memory) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): an address is a number, since it may be JavaScript's
   return {reinterpret_cast<std::byte*>(memory.address), narrow<std::size_t>(memory.bytes)};
+}
+
+[[noreturn]] inline void refuse_host_memory(u64 bytes) {
+  fail(Error::Kind::memory, "out of host memory for a copy of {}", readable_bytes(bytes));
+}
+
+/// Zeros that cost nothing until they are touched.
+inline HostArray zeroed_memory(u64 bytes) {
+  const std::shared_ptr<void> memory(
+      bytes < SIZE_MAX ? std::calloc(static_cast<std::size_t>(bytes + 1), 1) : nullptr, std::free);
+  if (!memory) refuse_host_memory(bytes);
+  return {reinterpret_cast<std::uintptr_t>(memory.get()), bytes, {}, memory};
 }
 
 inline bool overlap(const HostArray& a, const HostArray& b) {

@@ -45,8 +45,10 @@ class VulkanBackend final : public Backend {
  public:
   explicit VulkanBackend(const Physical& physical)
       : session_(std::make_shared<Session>(physical)), description_(physical.description) {
-    description_.memory_bytes = is_discrete() ? std::max(spare_bytes(), least_memory_bytes)
-                                              : native::machine_memory_bytes() / 2;
+    const u64 host_bytes = native::machine_memory_bytes() / 2;
+    description_.memory_bytes =
+        is_discrete() ? std::max(spare_bytes(), least_memory_bytes) : host_bytes;
+    description_.capabilities.spill_bytes = host_bytes;
   }
 
   [[nodiscard]] const Description& description() const override { return description_; }

@@ -33,6 +33,6 @@ struct Call {
 /// device's clock before and after lands there.
 Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks);
 
-std::string explain(const Runtime& runtime, Call& call);
+Task<std::string> explain(Runtime& runtime, Call& call);
 
 }  // namespace quire::runtime

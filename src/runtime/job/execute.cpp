@@ -24,13 +24,14 @@ class Execution {
     u64 page_bytes = runtime_.context.capabilities.page_bytes;
     while (scratch_.size() < plan().scratch.size()) {
       const plan::Scratch& wanted = plan().scratch[scratch_.size()];
-      const bool fits =
-          co_await scratch_.emplace_back(wanted.page_bytes).try_reserve(runtime_, wanted.bytes);
+      const bool fits = co_await scratch_.emplace_back(wanted).try_reserve(runtime_, wanted.bytes);
       scratch_.back().set_bytes(wanted.used_bytes);
       if (fits) continue;
       page_bytes = std::min(page_bytes, wanted.bytes) / 4;
-      if (page_bytes < Storage::least_retry_bytes)
+      if (page_bytes < Storage::least_retry_bytes) {
+        if (wanted.is_spilled) refuse_host_memory(wanted.bytes);
         runtime_.pool.refuse(plan::buffer_bytes_for(wanted.bytes));
+      }
       scratch_.clear();
       prepared_ = co_await prepare_with_pages(runtime_, call_, page_bytes);
     }
@@ -38,6 +39,7 @@ class Execution {
 
   Task<> run() {
     if (plan().shared_bytes > 0) shared_ = co_await runtime_.staging.lend_shared();
+    if (plan().spare_bytes > 0) spare_ = zeroed_memory(plan().spare_bytes);
     bind();
     if (!plan().load.empty()) co_await perform(plan().load);
     std::exception_ptr interruption;
@@ -59,7 +61,8 @@ class Execution {
   [[nodiscard]] const plan::Plan& plan() const { return prepared_->plan; }
 
   [[nodiscard]] HostArray host(const Place& place) const {
-    return part_of(call_.arguments[place.index].host, place.offset, place.bytes);
+    return part_of(place.in == Place::In::spare ? spare_ : call_.arguments[place.index].host,
+                   place.offset, place.bytes);
   }
 
   [[nodiscard]] Region region(const Place& place) const {
@@ -85,7 +88,7 @@ class Execution {
   }
 
   Task<> passes() {
-    for (pass_ = 0; pass_ < plan().job.passes; ++pass_) co_await perform(plan().pass(pass_));
+    for (round_ = 0; round_ < plan().rounds(); ++round_) co_await perform(plan().round(round_));
     if (!plan().after_passes.empty()) co_await perform(plan().after_passes);
     co_await pace_.finish_job();
   }
@@ -101,16 +104,16 @@ class Execution {
       return runtime_.staging.put(*shared_, move.to.offset, host(move.from));
     if (move.from.in == Place::In::shared)
       return runtime_.staging.collect(shared_, move.from.offset, host(move.to));
-    if (move.from.in == Place::In::host) return transfers.upload(region(move.to), host(move.from));
-    if (move.to.in == Place::In::host) return transfers.download(region(move.from), host(move.to));
+    if (move.from.is_on_host()) return transfers.upload(region(move.to), host(move.from));
+    if (move.to.is_on_host()) return transfers.download(region(move.from), host(move.to));
     return transfers.copy(region(move.from), region(move.to));
   }
 
   Task<> perform(const step::Zero& zero) {
     if (zero.place.in == Place::In::shared)
       return runtime_.staging.put_zeros(*shared_, zero.place.offset, zero.place.bytes);
-    return zero.place.in == Place::In::host ? runtime_.transfers.zero(host(zero.place))
-                                            : runtime_.transfers.clear(region(zero.place));
+    return zero.place.is_on_host() ? runtime_.transfers.zero(host(zero.place))
+                                   : runtime_.transfers.clear(region(zero.place));
   }
 
   Task<> perform(const step::Pack& pack) {
@@ -149,7 +152,9 @@ class Execution {
     runtime_.queue.dispatch(std::move(command), std::span(immediates).first(count),
                             dispatch.threads);
     if (shared_) runtime_.staging.hold_until_done(shared_);
-    return pace_.dispatched((pass_ + dispatch.reached) / plan().job.passes);
+    return pace_.dispatched(
+        (plan().passes_before(round_) + dispatch.reached * plan().passes_in(round_)) /
+        plan().job.passes);
   }
 
   Task<> perform(const step::Check& check) {
@@ -175,9 +180,10 @@ class Execution {
   std::shared_ptr<Prepared> prepared_;
   std::vector<Storage> scratch_;
   Staging::Loan shared_;
+  HostArray spare_;
   Groups own_groups_;
   Groups* groups_ = nullptr;
-  u32 pass_ = 0;
+  u32 round_ = 0;
 };
 
 }  // namespace
@@ -187,7 +193,7 @@ Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks) {
   prepared.reserve(calls.size());
   u64 dispatches = 0;
   for (Call& call : calls) {
-    prepared.push_back(co_await prepare(runtime, call));
+    prepared.push_back(co_await prepare(runtime, call, prepared));
     dispatches += prepared.back()->dispatches;
   }
   Pace pace(runtime, calls, dispatches);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/job/summaries.hpp"
+
 namespace quire::runtime {
 
 namespace {
@@ -16,6 +18,7 @@ void describe(plan::Operand& operand, const Argument& argument) {
     operand.address = argument.host.address;
     operand.bytes = argument.host.bytes;
     operand.original = argument.repacking ? &argument.repacking->original() : nullptr;
+    if (operand.kind == Binding::Kind::uniform) operand.value = bytes_of(argument.host);
     return;
   }
   const Storage& storage = *argument.view.storage;
@@ -44,7 +47,8 @@ bool stands_apart(const plan::Operand& operand, const plan::Request& request) {
          });
 }
 
-/// All that a plan depends on, but for free memory. Empty for a job that is not worth keeping.
+/// All that a plan depends on, but for free memory and its assumptions. Empty for a job that is not
+/// worth keeping.
 std::string key_of(const plan::Request& request) {
   std::string key;
   key.reserve(256);
@@ -76,22 +80,37 @@ std::string key_of(const plan::Request& request) {
 }
 
 u64 count_dispatches(const plan::Plan& plan) {
-  const auto in_a_pass = std::ranges::count_if(plan.pass(0), [](const plan::Step& step) {
+  const auto in_a_round = std::ranges::count_if(plan.round(0), [](const plan::Step& step) {
     return std::holds_alternative<plan::step::Dispatch>(step);
   });
-  return static_cast<u64>(in_a_pass) * plan.job.passes;
+  return static_cast<u64>(in_a_round) * plan.rounds();
 }
 
 /// Fills in the sizes and places of the call's operands as they are now, and plans it.
-plan::Plan plan_call(Call& call, const Capabilities& device, u64 free_bytes) {
+Task<plan::Plan> plan_call(Runtime& runtime, Call& call, Capabilities device, u64 free_bytes,
+                           Earlier earlier) {
   describe(call);
-  return plan::plan_job(call.kernel->program(), call.request, device, free_bytes,
-                        call.kernel->forced);
+  const auto attempt = [&] {
+    return plan::plan_job(call.kernel->program(), call.request, device, free_bytes,
+                          call.kernel->forced);
+  };
+  std::optional<plan::SummariesWanted> wanted;
+  try {
+    co_return attempt();
+  } catch (const plan::SummariesWanted& thrown) {
+    wanted = thrown;
+  }
+  std::vector<const plan::Job*> jobs;
+  for (const std::shared_ptr<Prepared>& one : earlier) jobs.push_back(&one->plan.job);
+  std::vector summaries = co_await summarize(runtime, call, *wanted, jobs);
+  call.request.summaries = std::make_shared<std::vector<plan::Summary>>(std::move(summaries));
+  co_return attempt();
 }
 
 Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device,
-                                      u64 free_bytes) {
-  const auto prepared = std::make_shared<Prepared>(Prepared{plan_call(call, device, free_bytes)});
+                                      u64 free_bytes, Earlier earlier) {
+  plan::Plan plan = co_await plan_call(runtime, call, device, free_bytes, earlier);
+  const auto prepared = std::make_shared<Prepared>(Prepared{std::move(plan)});
   for (const passes::Shape& shape : prepared->plan.shaders)
     prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
   prepared->dispatches = count_dispatches(prepared->plan);
@@ -101,19 +120,31 @@ Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities
   co_return prepared;
 }
 
+/// Not if it was made to suit the memory that was free, or what was in an array.
+bool is_worth_keeping(const plan::Plan& plan) {
+  return !plan.trip && !plan.job.summaries &&
+         std::ranges::none_of(plan.scratch, &plan::Scratch::is_spilled);
+}
+
+bool still_serves(const Prepared& kept, const plan::Request& request, u64 free_bytes) {
+  const auto holds = [&](const plan::Assumption& one) { return one.holds_for(request); };
+  return kept.scratch_bytes <= free_bytes && std::ranges::all_of(kept.plan.assumptions, holds);
+}
+
 }  // namespace
 
-Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call) {
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier) {
   describe(call);
   std::string key = key_of(call.request);
   auto& kept = call.kernel->prepared;
   if (const auto found = kept.find(key);
-      found != kept.end() && found->second->scratch_bytes <= runtime.pool.free_bytes()) {
+      found != kept.end() &&
+      still_serves(*found->second, call.request, runtime.pool.free_bytes())) {
     co_return found->second;
   }
-  const std::shared_ptr<Prepared> prepared =
-      co_await build(runtime, call, runtime.context.capabilities, runtime.pool.free_bytes());
-  if (!key.empty() && prepared->plan.placement.window_groups == 0) {
+  const std::shared_ptr<Prepared> prepared = co_await build(
+      runtime, call, runtime.context.capabilities, runtime.pool.free_bytes(), earlier);
+  if (!key.empty() && is_worth_keeping(prepared->plan)) {
     if (kept.size() >= most_prepared) kept.clear();
     kept.insert_or_assign(std::move(key), prepared);
   }
@@ -128,12 +159,13 @@ Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call,
   co_await runtime.pool.give_back_idle();
   const u64 free_bytes =
       std::min(runtime.pool.free_bytes(), runtime.context.backend->spare_bytes());
-  co_return co_await build(runtime, call, device, free_bytes);
+  co_return co_await build(runtime, call, device, free_bytes, {});
 }
 
-std::string explain(const Runtime& runtime, Call& call) {
-  return plan::explain(call.kernel->program(),
-                       plan_call(call, runtime.context.capabilities, runtime.pool.free_bytes()));
+Task<std::string> explain(Runtime& runtime, Call& call) {
+  const plan::Plan plan = co_await plan_call(runtime, call, runtime.context.capabilities,
+                                             runtime.pool.free_bytes(), {});
+  co_return plan::explain(call.kernel->program(), plan);
 }
 
 }  // namespace quire::runtime

@@ -17,8 +17,11 @@ struct Prepared {
   u64 scratch_bytes = 0;
 };
 
+/// The jobs that are to run before a call, and have not yet.
+using Earlier = std::span<const std::shared_ptr<Prepared>>;
+
 /// Plans the call and builds its pipelines, unless its kernel has run the same job before.
-Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call);
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier);
 /// For a device that has refused an allocation. It is not kept for next time.
 Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes);
 

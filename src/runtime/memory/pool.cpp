@@ -14,7 +14,20 @@ constexpr u64 least_idle_allowance = 256 * mebibyte;
 
 }  // namespace
 
-void ReturnToPool::operator()(backend::Buffer* /*owned*/) { pool->keep(std::move(owner)); }
+void ReturnToPool::operator()(backend::Buffer* /*owned*/) {
+  if (!is_spilled) return pool->keep(std::move(owner));
+  // A buffer must outlive the commands that mention it, until they are submitted.
+  pool->queue_.submit();
+  owner.reset();
+}
+
+Task<Page> Pool::try_spill(u64 bytes) {
+  // An earlier job's may linger until the device is done with it.
+  co_await queue_.drain();
+  const auto buffer = co_await context_.try_allocate(bytes, backend::Usage::shared);
+  Page page(buffer.get(), ReturnToPool{this, buffer, true});
+  co_return page;
+}
 
 Task<Page> Pool::try_acquire(u64 bytes) {
   Stats& stats = context_.stats;

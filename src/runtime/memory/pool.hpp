@@ -14,6 +14,7 @@ class Pool;
 struct ReturnToPool {
   Pool* pool = nullptr;
   std::shared_ptr<backend::Buffer> owner;
+  bool is_spilled = false;
 
   void operator()(backend::Buffer* /*owned*/);
 };
@@ -28,6 +29,8 @@ class Pool {
 
   /// Gives null if the limit or the device refuses.
   Task<Page> try_acquire(u64 bytes);
+  /// In host memory. It is neither counted nor kept for reuse.
+  Task<Page> try_spill(u64 bytes);
   /// At least `bytes`.
   Task<Page> acquire(u64 bytes);
 

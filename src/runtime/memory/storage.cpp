@@ -24,7 +24,8 @@ Storage::Storage(u64 stride, const Capabilities& device)
       identity_(new_identity()),
       allocation_bytes_(device.allocation_bytes) {}
 
-Storage::Storage(u64 page_bytes) : page_bytes_(page_bytes), identity_(new_identity()) {}
+Storage::Storage(const plan::Scratch& scratch)
+    : page_bytes_(scratch.page_bytes), identity_(new_identity()), is_spilled_(scratch.is_spilled) {}
 
 u64 Storage::capacity_bytes() const {
   return pages_.empty() ? 0 : (pages_.size() - 1) * page_bytes_ + pages_.back().slice.bytes;
@@ -61,8 +62,10 @@ Task<std::vector<Storage::Held>> Storage::try_allocate(Runtime& runtime, u64 sta
     }
   }
   for (u64 offset = start; offset < capacity; offset += page_bytes) {
-    Page page = co_await runtime.pool.try_acquire(
-        std::min(plan::buffer_bytes_for(capacity - offset), page_bytes));
+    const u64 bytes = std::min(plan::buffer_bytes_for(capacity - offset), page_bytes);
+    Task<Page> asked =
+        is_spilled_ ? runtime.pool.try_spill(bytes) : runtime.pool.try_acquire(bytes);
+    Page page = co_await asked;
     if (!page) co_return std::vector<Held>();
     const Slice slice = all_of(*page);
     fresh.push_back({std::move(page), slice});
@@ -72,7 +75,7 @@ Task<std::vector<Storage::Held>> Storage::try_allocate(Runtime& runtime, u64 sta
 
 Task<bool> Storage::try_repage(Runtime& runtime, std::size_t kept, u64 page_bytes, u64 capacity) {
   const u64 start = kept * page_bytes;
-  if (capacity - start > runtime.pool.free_bytes()) co_return false;
+  if (!is_spilled_ && capacity - start > runtime.pool.free_bytes()) co_return false;
   std::vector<Held> fresh = co_await try_allocate(runtime, start, capacity, page_bytes);
   if (fresh.empty() && start < capacity) co_return false;
   Region moved_to;

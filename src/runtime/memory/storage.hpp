@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "plan/steps.hpp"
 #include "runtime/memory/pool.hpp"
 
 namespace quire::runtime {
@@ -19,7 +20,7 @@ class Storage {
 
   Storage(u64 stride, const Capabilities& device);
   /// For a job's scratch, whose pages its plan has chosen.
-  explicit Storage(u64 page_bytes);
+  explicit Storage(const plan::Scratch& scratch);
 
   [[nodiscard]] u64 bytes() const { return bytes_; }
   [[nodiscard]] u64 page_bytes() const { return page_bytes_; }
@@ -62,6 +63,7 @@ class Storage {
   u64 identity_;
   /// As Capabilities::allocation_bytes.
   u64 allocation_bytes_ = 0;
+  bool is_spilled_ = false;
   std::vector<Held> pages_;
 };
 

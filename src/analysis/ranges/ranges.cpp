@@ -1,0 +1,62 @@
+#include "analysis/ranges/ranges.hpp"
+
+#include "analysis/ranges/word_sets.hpp"
+
+namespace quire::analysis {
+
+Evaluation::Evaluation(const Ranges& ranges, JobValues job)
+    : ranges_(ranges), job_(std::move(job)), values_(ranges.terms.size()) {
+  std::vector<bool> moves(values_.size());
+  for (TermId id = 0; id < values_.size(); ++id) {
+    const Term& term = ranges.terms[id];
+    moves[id] = term.kind == Term::Kind::group || term.kind == Term::Kind::thread ||
+                std::ranges::any_of(term.operands, [&](TermId operand) { return moves[operand]; });
+    if (moves[id]) {
+      moving_.push_back(id);
+    } else {
+      values_[id] = value_of(term, {}, {});
+    }
+  }
+}
+
+void Evaluation::move_to(const Box& box, Interval threads) {
+  for (const TermId id : moving_) values_[id] = value_of(ranges_.terms[id], box, threads);
+}
+
+IntervalSet Evaluation::value_of(const Term& term, const Box& box, Interval threads) const {
+  const u32 number = term.number;
+  const IntervalSet& a = values_[term.operands[0]];
+  const IntervalSet& b = values_[term.operands[1]];
+  const IntervalSet& c = values_[term.operands[2]];
+  switch (term.kind) {
+    case Term::Kind::nothing: break;
+    case Term::Kind::constant: return {number, number};
+    case Term::Kind::unknown: return {0, number};
+    case Term::Kind::thread: return IntervalSet({overlap(threads, {0, number})});
+    case Term::Kind::group:
+      return {static_cast<i64>(box.first[number]), static_cast<i64>(box.end[number]) - 1};
+    case Term::Kind::groups:
+      if (!job_.groups) return IntervalSet({any_word});
+      return {(*job_.groups)[number], (*job_.groups)[number]};
+    case Term::Kind::length: return {job_.lengths[number], job_.lengths[number]};
+    case Term::Kind::load: return loaded(number, a);
+    case Term::Kind::operation: return results_of(term.op, term.is_signed, a, b, c);
+    case Term::Kind::narrowed: return those_satisfying(term.op, term.is_signed, a, b);
+    case Term::Kind::turns: return {0, most_turns(term.op, term.is_signed, a, b, c)};
+  }
+  return {};
+}
+
+IntervalSet Evaluation::loaded(u32 column, const IntervalSet& indices) const {
+  const Column& place = ranges_.columns[column];
+  const i64 length = place.stride == 0 ? 1 : job_.lengths[place.resource];
+  // Out of range a load gives zero, and the index may be an i32.
+  IntervalSet words;
+  if (indices.hull().high >= std::min(length, i64{INT32_MAX} + 1)) words = {0, 0};
+  for (const Interval elements : indices& IntervalSet(0, length - 1))
+    words |= job_.contents(column, elements);
+  words.coarsen(most_intervals);
+  return words;
+}
+
+}  // namespace quire::analysis

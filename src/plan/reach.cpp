@@ -1,0 +1,198 @@
+#include "plan/reach.hpp"
+
+#include <cstring>
+
+#include "analysis/ranges/word_sets.hpp"
+#include "plan/aliases.hpp"
+
+namespace quire::plan {
+
+using analysis::Access;
+using analysis::Column;
+
+namespace {
+
+u32 word_at(const Operand& uniform, u64 offset) {
+  u32 word = 0;
+  std::memcpy(&word, uniform.value.data() + offset, sizeof word);
+  return word;
+}
+
+/// Whether every pass reads what the operand holds before the job.
+bool is_constant(const Job& job, u32 resource) {
+  const Job::Bound& bound = job.bound[resource];
+  const auto overwrites = [&](const Job::Bound& other) {
+    return &other != &bound && other.changes() && share_memory(other, bound);
+  };
+  return bound.kind != Binding::Kind::out && !job.swaps(resource) &&
+         std::ranges::none_of(job.bound, overwrites);
+}
+
+}  // namespace
+
+bool Assumption::holds_for(const Request& request) const {
+  return word_at(request.operands[operand], offset) == word;
+}
+
+bool Reach::is_uniform(const Column& column) const {
+  return job_.bound[column.resource].kind == Binding::Kind::uniform && column.stride == 0 &&
+         !job_.swaps(column.resource);
+}
+
+void Reach::look_at_values() {
+  if (std::exchange(looks_at_values_, true)) return;
+  evaluation_.reset();
+  box_.reset();
+  for (const Column& column : program_.facts().ranges.columns) {
+    if (!is_uniform(column)) continue;
+    const Job::Bound& bound = job_.bound[column.resource];
+    assumptions_.push_back(
+        {static_cast<u32>(bound.given), column.offset, word_at(bound, column.offset)});
+  }
+}
+
+void Reach::ask_for_summaries() const {
+  if (job_.summaries) return;
+  const analysis::Ranges& ranges = program_.facts().ranges;
+  std::vector<u32> wanted;
+  for (u32 c = 0; c < ranges.columns.size(); ++c) {
+    const Column& column = ranges.columns[c];
+    // A whole array is not read for the sake of a guard.
+    if (!is_uniform(column) && is_constant(job_, column.resource) &&
+        (c < ranges.index_columns || column.stride == 0)) {
+      wanted.push_back(c);
+    }
+  }
+  if (!wanted.empty()) throw SummariesWanted(job_, std::move(wanted));
+}
+
+IntervalSet Reach::contents(u32 column, Interval elements) const {
+  const Column& place = program_.facts().ranges.columns[column];
+  if (looks_at_values_ && is_uniform(place)) {
+    const u32 word = word_at(job_.bound[place.resource], place.offset);
+    return {word, word};
+  }
+  if (!job_.summaries || (*job_.summaries)[column].blocks.empty())
+    return IntervalSet({analysis::any_word});
+  const auto& [block_elements, blocks] = (*job_.summaries)[column];
+  std::vector halves(2, analysis::no_numbers);
+  for (i64 b = elements.low / block_elements; b <= elements.high / block_elements; ++b) {
+    const Summary::Block& block = blocks[static_cast<std::size_t>(b)];
+    for (std::size_t half = 0; half < halves.size(); ++half)
+      halves[half] = hull(halves[half], {block[2 * half], block[2 * half + 1]});
+  }
+  return IntervalSet(std::move(halves));
+}
+
+Interval Reach::in_range_for(const Access& access) const {
+  const i64 last = i64{job_.bound[access.resource].length} - 1;
+  return {0, access.is_signed ? std::min<i64>(last, INT32_MAX) : last};
+}
+
+bool Reach::is_reached(const Access& access) const {
+  return evaluation_.value()[access.guard].hull().high > 0;
+}
+
+void Reach::move_to(const Box& box, Interval threads) {
+  if (!evaluation_) {
+    analysis::JobValues values{job_.groups, {}, std::bind_front(&Reach::contents, this)};
+    for (const Job::Bound& bound : job_.bound) values.lengths.push_back(bound.length);
+    evaluation_.emplace(program_.facts().ranges, std::move(values));
+  }
+  evaluation_->move_to(box, threads);
+}
+
+const std::vector<Reach::Touch>& Reach::at(const Box& box) {
+  if (std::exchange(box_, box) == box) return touches_;
+  touches_.assign(job_.bound.size(), {});
+  if (box.volume() == 0) return touches_;
+
+  Box most = box;
+  if (job_.summaries && box.end[0] == job_.grid().end[0]) {
+    // Surplus invocations load zeros, which must not be paired with what their neighbours load.
+    const Box last = box.slab(0, --most.end[0], box.end[0]);
+    for (u32 thread = 0; thread < program_.entry_point().workgroup_size[0]; ++thread) {
+      move_to(last, {thread, thread});
+      add_accesses();
+    }
+  }
+  if (most.volume() > 0) {
+    move_to(most);
+    add_accesses();
+  }
+  apply_linear(box);
+
+  for (const bool to_owner : {true, false}) {
+    for (u32 r = 0; r < homes_.size(); ++r) {
+      const std::optional owner = homes_[r].shares;
+      if (owner && job_.bound[r].same_bytes(job_.bound[*owner]))
+        touches_[to_owner ? *owner : r].elements |= touches_[to_owner ? r : *owner].elements;
+    }
+  }
+  return touches_;
+}
+
+void Reach::add_accesses() {
+  for (const Access& access : program_.facts().ranges.accesses) {
+    if (!is_reached(access)) continue;
+    Touch& touch = touches_[access.resource];
+    const IntervalSet& indices = evaluation_.value()[access.index];
+    touch.elements |= indices & IntervalSet({in_range_for(access)});
+    touch.elements.coarsen(4 * analysis::most_intervals);
+    touch.stays_in_range &= indices.hull().is_within(in_range_for(access));
+  }
+}
+
+/// A linear form knows when terms cancel, and covers loads that are made ahead of their conditions.
+void Reach::apply_linear(const Box& box) {
+  const u32 width = program_.entry_point().workgroup_size[0];
+  for (u32 r = 0; r < touches_.size(); ++r) {
+    const std::optional<analysis::Linear>& linear = program_.facts().resources[r].linear;
+    if (!linear) continue;
+    Touch& touch = touches_[r];
+    touch.elements = touch.elements & analysis::as_words({linear->over(box, width)});
+    touch.stays_in_range = true;
+  }
+  for (const Access& access : program_.facts().ranges.accesses) {
+    if (const auto& linear = program_.facts().resources[access.resource].linear) {
+      touches_[access.resource].stays_in_range &=
+          linear->over(box, width).is_within(in_range_for(access));
+    }
+  }
+}
+
+std::string Reach::widest_access(u32 resource, const Box& workgroup) {
+  move_to(workgroup);
+  ir::Span widest;
+  u64 most = 0;
+  for (const Access& access : program_.facts().ranges.accesses) {
+    if (homes_[access.resource].shares.value_or(access.resource) != resource) continue;
+    const IntervalSet reached =
+        evaluation_.value()[access.index] & IntervalSet({in_range_for(access)});
+    const u64 spread = is_reached(access) ? reached.hull().count() : 0;
+    if (widest.empty() || spread > most) std::tie(widest, most) = std::pair(access.span, spread);
+  }
+  if (widest.empty()) return "the kernel uses none of its elements";
+  return fmt::format("the access {:.60} at {} may range over {} of its {} elements in {}",
+                     program_.source().text(widest), program_.source().locate(widest), most,
+                     job_.bound[resource].length,
+                     job_.groups ? "one workgroup" : "a grid that is counted on the device");
+}
+
+Box middle_of(const Box& box) {
+  Box middle = box;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    middle.first[axis] += box.extent(axis) / 2;
+    middle.end[axis] = std::min(middle.first[axis] + 1, box.end[axis]);
+  }
+  return middle;
+}
+
+std::size_t most_runs(const Program& program) {
+  return std::min(analysis::most_intervals,
+                  static_cast<std::size_t>(ir::limit::resources) /
+                          std::max<std::size_t>(program.resources().size(), 1) +
+                      1);
+}
+
+}  // namespace quire::plan
