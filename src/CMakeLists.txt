@@ -95,7 +95,7 @@ quire_layer(runtime USES plan backend SOURCES
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
 
-quire_layer(primitives USES api SOURCES primitives.cpp)
+quire_layer(primitives USES api SOURCES device_arrays.cpp host_data.cpp kernels.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)

@@ -19,7 +19,8 @@ quire_test(kernel_tests answer_test.cpp job_table_test.cpp job_test.cpp limit_te
 quire_test(model_tests random_index_test.cpp random_job_test.cpp random_loop_test.cpp)
 target_link_libraries(quire_model_tests PRIVATE SPIRV-Tools)
 quire_test(array_tests
-  address_test.cpp array_test.cpp fault_test.cpp primitives_test.cpp stopping_test.cpp thread_test.cpp)
+  address_test.cpp array_test.cpp fault_test.cpp host_primitives_test.cpp primitives_test.cpp
+  stopping_test.cpp thread_test.cpp)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json)
 quire_test(validation_tests validation_test.cpp)
 target_include_directories(quire_validation_tests SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})

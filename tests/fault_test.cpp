@@ -124,6 +124,14 @@ TEST(Faults, InAScan) {
   });
 }
 
+TEST(Faults, InAScanOfHostData) {
+  fail_each_call({.memory_limit = 128 * kibibyte}, [](const Device& device, const Kernel&) {
+    const auto sums = std::make_shared<Words>(10'000);
+    return FaultedJob{[=] { exclusive_scan(device, Words(10'000, 1), *sums); },
+                      [=](bool done) { EXPECT_EQ(*sums == counting(10'000), done); }};
+  });
+}
+
 TEST(Faults, InOpeningADevice) {
   for (int call = 1;; ++call) {
     const auto backend = std::make_shared<FaultyBackend>();

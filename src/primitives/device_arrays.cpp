@@ -1,74 +1,19 @@
-// Each primitive is a Sequence of ordinary jobs, so nothing comes between its steps, and it does
-// not start unless all of its memory is there.
+// The primitives on device arrays. Each is a Sequence of ordinary jobs, so nothing comes between
+// its steps, and it does not start unless all of its memory is there.
 
 #include <algorithm>
 
-#include "api/access.hpp"
-#include "embedded/common.hpp"
-#include "embedded/compact.hpp"
-#include "embedded/look_back.hpp"
-#include "embedded/scan.hpp"
-#include "embedded/sort.hpp"
-#include "embedded/sort_by_ballots.hpp"
-#include "embedded/sort_by_nibbles.hpp"
-#include "embedded/with_subgroups.hpp"
-#include "embedded/without_subgroups.hpp"
+#include "primitives/kernels.hpp"
 
 namespace quire {
 
 namespace {
 
+using primitives::Operation;
+using primitives::scan_by_levels;
+using primitives::scan_in_one_pass;
+using primitives::Tiled;
 using Words = Array<u32>;
-
-/// A kernel's text, with the words that a thread takes.
-struct Tiled {
-  std::string_view file;
-  /// Builds on `file`.
-  std::string_view variant{};
-  /// A power of two, so that no index in the last tile wraps.
-  u32 items;
-  u32 threads = 256;
-
-  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, u64{threads} * items); }
-};
-
-/// A scan by levels gains from more tiles resident at once, and one in a pass from fewer notes.
-constexpr Tiled scan_by_levels{.file = embedded::scan, .items = 8};
-constexpr Tiled scan_in_one_pass{.file = embedded::look_back, .items = 32};
-
-/// How often a tile looks for a note that is not there, before it does without.
-constexpr u32 patience = 64;
-
-/// For kernels that gain from large tiles.
-u32 many_threads(const Capabilities& device) {
-  const bool has_room = device.workgroup_bytes >= 32 * kibibyte &&
-                        std::min(device.workgroup_invocations, device.workgroup_size[0]) >= 512;
-  return device.dialect == Dialect::spirv && has_room ? 512 : 256;
-}
-
-/// Large tiles make for fewer levels.
-Tiled reduction_for(const Capabilities& device) {
-  return {.file = embedded::scan, .items = 32, .threads = many_threads(device)};
-}
-
-/// Large tiles are written in longer runs.
-Tiled sort_for(const Capabilities& device) {
-  if (device.dialect == Dialect::spirv && device.features.subgroups)
-    return {embedded::sort, embedded::sort_by_ballots, 16, many_threads(device)};
-  const u32 items = device.workgroup_bytes >= 32 * kibibyte ? 16 : 8;
-  return {embedded::sort, embedded::sort_by_nibbles, items};
-}
-
-/// Numbered as in common.wgsl.
-enum class Operation : std::uint8_t { sum, min, max, count_flags };
-
-Scalar scalar_of(const AnyArray& array, std::string_view primitive) {
-  const auto [bytes, scalar] = array.element();
-  if (bytes != 4 || (scalar != Scalar::u32 && scalar != Scalar::i32 && scalar != Scalar::f32)) {
-    fail("{} takes u32, i32 or f32, not {}", primitive, plan::describe(array.element()));
-  }
-  return scalar;
-}
 
 class Recipe {
  public:
@@ -96,22 +41,8 @@ class Recipe {
 
   void add(const Tiled& kernel, const std::string& entry, Scalar scalar, Operation operation,
            std::vector<Binding> bindings, RunOptions options) {
-    const bool adds_floats =
-        scalar == Scalar::f32 && operation == Operation::sum && kernel.file == embedded::scan;
-    const std::string settings = fmt::format(
-        "alias T = {}; const scalar = as_{}; const operation = {}; "
-        "const items = {}u; const threads = {}u;\n",
-        adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), kernel.items,
-        kernel.threads);
-    const auto source = [&] {
-      const bool subgroups = std::ranges::count(device_.adapter().features, "subgroups") > 0;
-      return fmt::format("{}{}const patience = {}u;\n{}{}{}{}",
-                         subgroups ? "enable subgroups;" : "", settings, patience, embedded::common,
-                         subgroups ? embedded::with_subgroups : embedded::without_subgroups,
-                         kernel.file, kernel.variant);
-    };
-    sequence_.add(detail::library_kernel(device_, settings, entry, source), std::move(bindings),
-                  std::move(options));
+    sequence_.add(primitives::kernel_for(device_, kernel, entry, scalar, operation),
+                  std::move(bindings), std::move(options));
   }
 
   /// Gives each tile's total.
@@ -197,11 +128,11 @@ class Recipe {
 Future<> nothing(const AnyArray& array) { return array.read_async(0, {}); }
 
 Future<> radix_sort(const AnyArray& keys, const AnyArray* values) {
-  const Scalar scalar = scalar_of(keys, "sort");
+  const Scalar scalar = primitives::scalar_of(keys.element(), "sort");
   const u64 size = keys.size();
   if (size == 0) return nothing(keys);
   Recipe recipe(keys.device());
-  const Tiled kernel = sort_for(recipe.capabilities());
+  const Tiled kernel = primitives::sort_for(recipe.capabilities());
   std::vector<Words> from{Words(keys)};
   std::vector<Words> to{recipe.scratch(size)};
   if (values != nullptr) {
@@ -233,13 +164,11 @@ Future<> radix_sort(const AnyArray& keys, const AnyArray* values) {
 }  // namespace
 
 Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) {
-  const Scalar scalar = scalar_of(values, "a reduction");
-  if (values.size() == 0) {
-    if (reduction != Reduction::sum) fail("an empty array has no min or max");
-    return nothing(values).transform([] { return 0U; });
-  }
+  const Scalar scalar = primitives::scalar_of(values.element(), "a reduction");
+  primitives::check_reducible(values.size(), reduction);
+  if (values.size() == 0) return nothing(values).transform([] { return 0U; });
   Recipe recipe(values.device());
-  const Tiled kernel = reduction_for(recipe.capabilities());
+  const Tiled kernel = primitives::reduction_for(recipe.capabilities());
   Words level(values);
   do {
     level = recipe.reduce(kernel, level, scalar, static_cast<Operation>(reduction));
@@ -248,7 +177,7 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
 }
 
 Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
-  const Scalar scalar = scalar_of(values, "a scan");
+  const Scalar scalar = primitives::scalar_of(values.element(), "a scan");
   Recipe recipe(values.device());
   const Words sums = recipe.allocate(values.size());
   if (values.size() > 0)
@@ -258,8 +187,9 @@ Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
 }
 
 Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
-  scalar_of(values, "compact");
-  if (scalar_of(flags, "compact") == Scalar::f32) fail("flags must be u32 or i32, not f32");
+  primitives::scalar_of(values.element(), "compact");
+  if (primitives::scalar_of(flags.element(), "compact") == Scalar::f32)
+    fail("flags must be u32 or i32, not f32");
   const u64 size = values.size();
   if (flags.size() != size) fail("there are {} flags for {} values", flags.size(), size);
   Recipe recipe(values.device());
@@ -270,7 +200,7 @@ Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
   const Words counts = recipe.scratch(size);
   recipe.scan(Words(flags), counts, Scalar::u32, Operation::count_flags, Scan::inclusive);
   recipe.in_parts(size, 1, 5, [&](u32 first, u64 count) {
-    recipe.add({.file = embedded::compact, .items = 1}, "compact", Scalar::u32, Operation::sum,
+    recipe.add(primitives::compaction, "compact", Scalar::u32, Operation::sum,
                {Words(values), Words(flags), counts, kept.slice(first, count), uniform(first)},
                {.over = size});
   });
