@@ -13,6 +13,12 @@ Future<> start_reading(const AnyArray& array, nb::handle into) {
   return pending(unlocked([&] { return array.read_async(0, memory); }));
 }
 
+HostArray borrow_elements(nb::handle array, Element element, bool to_write = false) {
+  HostArray memory = borrow_bytes(array, to_write);
+  memory.element = element;
+  return memory;
+}
+
 /// A blocking method that sends `values`.
 auto sending(auto start) {
   return [start](const AnyArray& self, nb::handle values) {
@@ -44,8 +50,7 @@ void bind_any_array(nb::module_& m) {
       .def(
           "scatter",
           [](const AnyArray& self, nb::handle indices, nb::handle values) {
-            HostArray places = borrow_bytes(indices);
-            places.element = element_of<i64>;
+            const HostArray places = borrow_elements(indices, element_of<i64>);
             const HostArray memory = borrow_bytes(values);
             finished([&] { return self.scatter_async(places, memory); });
           },
@@ -88,6 +93,23 @@ void bind_primitives(nb::module_& m) {
       "scan",
       [](const AnyArray& values, int scan) {
         return finished([&] { return scan_async(values, static_cast<Scan>(scan)); });
+      },
+      Guarded());
+  m.def(
+      "reduce_host",
+      [](const Device& device, nb::handle values, Element element, int reduction) {
+        const HostArray memory = borrow_elements(values, element);
+        return finished(
+            [&] { return reduce_async(device, memory, static_cast<Reduction>(reduction)); });
+      },
+      Guarded());
+  m.def(
+      "scan_host",
+      [](const Device& device, nb::handle values, Element element, nb::handle out,
+         Element out_element, int scan) {
+        const HostArray memory = borrow_elements(values, element);
+        const HostArray sums = borrow_elements(out, out_element, true);
+        finished([&] { return scan_async(device, memory, sums, static_cast<Scan>(scan)); });
       },
       Guarded());
   m.def(

@@ -48,6 +48,19 @@ def run(script, status=0, before_import=""):
     return done.stdout.split()
 
 
+def test_ctrl_c_stops_a_sum_of_host_data():
+    assert run("""
+        import mmap
+        zeros = np.frombuffer(mmap.mmap(-1, 1 << 40, mmap.MAP_PRIVATE, mmap.PROT_READ), np.uint32)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 1)
+        try:
+            quire.sum(zeros, device=gpu)
+        except KeyboardInterrupt:
+            print(quire.sum(np.ones(7, np.uint32), device=gpu))
+    """) == ["7"]
+
+
 def test_ctrl_c_at_any_moment_stops_a_job_and_spares_other_memory():
     overwritten = run("""
         signal.signal(signal.SIGALRM, signal.default_int_handler)

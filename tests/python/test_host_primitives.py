@@ -1,0 +1,102 @@
+"""Reductions and scans of NumPy arrays that are many times the device."""
+
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+import quire
+from numpy.testing import assert_array_equal
+
+LIMIT = 256 << 10
+COUNT = 600_000
+
+
+@pytest.fixture(scope="module")
+def gpu() -> quire.Device:
+    return quire.Device(memory_limit=LIMIT)
+
+
+@pytest.mark.parametrize("dtype", [np.uint32, np.int32])
+def test_integers_match_numpy(gpu: quire.Device, dtype: type) -> None:
+    values = np.random.default_rng(1).integers(0, 2**32, COUNT, np.uint32).view(dtype)
+    assert quire.sum(values, device=gpu) == values.sum(dtype=dtype)
+    assert quire.min(values, device=gpu) == values.min()
+    assert quire.max(values, device=gpu) == values.max()
+    sums = values.cumsum(dtype=dtype)
+    assert_array_equal(quire.inclusive_scan(values, device=gpu), sums, strict=True)
+    assert_array_equal(quire.exclusive_scan(values, device=gpu), sums - values, strict=True)
+    assert gpu.stats.peak_bytes_allocated <= LIMIT
+
+
+def test_floats_match_a_device_array(gpu: quire.Device) -> None:
+    values = np.random.default_rng(2).random(COUNT, np.float32)
+    array = quire.Device().upload(values)
+    total = quire.sum(values, device=gpu)
+    assert total == quire.sum(array) == pytest.approx(values.sum(dtype=float), rel=1e-6)
+    assert_array_equal(quire.inclusive_scan(values, device=gpu), quire.inclusive_scan(array))
+
+
+def test_memory_maps_are_not_copied(gpu: quire.Device, tmp_path: Path) -> None:
+    np.ones(COUNT, np.int32).tofile(tmp_path / "ones")
+    ones = np.memmap(tmp_path / "ones", np.int32, "r")
+    sums = np.memmap(tmp_path / "sums", np.int32, "w+", shape=COUNT)
+    assert quire.sum(ones[:1], device=gpu) == 1
+    tracemalloc.start()
+    assert quire.sum(ones.reshape(10, 20, -1).transpose(2, 0, 1), device=gpu) == COUNT
+    assert quire.exclusive_scan(ones, device=gpu, out=sums) is sums
+    assert quire.inclusive_scan(sums, device=gpu, out=sums) is sums
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak_bytes < ones.nbytes / 10
+    assert_array_equal(sums, np.arange(COUNT).cumsum(dtype=np.int32))
+
+
+def test_arrays_may_lie_in_any_way(gpu: quire.Device) -> None:
+    grid = np.arange(COUNT, dtype=np.int32).reshape(-1, 3)
+    unaligned = np.frombuffer(b"\0" + grid.tobytes(), np.int32, offset=1)
+    repeated = np.broadcast_to(grid[5], (100, 3))
+    for values in [grid, grid.T, grid[::-2, 1:], grid[7, 1, ...], grid[:0], unaligned, repeated]:
+        assert quire.sum(values, device=gpu) == values.sum(dtype=np.int32)
+    assert quire.inclusive_scan(grid[:0, 0], device=gpu).shape == (0,)
+
+    expected = grid.copy()
+    expected[:, 1] = grid[::-1, 1].cumsum(dtype=np.int32)
+    quire.inclusive_scan(grid[::-1, 1], device=gpu, out=grid[:, 1])
+    assert_array_equal(grid, expected)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_earlier_calls_take_effect_first(gpu: quire.Device, step: int) -> None:
+    kernel = gpu.compile("""@group(0) @binding(0) var<storage, read_write> b: array<u32>;
+      @compute @workgroup_size(64)
+      fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] += 1; }""")
+    values = np.zeros(COUNT, np.uint32)
+    job = kernel.run_async({"b": values})
+    assert quire.sum(values[::step], device=gpu) == COUNT // step
+    job.result()
+
+
+def test_bad_input_is_refused(gpu: quire.Device) -> None:
+    values = np.ones(10, np.float32)
+    for given, out, message in [
+        (values.astype(float), None, "takes u32, i32 or f32, not f64"),
+        (values.astype(object), None, "takes u32, i32 or f32"),
+        (values.astype(">f4"), None, "byte order"),
+        (values.tolist(), None, "must be a NumPy array, not list"),
+        (np.ma.masked_equal(values, 1), None, "mask"),
+        (values.reshape(2, 5), None, r"one axis, not of shape \(2, 5\)"),
+        (values, values[:9].copy(), "9 elements for 10 values"),
+        (values, values.view(np.int32), "holds i32, but the values are f32"),
+        (values, np.frombuffer(bytes(40), np.float32), "read-only"),
+        (values, gpu.upload(values), "the output must be a NumPy array, not Array"),
+        (values[:9], values[1:], "overlaps"),
+        (gpu.upload(values), values, "this is a device array"),
+    ]:
+        with pytest.raises(quire.Error, match=message):
+            quire.inclusive_scan(given, device=gpu, out=out)
+    with pytest.raises(quire.Error, match="needs device="):
+        quire.sum(values)
+    with pytest.raises(quire.Error, match="empty"):
+        quire.max(values[:0], device=gpu)
+    assert_array_equal(values, 1)
