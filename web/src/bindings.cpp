@@ -80,6 +80,20 @@ void bind_device() {
             });
           })
       .function(
+          "reduce",
+          +[](const Device& device, val values, int reduction, val done) {
+            later(done, [&] {
+              return reduce_async(device, host_from(values), static_cast<Reduction>(reduction));
+            });
+          })
+      .function(
+          "scan",
+          +[](const Device& device, val values, val out, int scan, val done) {
+            later(done, [&] {
+              return scan_async(device, host_from(values), host_from(out), static_cast<Scan>(scan));
+            });
+          })
+      .function(
           "submit", +[](const Device& device,
                         val done) { later(done, [&] { return device.submit_async(); }); })
       .function(

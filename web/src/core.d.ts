@@ -91,6 +91,8 @@ export interface CoreDevice extends Handle {
   ): void;
   array(element: Element): Result<CoreArray>;
   mirror(element: Element, count: number, blockElements: number): Result<CoreMirror>;
+  reduce(values: Memory, reduction: number, done: Done<number>): void;
+  scan(values: Memory, out: Memory, scan: number, done: Done): void;
   submit(done: Done): void;
   wait(done: Done): void;
 }

@@ -26,16 +26,21 @@ export class Device extends Owner {
     );
   }
 
+  /** @internal */
+  get core(): CoreDevice {
+    return this.live();
+  }
+
   get adapter(): Adapter {
-    return this.live<CoreDevice>().adapter();
+    return this.core.adapter();
   }
 
   get limits(): Limits {
-    return this.live<CoreDevice>().limits();
+    return this.core.limits();
   }
 
   get stats(): Stats {
-    return this.live<CoreDevice>().stats();
+    return this.core.stats();
   }
 
   async compile(
@@ -48,7 +53,7 @@ export class Device extends Owner {
     ]);
     return new Kernel(
       await call<CoreKernel>((done) =>
-        this.live<CoreDevice>().compile(source, entry, values, file, strict, done),
+        this.core.compile(source, entry, values, file, strict, done),
       ),
     );
   }
@@ -80,31 +85,23 @@ export class Device extends Owner {
     { components = 1, blockElements = 1 }: MirrorOptions = {},
   ): Mirror<T> {
     const element = elementOf(type, components);
-    return new Mirror(
-      unwrap(this.live<CoreDevice>().mirror(element, count, blockElements)),
-      type,
-      components,
-    );
+    return new Mirror(unwrap(this.core.mirror(element, count, blockElements)), type, components);
   }
 
   /** Settles when the device has been handed all the work called for so far. */
   submit(): Promise<void> {
-    return call((done) => this.live<CoreDevice>().submit(done));
+    return call((done) => this.core.submit(done));
   }
 
   /** Settles when all the work called for so far is done. */
   wait(): Promise<void> {
-    return call((done) => this.live<CoreDevice>().wait(done));
+    return call((done) => this.core.wait(done));
   }
 
   private empty<T extends ArrayBufferView>(
     type: TypedArrayType<T>,
     { components = 1 }: ElementOptions,
   ): DeviceArray<T> {
-    return new DeviceArray(
-      unwrap(this.live<CoreDevice>().array(elementOf(type, components))),
-      type,
-      components,
-    );
+    return new DeviceArray(unwrap(this.core.array(elementOf(type, components))), type, components);
   }
 }
