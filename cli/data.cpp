@@ -6,12 +6,11 @@
 
 #include "npy.hpp"
 #include "support/fail.hpp"
+#include "support/repacking.hpp"
 
 namespace quire::cli {
 
 namespace {
-
-using u64 = std::uint64_t;
 
 /// Refuses a format that would otherwise pass for raw bytes.
 bool names_npy(const std::string& file) {
@@ -79,54 +78,86 @@ u64 packed_bytes(const NdLayout& layout) { return count_of(layout.shape) * layou
 
 }  // namespace
 
-Mapping load(const Resource& resource, const std::string& file, bool& rounded) {
+Data::Data(Mapping mapping, const Resource& resource, NdLayout layout)
+    : mapping_(std::move(mapping)), layout_(std::move(layout)), converter_({resource, layout_}) {
+  if (!converter_->identical()) return;
+  mapping_.bytes = mapping_.bytes.first(converter_->bytes());
+  converter_.reset();
+}
+
+u64 Data::bytes() const { return converter_ ? converter_->bytes() : mapping_.bytes.size(); }
+
+Binding Data::bind(Binding::Kind kind) const {
+  if (!converter_) return {kind, HostArray::of(mapping_.bytes, mapping_.owner)};
+  if (kind == Binding::Kind::uniform) return in_memory().bind(kind);
+  return bind_converted(kind, {layout_, mapping_.bytes.data(), mapping_.owner}, *converter_);
+}
+
+bool Data::each_piece(const auto& take) const {
+  if (!converter_) return take(0, mapping_.bytes), false;
+  bool rounded = false;
+  std::vector<std::byte> piece;
+  for (u64 offset = 0; offset < bytes(); offset += piece.size()) {
+    piece.assign(std::min(bytes() - offset, converted_piece_bytes), {});
+    rounded |= converter_->to_wgsl(mapping_.bytes.data(), piece, offset);
+    take(offset, piece);
+  }
+  return rounded;
+}
+
+bool Data::check_values() const {
+  return converter_ && converter_->conversion().first != Scalar::none &&
+         each_piece([](u64, std::span<const std::byte>) {});
+}
+
+void Data::copy_to(const Data& target) const {
+  const std::span to = target.mapping_.bytes;
+  each_piece([&](u64 offset, std::span<const std::byte> piece) {
+    if (target.converter_) return target.converter_->from_wgsl(piece, to.data(), offset);
+    std::ranges::copy(piece, to.subspan(offset).begin());
+  });
+}
+
+Data Data::in_memory() const {
+  if (!converter_) return *this;
+  Data copy(map_zeros(bytes()));
+  copy_to(copy);
+  return copy;
+}
+
+Data load(const Resource& resource, const std::string& file, bool& rounded) {
   const bool is_npy = names_npy(file);
-  Mapping mapping = map_input(file);
-  if (!is_npy && !has_npy_magic(mapping.bytes)) return mapping;
+  const Mapping mapping = map_input(file);
+  if (!is_npy && !has_npy_magic(mapping.bytes)) return Data(mapping);
   try {
     const Npy npy = read_npy(mapping.bytes);
-    const Converter converter(resource, npy.layout);
-    const std::span items = mapping.bytes.subspan(npy.data_offset);
-    if (converter.identical()) return {items.first(converter.bytes()), mapping.owner};
-    Mapping converted = map_zeros(converter.bytes());
-    rounded |= converter.to_wgsl(items.data(), converted.bytes);
-    return converted;
+    Data data({mapping.bytes.subspan(npy.data_offset), mapping.owner}, resource, npy.layout);
+    rounded |= data.check_values();
+    return data;
   } catch (const Error& error) {
     fail("{}: {}", file, error.what());
   }
 }
 
-Output::Output(Resource resource, const std::string& file, std::uint64_t bytes)
-    : resource_(std::move(resource)),
-      layout_(layout_of(resource_, bytes)),
-      converter_(resource_, layout_),
-      is_npy_(names_npy(file)) {
-  if (file == "-") return;
-  const std::string header = is_npy_ ? npy_header(layout_) : "";
-  header_bytes_ = header.size();
-  file_ =
-      std::make_unique<OutputFile>(file, is_npy_ ? header.size() + packed_bytes(layout_) : bytes);
-  std::ranges::copy(std::as_bytes(std::span(header)), file_->mapping().bytes.begin());
-}
-
-std::optional<Mapping> Output::direct() const {
-  if (!file_ || (is_npy_ && !converter_.identical())) return std::nullopt;
-  return Mapping{file_->mapping().bytes.subspan(header_bytes_), file_->mapping().owner};
-}
-
-void Output::write(std::span<const std::byte> result) const {
-  if (const std::optional<Mapping> memory = direct()) {
-    if (memory->bytes.data() != result.data()) std::ranges::copy(result, memory->bytes.begin());
+Output::Output(const Resource& resource, const std::string& file, std::uint64_t bytes)
+    : layout_(layout_of(resource, bytes)) {
+  const bool is_npy = names_npy(file);
+  const bool is_raw = !is_npy && file != "-";
+  const u64 item_bytes = is_raw ? bytes : packed_bytes(layout_);
+  if (file == "-") {
+    items_ = map_zeros(item_bytes);
   } else {
-    // A value of fixed size may have been given without the padding at its end.
-    const Mapping padded = map_zeros(result.size() < converter_.bytes() ? converter_.bytes() : 0);
-    if (!padded.bytes.empty()) std::ranges::copy(result, padded.bytes.begin());
-    const Mapping target = file_ ? file_->mapping() : map_zeros(packed_bytes(layout_));
-    converter_.from_wgsl(padded.bytes.empty() ? result : padded.bytes,
-                         target.bytes.subspan(header_bytes_).data());
-    if (!file_) print(layout_, target.bytes.data());
+    const std::string header = is_npy ? npy_header(layout_) : "";
+    file_ = std::make_unique<OutputFile>(file, header.size() + item_bytes);
+    std::ranges::copy(std::as_bytes(std::span(header)), file_->mapping().bytes.begin());
+    items_ = {file_->mapping().bytes.subspan(header.size()), file_->mapping().owner};
   }
-  if (file_) file_->flush();
+  data_ = is_raw ? Data(items_) : Data(items_, resource, layout_);
+}
+
+void Output::write(const Data& result) const {
+  if (!result.is_at(data_)) result.copy_to(data_);
+  file_ ? file_->flush() : print(layout_, items_.bytes.data());
 }
 
 void Output::commit() const {

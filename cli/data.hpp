@@ -4,32 +4,62 @@
 #include <optional>
 #include <string>
 
-#include "convert/convert.hpp"
+#include "convert/bind.hpp"
 #include "files.hpp"
 
 namespace quire::cli {
 
-/// The file's contents in the WGSL layout. Sets `rounded` if a value had to be.
-Mapping load(const Resource& resource, const std::string& file, bool& rounded);
+/// A resource's contents, left where they are. They stand for their bytes in the WGSL layout.
+class Data {
+ public:
+  /// For bytes that have that layout.
+  explicit Data(Mapping mapping) : mapping_(std::move(mapping)) {}
+  /// `mapping` starts at the first item.
+  Data(Mapping mapping, const Resource& resource, NdLayout layout);
+
+  [[nodiscard]] std::uint64_t bytes() const;
+  [[nodiscard]] bool is_converted() const { return converter_.has_value(); }
+  [[nodiscard]] bool is_at(const Data& other) const {
+    return mapping_.bytes.data() == other.mapping_.bytes.data();
+  }
+  [[nodiscard]] Binding bind(Binding::Kind kind) const;
+
+  /// Gives whether a value has to be rounded, and throws for one that does not fit.
+  [[nodiscard]] bool check_values() const;
+  /// `target` is at least as long, and zeros.
+  void copy_to(const Data& target) const;
+  /// In the WGSL layout, as a copy unless it has that already.
+  [[nodiscard]] Data in_memory() const;
+
+ private:
+  /// Gives whether a value was rounded.
+  bool each_piece(const auto& take) const;  // NOLINT(*-nodiscard)
+
+  Mapping mapping_;
+  NdLayout layout_;
+  /// Nothing for the WGSL layout.
+  std::optional<Converter> converter_;
+};
+
+/// Sets `rounded` if a value of the file has to be.
+Data load(const Resource& resource, const std::string& file, bool& rounded);
 
 /// Where a result is to be saved: a .npy file, a raw one, or "-" to print it.
 class Output {
  public:
-  Output(Resource resource, const std::string& file, std::uint64_t bytes);
+  Output(const Resource& resource, const std::string& file, std::uint64_t bytes);
 
-  /// The file's own memory, if it has the WGSL layout, so that the job can work in it.
-  [[nodiscard]] std::optional<Mapping> direct() const;
+  /// The file's own memory, or what is to be printed, so that the job can work in it.
+  [[nodiscard]] const Data& data() const { return data_; }
   /// All that can fail, before any old file is replaced.
-  void write(std::span<const std::byte> result) const;
+  void write(const Data& result) const;
   void commit() const;
 
  private:
-  Resource resource_;
   NdLayout layout_;
-  Converter converter_;
-  bool is_npy_;
-  std::size_t header_bytes_ = 0;
   std::unique_ptr<OutputFile> file_;
+  Mapping items_;
+  Data data_{{}};
 };
 
 }  // namespace quire::cli

@@ -30,22 +30,23 @@ class Job {
       const Offer offer{
           .as_output = memory->only_zeros && resource.kind == Resource::Kind::read_write,
           .at_rest = true};
-      all.emplace_back(name,
-                       Binding(kind_for(resource, offer), HostArray::of(memory->mapping.bytes)));
+      all.emplace_back(name, memory->data.bind(kind_for(resource, offer)));
     }
     return all;
   }
 
   void save() const {
-    for (const auto& [name, output] : outputs_) output.write(memories_.at(name)->mapping.bytes);
+    for (const auto& [name, output] : outputs_) output.write(memories_.at(name)->data);
     for (const auto& [name, output] : outputs_) output.commit();
   }
 
  private:
   struct Memory {
-    Mapping mapping;
+    Data data;
     /// Then it need not be uploaded.
     bool only_zeros = false;
+    /// Whether resources of different types use it, which may see what the other takes for padding.
+    bool has_two_types = false;
   };
 
   Job(const Arguments& arguments, bool saving, const std::string& source)
@@ -57,7 +58,7 @@ class Job {
     for (const auto& [name, values] : settings_.by_resource) {
       const auto bytes =
           std::make_shared<std::vector<std::byte>>(pack(kernel_.resource(name), values));
-      define(name, {{*bytes, bytes}});
+      define(name, {Data({*bytes, bytes})});
     }
     for (const auto& [name, count] : assignments("--len", arguments.len)) {
       if (!kernel_.resource(name).array) fail("--len {}: it has a fixed size", name);
@@ -80,6 +81,15 @@ class Job {
         fail("two outputs are both '{}'", file);
       if (saving) add_output(name, file);
     }
+    for (const auto& [name, memory] : memories_) {
+      // An input file's own types may not hold what the kernel writes.
+      const bool is_written = saving && kernel_.resource(name).kind == Resource::Kind::read_write;
+      const auto holds_it = [&](const auto& output) {
+        return memory->data.is_at(output.second.data());
+      };
+      if (memory->has_two_types || (is_written && std::ranges::none_of(outputs_, holds_it)))
+        memory->data = memory->data.in_memory();
+    }
   }
 
   void load_inputs(const Arguments& arguments) {
@@ -87,11 +97,11 @@ class Job {
     for (const auto& [name, file] : assignments("--in", arguments.in)) {
       const Resource& resource = kernel_.resource(name);
       bool rounded = false;
-      const Mapping mapping = load(resource, file, rounded);
-      define(name, {mapping});
+      const Data data = load(resource, file, rounded);
+      define(name, {data});
       if (rounded) rounded_names += fmt::format("{}'{}'", rounded_names.empty() ? "" : ", ", name);
-      if (resource.array && !first_length_ && mapping.bytes.size() >= resource.header_bytes) {
-        first_length_ = (mapping.bytes.size() - resource.header_bytes) / resource.array->stride;
+      if (resource.array && !first_length_ && data.bytes() >= resource.header_bytes) {
+        first_length_ = (data.bytes() - resource.header_bytes) / resource.array->stride;
       }
     }
     if (!rounded_names.empty()) {
@@ -110,14 +120,14 @@ class Job {
 
   void define_zeros(const std::string& name, std::optional<std::uint64_t> length) {
     const Resource& resource = kernel_.resource(name);
-    if (!resource.array) return define(name, {map_zeros(resource.type->bytes), true});
+    if (!resource.array) return define(name, {Data(map_zeros(resource.type->bytes)), true});
     if (!length) fail("the length of '{0}' is not known; give --len {0}=N", name);
     if (*length > UINT32_MAX)
       fail("--len {}: {} elements are over WGSL's limit of {}", name, *length, UINT32_MAX);
     std::uint64_t bytes = 0;
     if (__builtin_mul_overflow(*length, resource.array->stride, &bytes))
       fail("--len {}: that is more bytes than any memory holds", name);
-    define(name, {map_zeros(resource.header_bytes + bytes), true});
+    define(name, {Data(map_zeros(resource.header_bytes + bytes)), true});
   }
 
   void alias(const std::string& name, const std::string& other) {
@@ -125,20 +135,19 @@ class Job {
     if (found == memories_.end())
       fail("--alias {0}={1}: give '{1}' with --in or --len", name, other);
     found->second->only_zeros = false;
+    found->second->has_two_types |=
+        kernel_.resource(name).type->name != kernel_.resource(other).type->name;
     define(kernel_.resource(name).name, found->second);
   }
 
   void add_output(const std::string& name, const std::string& file) {
     Memory& memory = *memories_.at(name);
-    const Output& output =
-        outputs_
-            .emplace_back(name, Output(kernel_.resource(name), file, memory.mapping.bytes.size()))
-            .second;
-    if (const std::optional<Mapping> direct = output.direct();
-        direct && direct->bytes.size() == memory.mapping.bytes.size()) {
-      if (!memory.only_zeros) std::ranges::copy(memory.mapping.bytes, direct->bytes.begin());
-      memory.mapping = *direct;
-    }
+    outputs_.emplace_back(name, Output(kernel_.resource(name), file, memory.data.bytes()));
+    const Data& output = outputs_.back().second.data();
+    if (output.bytes() != memory.data.bytes() || (memory.has_two_types && output.is_converted()))
+      return;
+    if (!memory.only_zeros) memory.data.copy_to(output);
+    memory.data = output;
   }
 
   Settings settings_;

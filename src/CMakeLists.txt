@@ -82,15 +82,16 @@ quire_layer(write USES ir SOURCES
   ${spirv_writer})
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
-  addressing.cpp aliases.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp pieces.cpp
-  placement.cpp reach.cpp residence.cpp steps.cpp tuning.cpp warnings.cpp
-  caravan.cpp routes.cpp streaming.cpp trip.cpp window.cpp)
+  addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp
+  pieces.cpp placement.cpp reach.cpp residence.cpp routes.cpp steps.cpp streaming.cpp trip.cpp
+  tuning.cpp warnings.cpp window.cpp)
 
 quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
-  job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp job/summaries.cpp
+  job/conversions.cpp job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
+  job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)

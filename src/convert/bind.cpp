@@ -84,14 +84,16 @@ class Repacked final : public detail::Repacking {
         array_(std::move(array)),
         converter_(std::move(converter)) {}
 
-  [[nodiscard]] const HostArray& copy() const { return copy_; }
-  void pack() override { converter_.to_wgsl(array_.first, bytes_of(copy_)); }
-  void unpack() override { converter_.from_wgsl(bytes_of(copy_), array_.first); }
+  void pack(u64 offset, std::span<std::byte> packed) const override {
+    converter_.to_wgsl(array_.first, packed, offset);
+  }
+  void unpack(u64 offset, std::span<const std::byte> packed) const override {
+    converter_.from_wgsl(packed, array_.first, offset);
+  }
 
  private:
   NdArray array_;
   Converter converter_;
-  HostArray copy_ = zeroed_memory(converter_.bytes());
 };
 
 /// Gives whether the value is numbers in lists, which count as one run however they are nested.
@@ -161,14 +163,21 @@ Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) 
     std::ranges::copy(bytes_of(array.extent()), bytes_of(copy).begin());
     return {kind, copy};
   }
-  Strided original = strided(array);
-  original.item_type = fingerprint(item);
-  const auto repacked = std::make_shared<Repacked>(std::move(original), array, *repacker);
-  if (kind == Kind::uniform || (kind == Kind::in && offer.at_rest)) {
-    repacked->pack();
-    return {kind, repacked->copy()};
+  const bool is_small = repacker->bytes() <= converted_piece_bytes;
+  if (kind == Kind::uniform || (kind == Kind::in && offer.at_rest && is_small)) {
+    const HostArray copy = zeroed_memory(repacker->bytes());
+    repacker->to_wgsl(array.first, bytes_of(copy));
+    return {kind, copy};
   }
-  return detail::Repacking::bind(kind, repacked->copy(), repacked);
+  return bind_converted(kind, array, *repacker);
+}
+
+Binding bind_converted(Kind kind, const NdArray& array, const Converter& converter) {
+  Strided original = strided(array);
+  original.item_type = fingerprint(array.layout.item);
+  original.lacks_members = converter.lacks_members();
+  return detail::Repacking::bind(kind, converter.bytes(),
+                                 std::make_shared<Repacked>(std::move(original), array, converter));
 }
 
 std::string path_to(const std::string& whole, const std::string& part) {

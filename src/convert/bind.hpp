@@ -41,6 +41,9 @@ std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& 
 /// An array for a uniform may be read now, so earlier calls must have finished writing it.
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer);
 
+/// For a job to convert as it goes. Every value must fit, and keep its type if the job writes it.
+Binding bind_converted(Binding::Kind kind, const NdArray& array, const Converter& converter);
+
 /// What a program gives for a resource of fixed size: numbers, a list, or members by name.
 struct Value {
   std::vector<Number> numbers{};

@@ -59,10 +59,14 @@ class Converter {
   /// The first scalar type of the array that is not the kernel's, with the kernel's; or `none`s.
   [[nodiscard]] std::pair<Scalar, Scalar> conversion() const;
 
-  /// `array` points to the first item. Gives whether any value was rounded, and throws for one that
-  /// does not fit.
-  bool to_wgsl(const std::byte* array, std::span<std::byte> wgsl) const;  // NOLINT(*-nodiscard)
-  void from_wgsl(std::span<const std::byte> wgsl, std::byte* array) const;
+  /// Whether the array's records leave out a member, which must be padding.
+  [[nodiscard]] bool lacks_members() const;
+
+  /// `array` points to the first item, and `wgsl` may be any part of the whole that cuts no scalar.
+  /// Gives whether any value was rounded, and throws for one that does not fit.
+  // NOLINTNEXTLINE(*-nodiscard)
+  bool to_wgsl(const std::byte* array, std::span<std::byte> wgsl, std::uint64_t offset = 0) const;
+  void from_wgsl(std::span<const std::byte> wgsl, std::byte* array, std::uint64_t offset = 0) const;
 
  private:
   struct Route;

@@ -26,7 +26,12 @@ struct Axis {
 /// Offsets along some axes, the last of which runs fastest.
 class Odometer {
  public:
-  explicit Odometer(const std::vector<Axis>& axes) : axes_(axes), at_(axes.size()) {}
+  Odometer(const std::vector<Axis>& axes, u64 skipped) : axes_(axes), at_(axes.size()) {
+    for (std::size_t i = axes.size(); skipped > 0 && i-- > 0; skipped /= axes[i].count) {
+      at_[i] = skipped % axes[i].count;
+      offset_ += axes[i].stride * static_cast<i64>(at_[i]);
+    }
+  }
 
   [[nodiscard]] i64 offset() const { return offset_; }
   void advance() {
@@ -114,15 +119,29 @@ struct Step {
   bool big_endian = false;
   std::vector<Step> members{};
 
-  /// Calls `move` with the offsets of each scalar.
-  void run(i64 array, i64 wgsl, auto&& move) const {
-    Odometer in_array(array_axes);
-    Odometer in_wgsl(wgsl_axes);
-    for (u64 i = 0; i < count; ++i, in_array.advance(), in_wgsl.advance()) {
+  /// The last item that starts no later than `offset` in the WGSL layout, where they ascend.
+  [[nodiscard]] u64 item_at(i64 offset) const {
+    u64 item = 0;
+    for (const Axis& axis : wgsl_axes) {
+      const i64 along = std::min(offset / axis.stride, static_cast<i64>(axis.count) - 1);
+      item = item * axis.count + static_cast<u64>(along);
+      offset -= along * axis.stride;
+    }
+    return item;
+  }
+
+  /// Calls `move` with the offsets of each scalar that lies from 0 up to `end` in the WGSL layout.
+  void run(i64 array, i64 wgsl, i64 end, auto&& move) const {
+    wgsl += wgsl_offset;
+    const u64 first = wgsl < 0 && count > 0 ? item_at(-wgsl) : 0;
+    Odometer in_array(array_axes, first);
+    Odometer in_wgsl(wgsl_axes, first);
+    for (u64 i = first; i < count; ++i, in_array.advance(), in_wgsl.advance()) {
       const i64 array_at = array + array_offset + in_array.offset();
-      const i64 wgsl_at = wgsl + wgsl_offset + in_wgsl.offset();
-      if (members.empty()) move(*this, array_at, wgsl_at);
-      for (const Step& member : members) member.run(array_at, wgsl_at, move);
+      const i64 wgsl_at = wgsl + in_wgsl.offset();
+      if (wgsl_at >= end) return;
+      if (members.empty() && wgsl_at >= 0) move(*this, array_at, wgsl_at);
+      for (const Step& member : members) member.run(array_at, wgsl_at, end, move);
     }
   }
 
@@ -193,16 +212,22 @@ struct Converter::Route {
       match(part, *member.type, field->type, field->shape, {});
     }
     if (step.members.empty()) fail("'{}' has none of the fields {}", step.path, quoted_list(names));
-    complete &= step.members.size() == structure.members.size() &&
-                step.members.size() == record.fields.size();
+    lacks_members |= step.members.size() < structure.members.size();
+    has_extra_fields |= step.members.size() < record.fields.size();
+  }
+
+  void run(u64 offset, u64 part_bytes, auto&& move) const {
+    if (offset + part_bytes > bytes)
+      fail("the WGSL layout takes {} bytes, not {}", bytes, offset + part_bytes);
+    root.run(0, -static_cast<i64>(offset), static_cast<i64>(part_bytes), move);
   }
 
   Step root;
   u64 array_bytes;
   u64 length = 0;
   u64 bytes = 0;
-  /// Whether every member has a field, and every field a member.
-  bool complete = true;
+  bool lacks_members = false;
+  bool has_extra_fields = false;
   std::pair<Scalar, Scalar> conversion{};
 };
 
@@ -221,15 +246,17 @@ Converter::Converter(const Resource& resource, const NdLayout& layout)
 std::uint64_t Converter::bytes() const { return route_->bytes; }
 
 bool Converter::identical() const {
-  return route_->complete && route_->array_bytes == route_->bytes && route_->root.identical();
+  return !route_->lacks_members && !route_->has_extra_fields &&
+         route_->array_bytes == route_->bytes && route_->root.identical();
 }
 
 std::pair<Scalar, Scalar> Converter::conversion() const { return route_->conversion; }
 
-bool Converter::to_wgsl(const std::byte* array, std::span<std::byte> wgsl) const {
-  if (wgsl.size() != bytes()) fail("the WGSL layout takes {} bytes, not {}", bytes(), wgsl.size());
+bool Converter::lacks_members() const { return route_->lacks_members; }
+
+bool Converter::to_wgsl(const std::byte* array, std::span<std::byte> wgsl, u64 offset) const {
   bool rounded = false;
-  route_->root.run(0, 0, [&](const Step& step, i64 from, i64 to) {
+  route_->run(offset, wgsl.size(), [&](const Step& step, i64 from, i64 to) {
     if (step.is_copy()) {
       std::memcpy(wgsl.data() + to, array + from, bytes_of(step.wgsl_scalar));
     } else {
@@ -240,9 +267,8 @@ bool Converter::to_wgsl(const std::byte* array, std::span<std::byte> wgsl) const
   return rounded;
 }
 
-void Converter::from_wgsl(std::span<const std::byte> wgsl, std::byte* array) const {
-  if (wgsl.size() != bytes()) fail("the WGSL layout takes {} bytes, not {}", bytes(), wgsl.size());
-  route_->root.run(0, 0, [&](const Step& step, i64 to, i64 from) {
+void Converter::from_wgsl(std::span<const std::byte> wgsl, std::byte* array, u64 offset) const {
+  route_->run(offset, wgsl.size(), [&](const Step& step, i64 to, i64 from) {
     if (step.is_copy()) {
       std::memcpy(array + to, wgsl.data() + from, bytes_of(step.wgsl_scalar));
     } else {

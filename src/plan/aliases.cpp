@@ -35,6 +35,33 @@ bool are_packed_alike(const Program& program, const Job& job, u32 a, u32 b) {
          program.resources()[a].type->name == program.resources()[b].type->name;
 }
 
+/// It may say so of axes that are interleaved.
+bool overlaps_itself(Strided array) {
+  std::ranges::sort(array.axes, {}, [](Strided::Axis axis) { return std::abs(axis.stride); });
+  u64 extent = array.item_bytes;
+  for (const auto [count, stride] : array.axes) {
+    if (count < 2) continue;
+    const auto step = static_cast<u64>(std::abs(stride));
+    if (step < extent) return true;
+    extent += step * (count - 1);
+  }
+  return false;
+}
+
+/// Converting as it is moved must make no difference: what is stored must be what is loaded again,
+/// and must change no other binding.
+bool needs_whole_copy(const Job& job, const Job::Bound& bound) {
+  if (bound.bytes <= converted_piece_bytes) return true;
+  if (bound.changes() && (bound.original->lacks_members || overlaps_itself(*bound.original)))
+    return true;
+  const auto is_entangled = [&](const Job::Bound& other) {
+    const bool is_written = bound.changes() || other.changes() || other.kind == Binding::Kind::out;
+    return other.given != bound.given && is_written && share_memory(bound, other);
+  };
+  return std::ranges::any_of(job.bound, is_entangled) ||
+         std::ranges::any_of(job.idle_outputs, is_entangled);
+}
+
 }  // namespace
 
 bool share_bytes(const Strided& a, const Strided& b) {
@@ -63,8 +90,10 @@ bool share_memory(const Job::Bound& a, const Job::Bound& b) {
   const auto taken = [](const Job::Bound& bound) {
     return bound.original != nullptr ? *bound.original : Strided{bound.address, bound.bytes};
   };
-  return !a.on_device() && !b.on_device() && a.memory == b.memory &&
-         share_bytes(taken(a), taken(b));
+  const auto is_in_process = [](const Job::Bound& bound) {
+    return bound.original != nullptr || (!bound.on_device() && bound.memory == 0);
+  };
+  return is_in_process(a) && is_in_process(b) && share_bytes(taken(a), taken(b));
 }
 
 void resolve_aliases(const Program& program, Job& job) {
@@ -81,12 +110,20 @@ void resolve_aliases(const Program& program, Job& job) {
         fail("'{}' and '{}' are both writable, and share memory", writer.name, other.name);
       if (are_packed_alike(program, job, w, r)) {
         other.given = writer.given;
-        other.address = writer.address;
+        other.memory = writer.memory;
       } else if ((writer.original != nullptr || other.original != nullptr) && job.passes > 1) {
         fail("'{}' and '{}' overlap, so for several passes they must be contiguous",
              job.bound[std::min(w, r)].name, job.bound[std::max(w, r)].name);
       }
     }
+  }
+}
+
+void choose_conversions(Job& job) {
+  for (Job::Bound& idle : job.idle_outputs) idle.is_packed_whole = idle.original != nullptr;
+  for (const Job::Bound& bound : job.bound) {
+    if (bound.original == nullptr || !needs_whole_copy(job, bound)) continue;
+    for (Job::Bound& same : job.bound) same.is_packed_whole |= same.given == bound.given;
   }
 }
 

@@ -6,8 +6,11 @@
 namespace quire::plan {
 
 /// Throws for bindings that overlap and may not. A reader and a writer that were repacked from one
-/// array are given one copy, so that they overlap as they would have without it.
+/// array are given one operand, so that they overlap as they would in any layout.
 void resolve_aliases(const Program& program, Job& job);
+
+/// Sets `is_packed_whole`, once aliases are resolved.
+void choose_conversions(Job& job);
 
 bool share_memory(const Job::Bound& a, const Job::Bound& b);
 

@@ -252,6 +252,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
     job.ping_pong = check_ping_pong(program, request.ping_pong, job);
   }
   resolve_aliases(program, job);
+  choose_conversions(job);
   check_grid(program, request, job);
   return job;
 }

@@ -29,7 +29,7 @@ struct Operand {
   u64 capacity_bytes = 0;
   /// How much of its start is one allocation.
   u64 joined_bytes = 0;
-  /// The user's own array, if those bytes are a copy of it in the WGSL layout.
+  /// The user's own array, if those bytes only stand for it in the WGSL layout.
   const Strided* original = nullptr;
   /// The bytes of a `uniform`. They last only while the job is planned.
   std::span<const std::byte> value{};
@@ -76,6 +76,8 @@ struct Job {
     u32 length = 0;
     /// Whether a dispatch may write to it. In ping-pong, both sides are written.
     bool written = false;
+    /// Whether its original is converted before and after the job, and not as it is moved.
+    bool is_packed_whole = false;
 
     /// Whether the writes reach its memory. Host memory that ping-pong starts from is only read.
     [[nodiscard]] bool changes() const {

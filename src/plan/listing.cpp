@@ -75,7 +75,10 @@ class Listing {
     const char* verb = move.from.is_on_host() ? "upload"
                        : move.to.is_on_host() ? "download"
                                               : "copy";
-    return fmt::format("{} {} to {}", verb, place(move.from), place(move.to));
+    const bool converts =
+        move.from.in == Place::In::converted || move.to.in == Place::In::converted;
+    return fmt::format("{} {} to {}{}", verb, place(move.from), place(move.to),
+                       converts ? ", converting it" : "");
   }
   [[nodiscard]] std::string line(const step::Zero& zero) const {
     return "zero " + place(zero.place);

@@ -87,8 +87,9 @@ Place rest_from(const std::vector<Place>& parts, u64 offset) {
 
 Place origin_of(const Job::Bound& bound) {
   const auto operand = static_cast<u32>(bound.given);
-  return bound.on_device() ? Place{Place::In::array, operand, bound.address, bound.bytes}
-                           : Place{Place::In::host, operand, 0, bound.bytes};
+  if (bound.on_device()) return {Place::In::array, operand, bound.address, bound.bytes};
+  const bool is_converted = bound.original != nullptr && !bound.is_packed_whole;
+  return {is_converted ? Place::In::converted : Place::In::host, operand, 0, bound.bytes};
 }
 
 Place add_scratch(Plan& plan, std::string name, u64 used_bytes, u64 least_bytes) {
@@ -130,7 +131,7 @@ void add_moves(Steps& steps, const std::vector<Place>& from, u64 from_offset,
     const Place source = rest_from(from, from_offset + done);
     const Place target = rest_from(to, to_offset + done);
     const u64 count = std::min({source.bytes, target.bytes, bytes - done});
-    if (source.in != Place::In::host || target.in != Place::In::host)
+    if (!source.is_on_host() || !target.is_on_host())
       steps.emplace_back(step::Move{source.part(0, count), target.part(0, count)});
     done += count;
   }

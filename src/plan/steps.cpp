@@ -65,7 +65,7 @@ class StepWriter {
     std::vector<u32> packed;
     for (const Bound& bound : job_.bound) {
       const auto operand = static_cast<u32>(bound.given);
-      if (bound.original == nullptr || bound.kind == Kind::out) continue;
+      if (!bound.is_packed_whole || bound.kind == Kind::out) continue;
       if (std::ranges::find(packed, operand) != packed.end()) continue;
       packed.push_back(operand);
       plan_.load.emplace_back(step::Pack{operand});
@@ -78,7 +78,7 @@ class StepWriter {
         continue;
       }
       for (const Place& part : residences_[r].parts) {
-        if (part.in != Place::In::host && part.bytes > 0) plan_.load.emplace_back(step::Zero{part});
+        if (!part.is_on_host() && part.bytes > 0) plan_.load.emplace_back(step::Zero{part});
       }
     }
     if (job_.checked) plan_.load.emplace_back(step::Zero{fault_});
@@ -203,7 +203,7 @@ class StepWriter {
     give_back(plan_.finish, false);
     for (const std::vector<Bound>* all : {&job_.idle_outputs, &job_.bound}) {
       for (const Bound& bound : *all) {
-        if (bound.original != nullptr && (bound.changes() || all == &job_.idle_outputs))
+        if (bound.is_packed_whole && (bound.changes() || all == &job_.idle_outputs))
           plan_.finish.emplace_back(step::Unpack{static_cast<u32>(bound.given)});
       }
     }

@@ -18,6 +18,8 @@ struct Place {
   enum class In : std::uint8_t {
     /// An operand's host memory, counted from its start.
     host,
+    /// The same for an operand that is converted as it is moved, counted in the WGSL layout.
+    converted,
     /// Host memory that is the job's alone. It starts undefined.
     spare,
     /// An operand's device array, counted from the start of the whole array.
@@ -37,7 +39,7 @@ struct Place {
   u64 offset = 0;
   u64 bytes = 0;
 
-  [[nodiscard]] bool is_on_host() const { return in == In::host || in == In::spare; }
+  [[nodiscard]] bool is_on_host() const { return in <= In::spare; }
   [[nodiscard]] Place part(u64 skipped, u64 count) const {
     return {in, index, offset + skipped, count};
   }
@@ -73,7 +75,7 @@ struct Move {
 struct Zero {
   Place place;
 };
-/// Between an operand's host memory and the array that it is a packed copy of.
+/// Between an operand's original and a whole copy in the WGSL layout, which is its host memory.
 struct Pack {
   u32 operand;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <quire/binding.hpp>
@@ -27,6 +28,8 @@ struct Strided {
   std::vector<Axis> axes{};
   /// Equal for two arrays whose items are of one type.
   u64 item_type = 0;
+  /// Whether its records leave out padding that the kernel can write.
+  bool lacks_members = false;
 
   bool operator==(const Strided&) const = default;
 
@@ -43,8 +46,11 @@ struct Strided {
   }
 };
 
-/// A job works on a packed copy of such an array. It takes the copy when its turn comes and gives
-/// it back before the next call's, so calls take effect in order as on any other memory.
+/// A larger array is converted as it is moved, so much at a time, and has no copy in memory.
+inline constexpr u64 converted_piece_bytes = 4 * mebibyte;
+
+/// Such an array, as the bytes that it would have in the WGSL layout. A job reads it when its turn
+/// comes and has written it before the next call's, so calls take effect in order as on any memory.
 class detail::Repacking {
  public:
   explicit Repacking(Strided original) : original_(std::move(original)) {}
@@ -52,15 +58,16 @@ class detail::Repacking {
   Repacking& operator=(const Repacking&) = delete;
   virtual ~Repacking() = default;
 
-  static Binding bind(Binding::Kind kind, HostArray packed, std::shared_ptr<Repacking> repacking) {
-    Binding binding(kind, std::move(packed));
+  static Binding bind(Binding::Kind kind, u64 bytes, std::shared_ptr<Repacking> repacking) {
+    Binding binding(kind, {0, bytes});
     binding.repacking_ = std::move(repacking);
     return binding;
   }
 
   [[nodiscard]] const Strided& original() const { return original_; }
-  virtual void pack() = 0;
-  virtual void unpack() = 0;
+  /// These take any part of those bytes that cuts no scalar. Padding is left as it is.
+  virtual void pack(u64 offset, std::span<std::byte> packed) const = 0;
+  virtual void unpack(u64 offset, std::span<const std::byte> packed) const = 0;
 
  private:
   Strided original_;

@@ -16,7 +16,7 @@ namespace quire::runtime {
 struct Argument {
   View view{};
   HostArray host{};
-  /// If `host` is a packed copy.
+  /// If it is in another layout. `host` then has only a size, until a job makes a whole copy there.
   std::shared_ptr<detail::Repacking> repacking{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/job/conversions.hpp"
 #include "runtime/job/pace.hpp"
 #include "runtime/job/prepared.hpp"
 
@@ -39,7 +40,7 @@ class Execution {
 
   Task<> run() {
     if (plan().shared_bytes > 0) shared_ = co_await runtime_.staging.lend_shared();
-    if (plan().spare_bytes > 0) spare_ = zeroed_memory(plan().spare_bytes);
+    allocate_on_host();
     bind();
     if (!plan().load.empty()) co_await perform(plan().load);
     std::exception_ptr interruption;
@@ -59,6 +60,19 @@ class Execution {
 
  private:
   [[nodiscard]] const plan::Plan& plan() const { return prepared_->plan; }
+
+  void allocate_on_host() {
+    if (plan().spare_bytes > 0) spare_ = zeroed_memory(plan().spare_bytes);
+    for (const auto* all : {&plan().job.bound, &plan().job.idle_outputs}) {
+      for (const plan::Job::Bound& bound : *all) {
+        if (bound.is_packed_whole) call_.arguments[bound.given].host = zeroed_memory(bound.bytes);
+      }
+    }
+  }
+
+  [[nodiscard]] const detail::Repacking& original(u32 operand) const {
+    return *call_.arguments[operand].repacking;
+  }
 
   [[nodiscard]] HostArray host(const Place& place) const {
     return part_of(place.in == Place::In::spare ? spare_ : call_.arguments[place.index].host,
@@ -104,28 +118,33 @@ class Execution {
       return runtime_.staging.put(*shared_, move.to.offset, host(move.from));
     if (move.from.in == Place::In::shared)
       return runtime_.staging.collect(shared_, move.from.offset, host(move.to));
+    if (move.from.in == Place::In::converted)
+      return upload_converted(runtime_, region(move.to), original(move.from.index),
+                              move.from.offset);
+    if (move.to.in == Place::In::converted)
+      return download_converted(runtime_, region(move.from), original(move.to.index),
+                                move.to.offset);
     if (move.from.is_on_host()) return transfers.upload(region(move.to), host(move.from));
     if (move.to.is_on_host()) return transfers.download(region(move.from), host(move.to));
     return transfers.copy(region(move.from), region(move.to));
   }
 
   Task<> perform(const step::Zero& zero) {
-    if (zero.place.in == Place::In::shared)
-      return runtime_.staging.put_zeros(*shared_, zero.place.offset, zero.place.bytes);
-    return zero.place.is_on_host() ? runtime_.transfers.zero(host(zero.place))
-                                   : runtime_.transfers.clear(region(zero.place));
+    const Place& place = zero.place;
+    if (place.in == Place::In::shared)
+      return runtime_.staging.put_zeros(*shared_, place.offset, place.bytes);
+    if (place.in == Place::In::converted)
+      return zero_converted(runtime_, original(place.index), place.offset, place.bytes);
+    return place.is_on_host() ? runtime_.transfers.zero(host(place))
+                              : runtime_.transfers.clear(region(place));
   }
 
-  Task<> perform(const step::Pack& pack) {
-    detail::Repacking& repacking = *call_.arguments[pack.operand].repacking;
-    const HostArray extent = repacking.original().extent();
-    co_await runtime_.staging.settled(extent);
-    repacking.pack();
+  Task<> perform(step::Pack whole) {
+    return pack(runtime_, original(whole.operand), 0, call_.arguments[whole.operand].host);
   }
 
-  Task<> perform(const step::Unpack& unpack) {
-    co_await runtime_.staging.all_landed();
-    call_.arguments[unpack.operand].repacking->unpack();
+  Task<> perform(step::Unpack whole) {
+    return unpack(runtime_, original(whole.operand), 0, call_.arguments[whole.operand].host);
   }
 
   Task<> perform(const step::Fold& fold) {

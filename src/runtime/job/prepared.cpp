@@ -14,7 +14,9 @@ constexpr std::size_t most_prepared = 512;
 void describe(plan::Operand& operand, const Argument& argument) {
   if (!operand.on_device()) {
     operand.element = argument.host.element;
-    operand.memory = argument.host.space;
+    // An array in another layout is a space of its own.
+    operand.memory = argument.repacking ? reinterpret_cast<std::uintptr_t>(argument.repacking.get())
+                                        : argument.host.space;
     operand.address = argument.host.address;
     operand.bytes = argument.host.bytes;
     operand.original = argument.repacking ? &argument.repacking->original() : nullptr;

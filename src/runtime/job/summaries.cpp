@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "plan/aliases.hpp"
+#include "runtime/job/conversions.hpp"
 
 namespace quire::runtime {
 
@@ -58,6 +59,8 @@ Task<plan::Summary> summarize_column(Runtime& runtime, const Argument& operand,
       const Region from =
           operand.view.storage->region(operand.view.window.offset + offset, words.bytes);
       co_await runtime.transfers.copy(from, Region(words));
+    } else if (operand.repacking) {
+      co_await upload_converted(runtime, Region(words), *operand.repacking, offset);
     } else {
       co_await runtime.transfers.upload(Region(words), part_of(operand.host, offset, words.bytes));
     }
@@ -88,13 +91,7 @@ Task<std::vector<plan::Summary>> summarize(Runtime& runtime, const Call& call,
   for (const u32 c : wanted.columns) {
     const plan::Job::Bound& bound = wanted.job.bound[columns[c].resource];
     if (may_change(bound, earlier)) continue;
-    const Argument& operand = call.arguments[bound.given];
-    if (operand.repacking) {
-      const HostArray extent = operand.repacking->original().extent();
-      co_await runtime.staging.settled(extent);
-      operand.repacking->pack();
-    }
-    summaries[c] = co_await summarize_column(runtime, operand, columns[c],
+    summaries[c] = co_await summarize_column(runtime, call.arguments[bound.given], columns[c],
                                              columns[c].stride == 0 ? 1 : bound.length);
   }
   co_return summaries;
