@@ -5,6 +5,7 @@
 #include "embedded/gather.hpp"
 #include "embedded/matmul.hpp"
 #include "embedded/stencil.hpp"
+#include "embedded/stencil_2d.hpp"
 #include "raw_wgpu.hpp"
 
 namespace quire::bench {
@@ -130,6 +131,21 @@ void small_kernels() {
   std::vector<float> y(n);
   report("round trip 64 KiB", "quire", median_seconds(501, [&] { step.run({in(x), out(y)}); }));
   check("round trip", y, [](u64 i) { return sample(i, 1) + 1; });
+
+  constexpr u32 side = 128;
+  const Kernel mean = gpu.compile(embedded::stencil_2d);
+  a.write(0, x);
+  b.fill(0);
+  report("small run, new uniforms", "quire",
+         median_seconds(3, [&] {
+           for (u32 i = runs; i-- > 0;)
+             mean.run({a, b, uniform(std::array{side, side - i % 100})}, {.over = {side, side}});
+           gpu.wait();
+         }) / runs);
+  check("new uniforms", b, [&](u64 i) {
+    if ((i + 1) % side < 2 || (i / side + 1) % side < 2) return 0.0F;
+    return 0.25F * (x[i - 1] + x[i + 1] + x[i - side] + x[i + side]);
+  });
 }
 
 void gathers() {

@@ -40,6 +40,10 @@ def ratio(top: Figure, bottom: Figure) -> Figure:
     return lambda figures: top(figures) / bottom(figures)
 
 
+def bytes_a_second(work: str) -> Figure:
+    return ratio(value(work, "moved bytes"), value(work))
+
+
 def speed(work: str, rival: str, target: float, measure: str = "quire") -> Target:
     name = work if measure == "quire" else f"{work}, {measure}"
     return (
@@ -88,8 +92,8 @@ def worst_limit(measure: str, scale: float = 1) -> Figure:
 
 
 TARGETS: list[Target] = [
-    ("ordinary kernels: worst speed against cuda", of_ordinary(min), ">=", 0.7),
-    ("ordinary kernels: geometric mean against cuda", of_ordinary(geometric_mean), ">=", 1.1),
+    ("ordinary kernels: worst speed against cuda", of_ordinary(min), ">=", 0.9),
+    ("ordinary kernels: geometric mean against cuda", of_ordinary(geometric_mean), ">=", 1.25),
     *(
         speed(f"gather over {size} GiB", "cuda", 0.9, measure)
         for size in (8, 15)
@@ -111,6 +115,7 @@ TARGETS: list[Target] = [
     ("past a limit: slowest refusal, ms", worst_limit("refused", 1e3), "<=", 1000),
     ("ping-pong 64 KiB, us a step", value("ping-pong 64 KiB", scale=1e6), "<=", 2.2),
     ("small run, us", value("small run", scale=1e6), "<=", 5),
+    ("small run with new uniforms, us", value("small run, new uniforms", scale=1e6), "<=", 5),
     ("small runs, bytes of growth", value("small run", "growth bytes"), "<=", 0),
     speed("round trip 64 KiB", "cuda", 2),
     ("grow to 16 GiB, pages copied", value("grow to 16 GiB", "pages copied"), "<=", 1),
@@ -142,6 +147,18 @@ TARGETS: list[Target] = [
         1,
     ),
     ("stream 2^31, peak MiB", value("stream 2^31", "peak bytes", 2**-20), "<=", 1024),
+    (
+        "stream a 3-D stencil: bytes a second against the add",
+        ratio(bytes_a_second("stream a 3-D stencil"), bytes_a_second("stream 2^31")),
+        ">=",
+        0.9,
+    ),
+    (
+        "stream 64 steps: speed against 64 trips",
+        ratio(value("stream a 2-D stencil", scale=64), value("stream 64 steps of a 2-D stencil")),
+        ">=",
+        8,
+    ),
     *(speed(f"sum 2^{power}", "cuda", 0.95) for power in (28, 31)),
     *(speed(f"scan 2^{power}", "cuda", 1) for power in (28, 31)),
     speed("sort 2^28", "cuda", 0.7),

@@ -1,7 +1,6 @@
 // Between ordinary host memory and the device.
 
 #include "bench.hpp"
-#include "embedded/add.hpp"
 #include "raw_wgpu.hpp"
 
 namespace quire::bench {
@@ -31,25 +30,6 @@ void transfers() {
   report("download 1 GiB", "wgpu",
          median_seconds(1, [&] { plain.read(buffer, std::as_writable_bytes(std::span(back))); }));
   check("textbook transfers", back, is_x);
-}
-
-void streaming() {
-  const Device gpu({.memory_limit = scaled(30)});
-  const u64 n = scaled(31);
-  // A vector would first be zeroed by one thread, which takes longer than all the rest.
-  const auto memory = std::make_unique_for_overwrite<float[]>(3 * n);  // NOLINT(*-c-arrays)
-  const std::span<float> x(memory.get(), n);
-  const std::span<float> y(memory.get() + n, n);
-  const std::span<float> z(memory.get() + 2 * n, n);
-  in_parallel(n, [&](u64 i) {
-    x[i] = sample(i, 1);
-    y[i] = sample(i, 2);
-    z[i] = -1;
-  });
-  const Kernel add = gpu.compile(embedded::add, {.entry = "main"});
-  report("stream 2^31", "quire", median_seconds(3, [&] { add.run({in(x), in(y), out(z)}); }));
-  report("stream 2^31", "peak bytes", static_cast<double>(gpu.stats().peak_bytes_allocated));
-  check("streaming", z, [](u64 i) { return sample(i, 1) + sample(i, 2); });
 }
 
 }  // namespace quire::bench
