@@ -83,15 +83,15 @@ quire_layer(write USES ir SOURCES
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
   addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp
-  pieces.cpp placement.cpp reach.cpp residence.cpp routes.cpp steps.cpp streaming.cpp trip.cpp
-  tuning.cpp warnings.cpp window.cpp)
+  pieces.cpp placement.cpp reach.cpp residence.cpp routes.cpp slices.cpp steps.cpp streaming.cpp
+  trip.cpp tuning.cpp warnings.cpp window.cpp)
 
 quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
   job/conversions.cpp job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
-  job/summaries.cpp
+  job/speed.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)

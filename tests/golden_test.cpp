@@ -42,7 +42,7 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
     // Tint has no 64-bit types.
     if (source.find("i64") == std::string::npos && source.find("f64") == std::string::npos)
-      leave_for_tint(name, source, {shape, "paged box", "checked indirect"});
+      leave_for_tint(name, source, {shape, "paged box", "paged runs", "checked indirect"});
     EXPECT_EQ(faults_in_spirv(source), "") << path;
 
     const bool is_wgsl = name.starts_with("write");

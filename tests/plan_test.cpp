@@ -3,7 +3,7 @@
 
 #include "plan/aliases.hpp"
 #include "plan/dispatches.hpp"
-#include "plan/steps.hpp"
+#include "plan/slices.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -171,17 +171,19 @@ TEST(Aliases, StridedArraysShareBytesExactlyWhenTheyHaveOneInCommon) {
 
 TEST(Plan, ALargeAddIsAnInteriorDispatchAPage) {
   const Planned add(a_to_b("b[i] = a[i];"), u64{1} << 31, {.page_bytes = gibibyte});
-  EXPECT_EQ(std::ranges::count(add.cut.dispatches, true, &plan::Dispatch::interior), 8);
+  EXPECT_EQ(std::ranges::count(add.cut.dispatches, 1U, &plan::Dispatch::shape), 8);
   EXPECT_EQ(add.cut.dispatches.size(), 8U);
-  EXPECT_EQ(add.cut.interior.merge, 4U);
-  EXPECT_TRUE(add.cut.interior.resources[0].preloaded);
+  EXPECT_TRUE(add.cut.shapes[1].interior);
+  EXPECT_EQ(add.cut.shapes[1].merge, 4U);
+  EXPECT_TRUE(add.cut.shapes[1].resources[0].preloaded);
 }
 
 TEST(Plan, OnlyWhatIsProvedIsWindowed) {
   const auto pages_bound = [](const char* body, u64 length = 1 << 20) {
     return Planned(a_to_b(body), length,
                    {.storage_buffers = 900, .page_bytes = length / 4 + (length & 1)})
-        .cut.general.resources[0]
+        .cut.shapes[0]
+        .resources[0]
         .pages;
   };
   EXPECT_EQ(pages_bound("b[i] = a[i];"), 1U);
@@ -223,7 +225,7 @@ TEST(Plan, EveryWorkgroupRunsOnceWithItsPagesBound) {
         false, skipped);
     i64 next = 0;
     for (const plan::Dispatch& dispatch : planned.cut.dispatches) {
-      const passes::Shape& shape = planned.cut.shape(dispatch);
+      const passes::Shape& shape = planned.cut.shapes[dispatch.shape];
       ASSERT_EQ(dispatch.parameters[passes::parameter::first], next);
       const u32 count = dispatch.parameters[passes::parameter::count];
       ASSERT_GE(u64{dispatch.blocks[0]} * dispatch.blocks[1] * shape.merge * shape.repeats, count);
@@ -241,6 +243,49 @@ TEST(Plan, EveryWorkgroupRunsOnceWithItsPagesBound) {
       ASSERT_EQ(dispatch.pages[0].count(), shape.resources[0].pages);
     }
     ASSERT_EQ(next, divide_up(length, width));
+  }
+}
+
+TEST(Slices, RunEachWorkgroupOfTheirDispatchOnce) {
+  namespace parameter = passes::parameter;
+  std::mt19937 random(1);
+  const auto up_to = [&](u32 most) { return 1 + static_cast<u32>(random() % most); };
+  for (int round = 0; round < 200; ++round) {
+    const std::array<i64, 3> grid{up_to(300), round % 3 > 0 ? up_to(9) : 1,
+                                  round % 3 > 1 ? up_to(9) : 1};
+    plan::Request request{{on_host(Kind::in, 0, 100), on_host(Kind::out, 100, 100)}};
+    request.groups.size = grid;
+    const Capabilities device{.workgroups = 1 + up_to(30)};
+    const Planned job(a_to_b("b[i] = a[i];"), request, device, {plan::Tuning{up_to(3), up_to(2)}});
+    std::multiset<std::array<u32, 3>> groups;
+    for (const plan::Step& step : job.plan.round(0)) {
+      const auto& whole = std::get<plan::step::Dispatch>(step);
+      const passes::Shape& shape = job.plan.shaders[job.plan.bindings[whole.bindings].shader];
+      for (u64 done = 0; done < plan::blocks_in(whole, shape);) {
+        const u32 most = up_to(up_to(200));
+        const plan::step::Dispatch slice = plan::slice_of(whole, shape, done, most);
+        const auto [columns, rows, layers] = slice.blocks.value();
+        const std::vector<u32>& words = slice.parameters;
+        const bool is_line = shape.layout == passes::Layout::line;
+        ASSERT_LE(plan::blocks_in(slice, shape), most);
+        ASSERT_LE(std::max(columns, rows), device.workgroups);
+        ASSERT_EQ(words[parameter::blocks],
+                  divide_up(words[parameter::count], u64{shape.merge} * shape.repeats));
+        ASSERT_GE(is_line ? words[parameter::row] * rows : columns, words[parameter::blocks]);
+        const u32 width = words[parameter::count];
+        for (u32 n = 0; n < width * (is_line ? 1 : rows * layers); ++n) {
+          groups.insert({words[parameter::first] + n % width,
+                         words[parameter::first + 1] + n / width % rows,
+                         words[parameter::first + 2] + n / width / rows});
+        }
+        done += plan::blocks_in(slice, shape);
+      }
+    }
+    std::multiset<std::array<u32, 3>> all;
+    for (u32 n = 0; n < grid[0] * grid[1] * grid[2]; ++n)
+      all.insert({narrow<u32>(n % grid[0]), narrow<u32>(n / grid[0] % grid[1]),
+                  narrow<u32>(n / grid[0] / grid[1])});
+    ASSERT_TRUE(groups == all) << round;
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <random>
 #include <string>
 #include <vector>
@@ -19,7 +20,8 @@ class RandomIndex {
  public:
   using Words = std::vector<u32>;
 
-  /// Without `aggregates` it has no arrays or structs as values, which the interpreter lacks.
+  /// Without `aggregates` it has no floats, and no arrays or structs as values, which the
+  /// interpreter lacks.
   RandomIndex(u32 seed, bool aggregates)
       : random_(seed), aggregates_(aggregates), tame_(pick(2) == 0) {
     const u32 axes = 1 + pick(3);
@@ -29,7 +31,11 @@ class RandomIndex {
       uniform[axis] = cells + pick(cells);
       groups[axis] = narrow<u32>(divide_up(uniform[axis], size[axis])) + (pick(4) == 0 ? 1 : 0);
     }
-    for (std::size_t i = 3; i < uniform.size(); ++i) uniform[i] = awkward();
+    for (std::size_t i = 3; i < 8; ++i) uniform[i] = awkward();
+    for (std::size_t i = 8; i < uniform.size(); ++i) {
+      const auto whole = static_cast<float>(awkward());
+      uniform[i] = std::bit_cast<u32>(one_of({whole, whole + 0.75F, -whole}));
+    }
     const u32 cells = uniform[0] * uniform[1] * uniform[2];
     length = one_of({cells, cells, cells + 1, cells - 5, 2 * cells, 3 * cells + 7});
     const u32 step = pick(4);
@@ -47,8 +53,8 @@ class RandomIndex {
   std::string source;
   std::array<u32, 3> size{1, 1, 1};
   std::array<u32, 3> groups{1, 1, 1};
-  /// The sides of the box that the kernel works on, and then five awkward words.
-  std::array<u32, 8> uniform{1, 1, 1};
+  /// The sides of the box that the kernel works on, five awkward words, and four awkward floats.
+  std::array<u32, 12> uniform{1, 1, 1};
   /// Of `a` and of `b`.
   u32 length = 0;
   Words at;
@@ -96,15 +102,31 @@ class RandomIndex {
 
   std::string word(int depth) {
     if (aggregates_ && depth > 0 && pick(12) == 0)
-      return choose(depth, {"table[$u]", "array(own, x, $u)[$u]", "record.word", "p.w[$u]"});
-    return choose(
-        depth,
-        {"own", "own", "x", "y", "id.$k", "group.$k", "local.$k", "thread", "p.n.$k", "p.w.$k",
-         "p.w.w", "count.$k", "flat", "kept", "arrayLength(&a)", "at[own]"},
-        {"($u$o$u)", "($u$o$n)", "($u$o($w))", "($u << $n)", "($u >> $n)", "($u >> $u)",
-         "($u << $u)", "min($u, $u)", "max($u, $u)", "clamp($u, 0, $u)", "select($u, $u, $c)",
-         "u32($s)", "u32($c)", "(~$u)", "at[$u]", "at[$s]", "($u & ~$nu)", "moved($u, &y)",
-         "dot(vec3u($v), vec3u(1, p.n.x, p.n.x * p.n.y))"});
+      return choose(depth, {"table[$u]", "array(own, x, $u)[$u]", "record.word", "u32(p.f.$k)",
+                            "u32(vec3i(p.f.wzy).$k)", "u32(p.f[$u])"});
+    return choose(depth,
+                  {"own", "own", "x", "y", "id.$k", "group.$k", "local.$k", "thread", "p.n.$k",
+                   "p.w.$k", "p.w.w", "count.$k", "flat", "kept", "arrayLength(&a)", "at[own]"},
+                  {"($u$o$u)",
+                   "($u$o$n)",
+                   "($u$o($w))",
+                   "($u << $n)",
+                   "($u >> $n)",
+                   "($u >> $u)",
+                   "($u << $u)",
+                   "min($u, $u)",
+                   "max($u, $u)",
+                   "clamp($u, 0, $u)",
+                   "select($u, $u, $c)",
+                   "u32($s)",
+                   "u32($c)",
+                   "(~$u)",
+                   "at[$u]",
+                   "at[$s]",
+                   "p.w[$u]",
+                   "($u & ~$nu)",
+                   "moved($u, &y)",
+                   "dot(vec3u($v), vec3u(1, p.n.x, p.n.x * p.n.y))"});
   }
 
   std::string integer(int depth) {
@@ -170,7 +192,7 @@ class RandomIndex {
     const char* store = one_of({"=", "+="});
     return fmt::format(
         R"(requires linear_indexing;
-struct P {{ n: vec3u, k: i32, w: vec4u }}
+struct P {{ n: vec3u, k: i32, w: vec4u, f: vec4f }}
 struct Record {{ real: f32, word: u32 }}
 override W = {}u;
 @group(0) @binding(0) var<storage, read> a: array<u32>;

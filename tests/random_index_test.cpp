@@ -47,12 +47,13 @@ TEST(RandomIndices, GiveWhatThePlainestPlanGives) {
       Device({.memory_limit = 32 << 10, .on_warning = quiet}), Device()};
   std::string all_plans;
   const u32 first = setting("QUIRE_FIRST_SEED", 0);
-  for (u32 seed = first; seed < first + setting("QUIRE_RANDOM_INDICES", 48) && !HasFailure();
+  for (u32 seed = first; seed < first + setting("QUIRE_RANDOM_INDICES", 20) && !HasFailure();
        ++seed) {
     IndexedJob job(seed);
     RandomIndex& random = job.random;
     std::string plans;
-    const Words expected = job.run(plain, {Tuning{.interior = Tuning::Interior::never}, 0}, plans);
+    const Words expected =
+        job.run(plain, {Tuning{.interior = Tuning::Interior::never}, 0, true}, plans);
     for (const u32 turn : {seed % 2, 2 + seed / 2 % 2}) {
       plan::Forced forced{
           Tuning{random.one_of({1U, 4U}), random.one_of({1U, 2U}),

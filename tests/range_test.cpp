@@ -114,6 +114,7 @@ TEST(Ranges, AreAsNarrowAsTheFormsAllow) {
       {"for (var k = at[id.x]; k < at[id.x + 1]; k++) { b[i] += a[k]; }", "90..119"},
       {"let near = array(-1, 50); for (var k = 0; k < 2; k++) { b[i] += a[i32(i) + near[k]]; }",
        "2029..2038 2080..2089"},
+      {"for (var k = 0; k < 2; k++) { b[i] += a[i + n[k]]; }", "2029..2047 3030..3039"},
       {"b[i] = a[b[i]];", "0..7999"}};
   for (const auto& [body, elements] : cases) EXPECT_EQ(reach_of(body), elements) << body;
   EXPECT_EQ(

@@ -122,6 +122,27 @@ TEST_F(Stopping, AStoppedPingPongKeepsItsLatestPass) {
   EXPECT_EQ(other.read()[0] % 2, 1U);
 }
 
+TEST(Slices, LetOneLongDispatchBeStoppedEvenIfTheKernelWasQuickBefore) {
+  const Device device;
+  const Kernel spin = device.compile(R"(
+    @group(0) @binding(0) var<storage, read_write> b: array<u32>;
+    @group(0) @binding(1) var<uniform> turns: u32;
+    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+      var h = id.x;
+      for (var k = 0u; k < turns; k++) { h = h * 1664525u + (h >> 7u); }
+      b[id.x] = h | 1u;
+    })");
+  constexpr u32 length = 1 << 24;
+  const Array<u32> b = device.array<u32>(length);
+  for (int i = 0; i < 3; ++i) spin.run({b, uniform(1U)});
+  EXPECT_EQ(std::ranges::count(b.read(), 0U), 0);
+  b.fill(0);
+  EXPECT_REFUSED(spin.run({b, uniform(1U << 16)}, {.progress = [](double) { throw Error("no"); }}),
+                 "no");
+  EXPECT_THAT(std::ranges::count(b.read(), 0U),
+              AllOf(testing::Gt(length / 2), testing::Lt(length)));
+}
+
 TEST_F(Stopping, AStoppedCallLeavesHostMemoryAlone) {
   Words host(1000);
   const Array<u32> source = device.upload(host);

@@ -72,6 +72,55 @@ TEST_F(Streaming, ReadsAnAliasAsItWas) {
       "'b' would overwrite it too early");
 }
 
+constexpr const char* three_arrays = R"(
+    @group(0) @binding(0) var<storage, read> a: array<u32>;
+    @group(0) @binding(1) var<storage, read_write> b: array<u32>;
+    @group(0) @binding(2) var<storage, read_write> c: array<u32>;
+    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+      b[id.x] = a[id.x] + 1u;
+      c[arrayLength(&c) - 1u - id.x] = 7u;
+    })";
+
+TEST_F(Streaming, DoesNotOverwriteWhatPingPongHasYetToRead) {
+  Words start = counting(length);
+  Words result(length);
+  const auto run = [&] {
+    small.compile(three_arrays)
+        .run({in(start), out(result), inout(start)}, {.passes = 3, .ping_pong = {"a", "b"}});
+  };
+  if (!can_spill()) {
+    EXPECT_REFUSED(run(), "cannot stream: it would overwrite 'a', which ping-pong starts from");
+    return;
+  }
+  run();
+  EXPECT_TRUE(result == counting(length, 3U));
+  EXPECT_TRUE(start == Words(length, 7));
+}
+
+TEST_F(Streaming, LeavesAWholePassInADeviceArrayIfStopped) {
+  const Device device({.memory_limit = 12 * limit});
+  const std::array sides{device.array<u32>(length), device.array<u32>(length)};
+  Words other(length);
+  const auto stop = [](double done) {
+    if (done > 0.4) throw std::runtime_error("stopped");
+  };
+  EXPECT_THROW(device.compile(three_arrays)
+                   .run({sides[0], sides[1], inout(other)},
+                        {.passes = 20, .ping_pong = {"a", "b"}, .progress = stop}),
+               std::runtime_error);
+  EXPECT_TRUE(std::ranges::any_of(sides, [](const Array<u32>& side) {
+    const Words words = side.read();
+    return words[0] > 0 && words == Words(length, words[0]);
+  }));
+}
+
+TEST_F(Streaming, WarnsIfItMustMoveAnArrayManyTimes) {
+  if (can_spill()) GTEST_SKIP() << "Vulkan leaves such an array in host memory";
+  const std::string source = a_to_b("b[i] = a[i * 37u % 300000u];");
+  EXPECT_TRUE(run(small, source, a_to_new_b, {}) == run(large, source, a_to_new_b, {}));
+  EXPECT_THAT(warnings, HasSubstr("'a' (1.144 MiB) streams slowly: its windows move it 3"));
+}
+
 TEST_F(Streaming, KeepsASmallFreeArrayResident) {
   const Words a = counting(length);
   Words bins(7);
@@ -186,6 +235,56 @@ TEST(Windows, FollowSizesWhereverTheyAreKept) {
     }
   }
   EXPECT_LE(device.stats().pipelines_compiled, 4U);
+}
+
+TEST(Windows, FollowSizesInFloatsAndOffsetsInTables) {
+  const Device device({.page_bytes = 16 << 10, .max_storage_buffers = 8});
+  const Kernel stencil = device.compile(R"(
+    struct Stencil { size: vec2f, steps: array<vec4i, 2> }
+    @group(0) @binding(0) var<storage, read> a: array<u32>;
+    @group(0) @binding(1) var<storage, read_write> b: array<u32>;
+    @group(0) @binding(2) var<uniform> stencil: Stencil;
+    @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
+      let size = vec2i(stencil.size);
+      let at = i32(id.y) * size.x + i32(id.x);
+      if any(vec2i(id.xy) >= size) { return; }
+      for (var k = 0; k < 2; k++) { b[at] += a[at + dot(stencil.steps[k].xy, vec2(1, size.x))]; }
+    })");
+  struct {
+    std::array<float, 4> size{300, 300};
+    std::array<std::int32_t, 8> steps{1, 0, 0, 0, 0, -1, 0, 0};
+  } const settings;
+  constexpr u32 cells = 90'000;
+  const Array<u32> b = device.array<u32>(cells);
+  stencil.run({device.upload(counting(cells)), b, uniform(settings)}, {.over = {300, 300}});
+  EXPECT_TRUE(b.read() == tabulate(cells, [](u32 i) {
+                return (i + 1 < cells ? i + 1 : 0) + (i >= 300 ? i - 300 : 0);
+              }));
+}
+
+TEST(Windows, ShareTheBindingsOutAnewWhereEachArrayTurnsAPage) {
+  const Device device({.page_bytes = 16 << 10, .max_storage_buffers = 8});
+  const Kernel multiply = device.compile(R"(
+    @group(0) @binding(0) var<storage, read> starts: array<u32>;
+    @group(0) @binding(1) var<storage, read> columns: array<u32>;
+    @group(0) @binding(2) var<storage, read> values: array<u32>;
+    @group(0) @binding(3) var<storage, read> x: array<u32>;
+    @group(0) @binding(4) var<storage, read_write> y: array<u32>;
+    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+      for (var k = starts[id.x]; k < starts[id.x + 1]; k++) { y[id.x] += values[k] * x[columns[k]]; }
+    })");
+  constexpr u32 rows = 50'000;
+  const auto start_of = [](u32 row) { return 3 * row + 700; };
+  const auto column_of = [](u32 k) { return k / 3 + k % 3 * 20; };
+  const Array<u32> y = device.array<u32>(rows);
+  multiply.run({device.upload(tabulate(rows + 1, start_of)),
+                device.upload(tabulate(start_of(rows), column_of)),
+                device.upload(counting(start_of(rows))), device.upload(counting(2 * rows)), y});
+  EXPECT_TRUE(y.read() == tabulate(rows, [&](u32 row) {
+                u32 sum = 0;
+                for (u32 k = start_of(row); k < start_of(row + 1); ++k) sum += k * column_of(k);
+                return sum;
+              }));
 }
 
 }  // namespace

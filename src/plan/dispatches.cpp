@@ -56,7 +56,7 @@ Cutter::Cutter(const Program& program, const Job& job, const std::vector<Home>& 
       device_(device),
       tuning_(tuning),
       reach_(reach),
-      allowance_{std::vector<u32>(homes.size(), 1)},
+      allowance_{{Allowance::Counts(homes.size(), 1)}},
       runs_(homes.size(), 1) {
   shape_blocks();
   const bool has_pages = std::ranges::any_of(pagings, [](const Paging& p) { return p.pages > 1; });
@@ -113,13 +113,13 @@ bool Cutter::can_preload(u32 r) const {
          facts.linear->low == facts.linear->high && facts.linear->per_thread > 0;
 }
 
-Shape Cutter::shape(bool interior) const {
+Shape Cutter::shape(const Allowance::Counts& counts, bool interior) const {
   Shape shape = blocks_;
   shape.interior = interior;
   for (u32 r = 0; r < homes_.size(); ++r) {
     const Paging& paging = pagings_[r];
     const bool is_inside = interior && !allowance_.inside.empty() && allowance_.inside[r];
-    const u32 pages = is_inside ? 1 : allowance_.pages[r];
+    const u32 pages = is_inside ? 1 : counts[r];
     const u32 runs = pages == paging.pages ? paging.runs : std::min(runs_[r], pages);
     shape.resources.push_back(
         {.pages = pages,
@@ -139,10 +139,16 @@ Shape Cutter::shape(bool interior) const {
 
 Cut Cutter::cut(const Box& box, std::span<const IntervalSet> windows) {
   std::vector pieces = pieces_of(box);
-  for (Piece& piece : pieces) fill_up(piece);
-  Cut cut{shape(false), shape(true), {}};
+  const std::vector<Allowance::Counts>& choices = allowance_.choices;
+  for (Piece& piece : pieces)
+    fill_up(piece, choices[piece.interior ? 0 : allowance_.choice_for(piece.pages)]);
+  Cut cut;
+  for (const Allowance::Counts& counts : choices) cut.shapes.push_back(shape(counts));
+  cut.shapes.push_back(shape(choices[0], true));
   for (const Piece& piece : pieces) {
-    Dispatch dispatch = dispatch_for(piece, piece.interior ? cut.interior : cut.general, windows);
+    const std::size_t own = piece.interior ? choices.size() : allowance_.choice_for(piece.pages);
+    Dispatch dispatch = dispatch_for(piece, cut.shapes[own], windows);
+    dispatch.shape = own;
     if (job_.groups) {
       tile(std::move(dispatch), piece.box, cut.dispatches);
     } else {
@@ -173,15 +179,20 @@ std::vector<Piece> Cutter::pieces_of(const Box& box) {
 }
 
 void Cutter::allow_for(const Box& workgroup) {
-  if (slicer_) {
-    const std::vector pages = slicer_->pages_at(workgroup);
-    for (u32 r = 0; r < pages.size(); ++r)
-      allowance_.pages[r] = std::max(allowance_.pages[r], static_cast<u32>(pages[r].count()));
-  }
-  const Shape general = shape(false);
-  if (slicer_ && spare_slots(program_, general, device_) < 0) reach_.ask_for_summaries();
-  check_slots(program_, general, device_,
+  Allowance::Counts needed(homes_.size(), 1);
+  const std::vector pages = slicer_ ? slicer_->pages_at(workgroup) : std::vector<IntervalSet>();
+  for (u32 r = 0; r < pages.size(); ++r) needed[r] = std::max(narrow<u32>(pages[r].count()), 1U);
+  if (slicer_ && spare_slots(program_, shape(needed), device_) < 0) reach_.ask_for_summaries();
+  check_slots(program_, shape(needed), device_,
               [&](u32 r) { return reach_.widest_access(r, workgroup); });
+  for (Allowance::Counts& counts : allowance_.choices) {
+    Allowance::Counts both = needed;
+    for (u32 r = 0; r < both.size(); ++r) both[r] = std::max(both[r], counts[r]);
+    if (spare_slots(program_, shape(both), device_) < 0) continue;
+    counts = std::move(both);
+    return;
+  }
+  allowance_.choices.push_back(std::move(needed));
 }
 
 /// Gives the array that has ended the most pieces the slots that there are, but for one each that
@@ -189,21 +200,22 @@ void Cutter::allow_for(const Box& workgroup) {
 bool Cutter::widen(const std::vector<u64>& blame) {
   const auto worst = static_cast<u32>(std::ranges::max_element(blame) - blame.begin());
   const u32 owner = homes_[worst].shares.value_or(worst);
-  i64 spare = spare_slots(program_, shape(false), device_);
+  Allowance::Counts& counts = allowance_.choices[0];
+  i64 spare = spare_slots(program_, shape(counts), device_);
   for (u32 r = 0; r < homes_.size(); ++r)
-    spare -= r != owner && !homes_[r].shares && allowance_.pages[r] < pagings_[r].pages ? 1 : 0;
-  const i64 gain = std::min<i64>(spare, pagings_[owner].pages - allowance_.pages[owner]);
+    spare -= r != owner && !homes_[r].shares && counts[r] < pagings_[r].pages ? 1 : 0;
+  const i64 gain = std::min<i64>(spare, pagings_[owner].pages - counts[owner]);
   for (u32 r = 0; r < homes_.size() && gain > 0; ++r) {
-    if (homes_[r].shares.value_or(r) == owner) allowance_.pages[r] += static_cast<u32>(gain);
+    if (homes_[r].shares.value_or(r) == owner) counts[r] += static_cast<u32>(gain);
   }
   return gain > 0;
 }
 
 /// Every slot needs a page, and none may be bound twice. Neighbours make no new run.
-void Cutter::fill_up(Piece& piece) {
+void Cutter::fill_up(Piece& piece, const Allowance::Counts& counts) {
   for (u32 r = 0; r < homes_.size(); ++r) {
     IntervalSet& pages = piece.pages[r];
-    const u64 wanted = piece.interior && allowance_.inside[r] ? 1 : allowance_.pages[r];
+    const u64 wanted = piece.interior && allowance_.inside[r] ? 1 : counts[r];
     if (pages.empty()) pages = {0, 0};
     while (pages.count() < wanted) {
       const auto missing = static_cast<i64>(wanted - pages.count());
@@ -212,7 +224,7 @@ void Cutter::fill_up(Piece& piece) {
       pages |= high < last ? IntervalSet(low, std::min(high + missing, last))
                            : IntervalSet(low - missing, high);
     }
-    runs_[r] = std::max(runs_[r], static_cast<u32>(pages.size()));
+    runs_[r] = std::max(runs_[r], runs_for(pages.size(), program_));
   }
 }
 
@@ -220,7 +232,7 @@ void Cutter::fill_up(Piece& piece) {
 Dispatch Cutter::dispatch_for(const Piece& piece, const Shape& shape,
                               std::span<const IntervalSet> windows) const {
   namespace parameter = passes::parameter;
-  Dispatch result{piece.interior, {}, piece.pages, std::vector<u32>(parameter::arrays)};
+  Dispatch result{.pages = piece.pages, .parameters = std::vector<u32>(parameter::arrays)};
   for (u32 r = 0; r < homes_.size(); ++r) {
     if (!program_.resources()[r].array) continue;
     const u32 runs = shape.resources[r].runs;

@@ -1,8 +1,8 @@
 // Cuts a job's grid into dispatches that give the right answer, whatever the tuning.
 //
-// There are two shapes. The general one tests every index, and binds as many pages of each array as
-// one workgroup can touch. The interior one serves where it is proved enough: there an array that
-// is indexed narrowly has one page, and no test.
+// There are two kinds of shape. A general one tests every index, and binds as many pages of each
+// array as one workgroup can touch. The interior one serves where it is proved enough: there an
+// array that is indexed narrowly has one page, and no test.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,8 @@
 namespace quire::plan {
 
 struct Dispatch {
-  bool interior = false;
+  /// Which of its cut's.
+  std::size_t shape = 0;
   std::array<u32, 3> blocks{};
   /// For each resource, the numbers of the pages that are bound.
   std::vector<IntervalSet> pages;
@@ -24,13 +25,9 @@ struct Dispatch {
 };
 
 struct Cut {
-  passes::Shape general;
-  passes::Shape interior;
+  /// The general ones, and last the interior one.
+  std::vector<passes::Shape> shapes;
   std::vector<Dispatch> dispatches;
-
-  [[nodiscard]] const passes::Shape& shape(const Dispatch& dispatch) const {
-    return dispatch.interior ? interior : general;
-  }
 };
 
 /// It remembers what one box needed, so that the next has the same shapes.
@@ -48,12 +45,12 @@ class Cutter {
   void shape_blocks();
   void choose_interior();
   [[nodiscard]] bool can_preload(u32 r) const;
-  [[nodiscard]] passes::Shape shape(bool interior) const;
+  [[nodiscard]] passes::Shape shape(const Allowance::Counts& counts, bool interior = false) const;
 
   std::vector<Piece> pieces_of(const Box& box);
   void allow_for(const Box& workgroup);
   bool widen(const std::vector<u64>& blame);
-  void fill_up(Piece& piece);
+  void fill_up(Piece& piece, const Allowance::Counts& counts);
   [[nodiscard]] Dispatch dispatch_for(const Piece& piece, const passes::Shape& shape,
                                       std::span<const IntervalSet> windows) const;
   void tile(Dispatch tile, const Box& box, std::vector<Dispatch>& dispatches) const;

@@ -19,7 +19,9 @@ std::string where(const Job& job, const Home& home, u32 r) {
       return "copied to host memory that the kernel uses directly, for want of room. It cannot "
              "stream: " +
              home.obstacle;
-    case Home::Kind::streamed: return "streamed through the device";
+    case Home::Kind::streamed:
+      return home.obstacle.empty() ? "streamed through the device"
+                                   : "streamed slowly: " + home.obstacle;
     case Home::Kind::temporary: break;
   }
   if (!home.reason.empty()) return fmt::format("copied, because {}", home.reason);

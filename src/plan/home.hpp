@@ -32,7 +32,7 @@ struct Home {
   std::vector<u32> snapshot_of{};
   /// Why a device array is not used in place.
   std::string_view reason{};
-  /// Why one that is spilled cannot stream.
+  /// Why one that is spilled cannot stream, or what is wrong if one streams slowly.
   std::string obstacle{};
 };
 

@@ -20,6 +20,13 @@ u64 last_passing(u64 yes, u64 no, const auto& passes) {
 
 }  // namespace
 
+std::size_t Allowance::choice_for(std::span<const IntervalSet> pages) const {
+  const auto is_enough = [&](const Counts& counts) {
+    return std::ranges::equal(pages, counts, std::less_equal(), &IntervalSet::count);
+  };
+  return static_cast<std::size_t>(std::ranges::find_if(choices, is_enough) - choices.begin());
+}
+
 Slicer::Slicer(const Program& program, const Job& job, std::span<const Paging> pagings,
                Reach& reach)
     : program_(program), job_(job), pagings_(pagings), reach_(reach) {
@@ -63,9 +70,7 @@ Slicer::Result Slicer::slice(const Box& box, const Allowance& allowance, u64 mos
 }
 
 bool Slicer::fits(const Box& box) {
-  return std::ranges::equal(
-      pages_at(box), allowance_->pages,
-      [](const IntervalSet& pages, u32 most) { return pages.count() <= most; });
+  return allowance_->choice_for(pages_at(box)) < allowance_->choices.size();
 }
 
 bool Slicer::is_interior(const Box& box) {
@@ -77,7 +82,7 @@ bool Slicer::is_interior(const Box& box) {
   const std::vector pages = pages_at(box);
   for (u32 r = 0; r < pages.size(); ++r) {
     const bool is_inside = allowance_->inside[r];
-    if (pages[r].count() > (is_inside ? 1 : allowance_->pages[r])) return false;
+    if (pages[r].count() > (is_inside ? 1 : allowance_->choices[0][r])) return false;
     if (is_inside && !reach_.at(box)[r].stays_in_range) return false;
   }
   return true;
@@ -144,7 +149,7 @@ u64 Slicer::take_general(const Box& box, std::size_t axis, bool stops_at_interio
   if (fitting < box.extent(axis)) {
     const std::vector pages = pages_at(start_of(box, axis, fitting + 1));
     for (u32 r = 0; r < pages.size(); ++r)
-      result_.blame[r] += pages[r].count() > allowance_->pages[r] ? 1 : 0;
+      result_.blame[r] += pages[r].count() > allowance_->choices[0][r] ? 1 : 0;
   }
   if (fitting == 0) return 0;
   const Box found = start_of(box, axis, fitting);

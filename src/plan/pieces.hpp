@@ -17,9 +17,16 @@ struct Piece {
 
 /// What a piece must keep to.
 struct Allowance {
-  /// By resource.
-  std::vector<u32> pages;
-  /// The resources that stay in range and in one page in the interior. Empty if there is none.
+  /// How many pages of each resource.
+  using Counts = std::vector<u32>;
+
+  /// The first of `choices` that is enough, or else their number.
+  [[nodiscard]] std::size_t choice_for(std::span<const IntervalSet> pages) const;
+
+  /// There are several only where the device has too few bindings for the most of each at once.
+  std::vector<Counts> choices;
+  /// The resources that stay in range and in one page in the interior, where the rest keep to
+  /// the first choice. Empty if there is no interior.
   std::vector<bool> inside{};
   /// In the interior a row is a whole number of blocks, each of so many workgroups.
   u64 block_groups = 1;

@@ -1,5 +1,6 @@
 #include "plan/reach.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "analysis/ranges/word_sets.hpp"
@@ -11,6 +12,9 @@ using analysis::Access;
 using analysis::Column;
 
 namespace {
+
+/// Enough to find where two loads leave their arrays in the widest workgroup.
+constexpr u32 most_splits = 20;
 
 u32 word_at(const Operand& uniform, u64 offset) {
   u32 word = 0;
@@ -107,19 +111,8 @@ const std::vector<Reach::Touch>& Reach::at(const Box& box) {
   touches_.assign(job_.bound.size(), {});
   if (box.volume() == 0) return touches_;
 
-  Box most = box;
-  if (job_.summaries && box.end[0] == job_.grid().end[0]) {
-    // Surplus invocations load zeros, which must not be paired with what their neighbours load.
-    const Box last = box.slab(0, --most.end[0], box.end[0]);
-    for (u32 thread = 0; thread < program_.entry_point().workgroup_size[0]; ++thread) {
-      move_to(last, {thread, thread});
-      add_accesses();
-    }
-  }
-  if (most.volume() > 0) {
-    move_to(most);
-    add_accesses();
-  }
+  u32 splits = most_splits;
+  add_accesses(box, {0, program_.entry_point().workgroup_size[0] - 1}, splits);
   apply_linear(box);
 
   for (const bool to_owner : {true, false}) {
@@ -132,7 +125,21 @@ const std::vector<Reach::Touch>& Reach::at(const Box& box) {
   return touches_;
 }
 
-void Reach::add_accesses() {
+void Reach::add_accesses(const Box& box, Interval threads, u32& splits) {
+  move_to(box, threads);
+  // Surplus invocations load zeros, which must not be paired with what their neighbours load.
+  const bool has_surplus = job_.summaries && box.end[0] == job_.grid().end[0] &&
+                           evaluation_.value().loads_across_an_end();
+  if (has_surplus && splits > 0 && (box.extent(0) > 1 || !threads.is_exact())) {
+    --splits;
+    if (const u64 last = box.end[0] - 1; last > box.first[0]) {
+      add_accesses(box.slab(0, box.first[0], last), threads, splits);
+      return add_accesses(box.slab(0, last, box.end[0]), threads, splits);
+    }
+    const i64 middle = (threads.low + threads.high) / 2;
+    add_accesses(box, {threads.low, middle}, splits);
+    return add_accesses(box, {middle + 1, threads.high}, splits);
+  }
   for (const Access& access : program_.facts().ranges.accesses) {
     if (!is_reached(access)) continue;
     Touch& touch = touches_[access.resource];
@@ -161,22 +168,25 @@ void Reach::apply_linear(const Box& box) {
   }
 }
 
-std::string Reach::widest_access(u32 resource, const Box& workgroup) {
-  move_to(workgroup);
+std::string Reach::widest_access(u32 resource, const Box& workgroups) {
+  move_to(workgroups);
   ir::Span widest;
   u64 most = 0;
   for (const Access& access : program_.facts().ranges.accesses) {
     if (homes_[access.resource].shares.value_or(access.resource) != resource) continue;
     const IntervalSet reached =
         evaluation_.value()[access.index] & IntervalSet({in_range_for(access)});
-    const u64 spread = is_reached(access) ? reached.hull().count() : 0;
-    if (widest.empty() || spread > most) std::tie(widest, most) = std::pair(access.span, spread);
+    const u64 count = is_reached(access) ? reached.count() : 0;
+    if (widest.empty() || count > most) std::tie(widest, most) = std::pair(access.span, count);
   }
   if (widest.empty()) return "the kernel uses none of its elements";
+  const std::string whose = !job_.groups ? "a grid that is counted on the device"
+                            : workgroups.volume() > 1
+                                ? fmt::format("{:.0f} workgroups", workgroups.volume())
+                                : "one workgroup";
   return fmt::format("the access {:.60} at {} may range over {} of its {} elements in {}",
                      program_.source().text(widest), program_.source().locate(widest), most,
-                     job_.bound[resource].length,
-                     job_.groups ? "one workgroup" : "a grid that is counted on the device");
+                     job_.bound[resource].length, whose);
 }
 
 Box middle_of(const Box& box) {
@@ -193,6 +203,10 @@ std::size_t most_runs(const Program& program) {
                   static_cast<std::size_t>(ir::limit::resources) /
                           std::max<std::size_t>(program.resources().size(), 1) +
                       1);
+}
+
+u32 runs_for(std::size_t needed, const Program& program) {
+  return static_cast<u32>(std::min(std::bit_ceil(needed), most_runs(program)));
 }
 
 }  // namespace quire::plan

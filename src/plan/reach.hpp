@@ -49,8 +49,8 @@ class Reach {
   /// By resource. It lasts until the next call.
   const std::vector<Touch>& at(const Box& box);
 
-  /// Names the access that reaches the most of an array from one workgroup.
-  std::string widest_access(u32 resource, const Box& workgroup);
+  /// Names the access that reaches the most of an array from some workgroups.
+  std::string widest_access(u32 resource, const Box& workgroups);
 
  private:
   [[nodiscard]] bool is_uniform(const analysis::Column& column) const;
@@ -58,7 +58,7 @@ class Reach {
   [[nodiscard]] Interval in_range_for(const analysis::Access& access) const;
   [[nodiscard]] bool is_reached(const analysis::Access& access) const;
   void move_to(const Box& box, Interval threads = analysis::any_word);
-  void add_accesses();
+  void add_accesses(const Box& box, Interval threads, u32& splits);
   void apply_linear(const Box& box);
 
   const Program& program_;
@@ -76,5 +76,7 @@ Box middle_of(const Box& box);
 
 /// How many runs of each array a dispatch may bind, which bounds its parameters.
 std::size_t most_runs(const Program& program);
+/// How many a shader is made to take, for so many. New sizes then seldom need a new one.
+u32 runs_for(std::size_t needed, const Program& program);
 
 }  // namespace quire::plan

@@ -29,7 +29,7 @@ class RouteFinder {
     while (!fits_with_one_pass(trip)) {
       if (!trip.stops.empty()) where = trip.stops.back().visits[0].box;
       if (tile_of(trip.route).volume() == 1 || trip.route.stop_count(grid_) > room_.most_stops)
-        return {std::nullopt, largest_window(trip), middle_of(where)};
+        return {std::nullopt, largest_window(trip), where};
       halve(trip.route, where);
     }
     if (std::optional longer = with_more_passes(trip.route)) trip = std::move(*longer);

@@ -16,7 +16,8 @@ struct Room {
 
 struct FoundTrip {
   std::optional<Trip> trip{};
-  /// If there is none: the array with the largest window, at a workgroup where they did not fit.
+  /// If there is none: the array with the largest window, and the workgroups at which they did not
+  /// fit.
   u32 culprit = 0;
   Box where{};
 };

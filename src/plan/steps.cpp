@@ -152,12 +152,12 @@ class StepWriter {
     Cut cut = cutter->cut(box, windows);
     check_dispatch_count(job_, (dispatches_ += cut.dispatches.size()) / plan_.passes_in(0));
     const auto [x, y, z] = program_.entry_point().workgroup_size;
-    const u64 block_threads = u64{x} * y * z * cut.general.merge * cut.general.repeats;
+    const u64 block_threads = u64{x} * y * z * cut.shapes[0].merge * cut.shapes[0].repeats;
     const Dispatch* last = nullptr;
     u32 bindings = 0;
     for (Dispatch& next : cut.dispatches) {
-      if (last == nullptr || next.interior != last->interior || next.pages != last->pages)
-        bindings = bind(cut.shape(next), next, is_swapped);
+      if (last == nullptr || next.shape != last->shape || next.pages != last->pages)
+        bindings = bind(cut.shapes[next.shape], next, is_swapped);
       last = &next;
       const auto [columns, rows, layers] = next.blocks;
       groups_done_ += next.groups;

@@ -1,5 +1,7 @@
 #include "plan/streaming.hpp"
 
+#include <ranges>
+
 #include "plan/dispatches.hpp"
 #include "plan/routes.hpp"
 
@@ -60,15 +62,18 @@ class StreamChooser {
     reach_.ask_for_summaries();
     if (!(device_.spill_bytes > 0 && attempt(for_room, true)) && !attempt(at_any_cost, false))
       refuse();
+    for (u32 r = 0; r < homes_.size(); ++r) {
+      if (streamed_[r] && times_moved(trip_.value(), r) > for_room.most_moves)
+        obstacles_[r] = waste_of(trip_.value(), r);
+    }
     return std::move(trip_);
   }
 
   void settle(u32 r, Home& home) const {
     const u32 owner = home.shares.value_or(r);
     if (streamed_[owner]) home.kind = Home::Kind::streamed;
-    if (!spilled_[owner]) return;
-    home.kind = Home::Kind::spilled;
-    home.obstacle = obstacles_[owner];
+    if (spilled_[owner]) home.kind = Home::Kind::spilled;
+    if (streamed_[owner] || spilled_[owner]) home.obstacle = obstacles_[owner];
   }
 
  private:
@@ -104,6 +109,7 @@ class StreamChooser {
   bool attempt(const Thrift& thrift, bool may_spill) {
     trip_.reset();
     spilled_.assign(homes_.size(), false);
+    obstacles_.assign(homes_.size(), "");
     for (u32 r = 0; r < homes_.size(); ++r) streamed_[r] = takes_memory(r);
     for (u32 r = 0; r < homes_.size(); ++r) {
       if (!streamed_[r]) continue;
@@ -131,16 +137,21 @@ class StreamChooser {
     if (!job_.groups) return "the grid's size is known only on the device";
     if (const Job::Bound& partner = job_.bound[job_.partner_of(r)]; partner.on_device())
       return fmt::format("it trades places with '{}', a device array", partner.name);
+    if (job_.ping_pong && job_.bound[r].changes()) {
+      const Job::Bound& start = job_.bound[job_.ping_pong->first];
+      if (start.overlaps(job_.bound[r]))
+        return fmt::format("it would overwrite '{}', which ping-pong starts from", start.name);
+    }
     const Box middle = middle_of(job_.grid());
     const auto reached = static_cast<double>(reach_.at(middle)[r].elements.count());
     return reached < thrift.widest_reach * job_.bound[r].length ? ""
                                                                 : reach_.widest_access(r, middle);
   }
 
-  std::string too_wide(u32 r, const Box& workgroup) {
+  std::string too_wide(u32 r, const Box& workgroups) {
     return fmt::format("no windows fit in {}, as {}",
                        readable_bytes(free_bytes_ - resident_bytes()),
-                       reach_.widest_access(r, workgroup));
+                       reach_.widest_access(r, workgroups));
   }
 
   void hold_back(u32 r, std::string why) {
@@ -199,32 +210,35 @@ class StreamChooser {
     return false;
   }
 
-  bool hold_back_wasteful(const Trip& trip, const Thrift& thrift) {
-    u32 worst = 0;
-    double most_moves = 0;
-    for (u32 r = 0; r < homes_.size(); ++r) {
-      u64 moved = 0;
-      for (std::size_t n = 0; n < trip.stops.size() && streamed_[r]; ++n) {
-        const IntervalSet& held = trip.stops[n].held[r];
-        moved += held.count();
-        if (n > 0) moved -= kept_between(trip.stops[n - 1].held[r], held, trip.windows[r]).count();
-      }
-      const double moves = static_cast<double>(moved) / std::max(job_.bound[r].length, 1U);
-      if (moves > most_moves) std::tie(worst, most_moves) = std::pair(r, moves);
+  [[nodiscard]] double times_moved(const Trip& trip, u32 r) const {
+    u64 moved = 0;
+    for (std::size_t n = 0; n < trip.stops.size() && streamed_[r]; ++n) {
+      const IntervalSet& held = trip.stops[n].held[r];
+      moved += held.count();
+      if (n > 0) moved -= kept_between(trip.stops[n - 1].held[r], held, trip.windows[r]).count();
     }
-    if (most_moves <= thrift.most_moves) return false;
-    hold_back(worst, fmt::format("its windows would move it {:.0f} times over, as {}", most_moves,
-                                 reach_.widest_access(worst, middle_of(job_.grid()))));
+    return static_cast<double>(moved) / std::max(job_.bound[r].length, 1U);
+  }
+
+  std::string waste_of(const Trip& trip, u32 r) {
+    return fmt::format("its windows move it {:.0f} times over, as {}", times_moved(trip, r),
+                       reach_.widest_access(r, middle_of(job_.grid())));
+  }
+
+  bool hold_back_wasteful(const Trip& trip, const Thrift& thrift) {
+    const u32 worst = std::ranges::max(std::views::iota(0U, narrow<u32>(homes_.size())), {},
+                                       [&](u32 r) { return times_moved(trip, r); });
+    if (times_moved(trip, worst) <= thrift.most_moves) return false;
+    hold_back(worst, waste_of(trip, worst));
     return true;
   }
 
   [[noreturn]] void refuse() const {
     std::string reasons;
     for (u32 r = 0; r < homes_.size(); ++r) {
-      if (!takes_memory(r)) continue;
-      reasons +=
-          fmt::format("\n  '{}' ({}) {}", job_.bound[r].name, readable_bytes(job_.bound[r].bytes),
-                      streamed_[r] ? "can stream" : "cannot stream: " + obstacles_[r]);
+      if (!is_resident(r)) continue;
+      reasons += fmt::format("\n  '{}' ({}) cannot stream: {}", job_.bound[r].name,
+                             readable_bytes(job_.bound[r].bytes), obstacles_[r]);
     }
     const std::string spilling = device_.dialect == Dialect::spirv
                                      ? fmt::format("Only {} may be left in host memory instead.",
@@ -233,7 +247,7 @@ class StreamChooser {
     fail(
         Error::Kind::memory,
         "the job needs more device memory than the {} that the memory limit leaves:{}\nWhat cannot "
-        "stream needs {}, or indices that keep each workgroup to a small part of it. {}",
+        "stream needs at least {}, or indices that keep each workgroup to a small part of it. {}",
         readable_bytes(free_bytes_), reasons, readable_bytes(resident_bytes()), spilling);
   }
 

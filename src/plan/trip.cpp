@@ -118,7 +118,7 @@ bool Router::follow(Trip& trip, const RoomTest& has_room) {
       const IntervalSet& held = stop.held[r];
       WindowSize& size = trip.windows[r];
       size.elements = std::max(size.elements, held.count());
-      size.runs = std::max(size.runs, static_cast<u32>(held.size()));
+      size.runs = std::max(size.runs, runs_for(held.size(), program_));
       if (trip.stops.empty() || trip.stops.back().held[r] == held) continue;
       const u64 stride = program_.resources()[r].array->stride;
       const u64 common = (trip.stops.back().held[r] & held).count();
@@ -140,6 +140,8 @@ bool Router::can_overlap_passes() const {
     // Ranges know only elements.
     const bool has_fixed_part = !resource.array || resource.header_bytes > 0;
     if ((has_fixed_part && is_written(r)) || !homes_[r].snapshot_of.empty()) return false;
+    // If the job is stopped, one of the two must hold a whole pass.
+    if (job_.swaps(r) && job_.bound[r].on_device()) return false;
   }
   return true;
 }

@@ -25,6 +25,8 @@ struct Forced {
   std::optional<Tuning> tuning{};
   /// The most workgroups in a window of all that can stream; 0 to stream only what must.
   std::optional<u32> window_groups{};
+  /// Whether no dispatch goes in slices, however long.
+  bool whole_dispatches = false;
 };
 
 Tuning tune(const Program& program, const Job& job, const Capabilities& device);

@@ -24,14 +24,20 @@ std::vector<Warning> warnings_for(const Plan& plan) {
   std::vector<Warning> warnings;
   for (std::size_t r = 0; r < job.bound.size(); ++r) {
     const Job::Bound& bound = job.bound[r];
-    if (const Home& home = plan.homes[r]; home.kind == Home::Kind::spilled && !home.shares) {
+    const Home& home = plan.homes[r];
+    if (home.kind == Home::Kind::streamed && !home.obstacle.empty() && !home.shares) {
+      warnings.push_back(
+          {"stream of " + bound.name, fmt::format("'{}' ({}) streams slowly: {}", bound.name,
+                                                  readable_bytes(bound.bytes), home.obstacle)});
+    }
+    if (home.kind == Home::Kind::spilled && !home.shares) {
       warnings.push_back(
           {"spill of " + bound.name,
            fmt::format("'{}' ({}) does not fit on the device, so the kernel uses a copy in host "
                        "memory, which is slow. It cannot stream: {}",
                        bound.name, readable_bytes(bound.bytes), home.obstacle)});
     }
-    if (plan.homes[r].reason != misaligned || bound.bytes < costly_copy_bytes) continue;
+    if (home.reason != misaligned || bound.bytes < costly_copy_bytes) continue;
     warnings.push_back({"copy of " + bound.name,
                         fmt::format("'{}' ({}) is copied for each run, because {}", bound.name,
                                     readable_bytes(bound.bytes), misaligned)});

@@ -23,6 +23,16 @@ void Evaluation::move_to(const Box& box, Interval threads) {
   for (const TermId id : moving_) values_[id] = value_of(ranges_.terms[id], box, threads);
 }
 
+bool Evaluation::loads_across_an_end() const {
+  return std::ranges::any_of(moving_, [&](TermId id) {
+    const Term& term = ranges_.terms[id];
+    if (term.kind != Term::Kind::load) return false;
+    const Interval indices = values_[term.operands[0]].hull();
+    const i64 length = job_.lengths[ranges_.columns[term.number].resource];
+    return indices.low < length && length <= indices.high;
+  });
+}
+
 IntervalSet Evaluation::value_of(const Term& term, const Box& box, Interval threads) const {
   const u32 number = term.number;
   const IntervalSet& a = values_[term.operands[0]];
@@ -41,6 +51,7 @@ IntervalSet Evaluation::value_of(const Term& term, const Box& box, Interval thre
     case Term::Kind::length: return {job_.lengths[number], job_.lengths[number]};
     case Term::Kind::load: return loaded(number, a);
     case Term::Kind::operation: return results_of(term.op, term.is_signed, a, b, c);
+    case Term::Kind::truncated: return whole_parts_of(a);
     case Term::Kind::narrowed: return those_satisfying(term.op, term.is_signed, a, b);
     case Term::Kind::turns: return {0, most_turns(term.op, term.is_signed, a, b, c)};
   }

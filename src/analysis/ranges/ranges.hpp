@@ -29,6 +29,8 @@ struct Term {
     /// From the column `number`, at the operand.
     load,
     operation,
+    /// The whole part of the f32 whose bits are the operand.
+    truncated,
     /// The first operand, where its comparison with the second holds.
     narrowed,
     /// How often a loop may have gone round, if it does so only while a position passes a
@@ -117,6 +119,8 @@ class Evaluation {
   /// `threads` are those along x in each workgroup.
   void move_to(const Box& box, Interval threads = any_word);
   [[nodiscard]] const IntervalSet& operator[](TermId term) const { return values_[term]; }
+  /// Whether some load is in range for one invocation, and may not be for another.
+  [[nodiscard]] bool loads_across_an_end() const;
 
  private:
   [[nodiscard]] IntervalSet value_of(const Term& term, const Box& box, Interval threads) const;

@@ -53,6 +53,10 @@ TermId Terms::load(const Column& column, TermId index) {
   return make({.kind = Term::Kind::load, .number = number, .operands = {index}});
 }
 
+bool Terms::can_spare_columns(u64 count) const {
+  return columns_.size() + count <= most_columns - most_columns / 8;
+}
+
 TermId Terms::apply(Op op, TermId a, TermId b, bool is_signed) {
   const std::optional x = constant_of(a);
   const std::optional y = constant_of(b);

@@ -28,6 +28,8 @@ class Terms {
   TermId constant(u32 bits) { return make({.kind = Term::Kind::constant, .number = bits}); }
   TermId unknown(u32 highest = u32_max);
   TermId load(const Column& column, TermId index);
+  /// Whether so many more would leave some for the sizes that matter most.
+  [[nodiscard]] bool can_spare_columns(u64 count) const;
   TermId apply(ir::Op op, TermId a, TermId b, bool is_signed = false);
   TermId select(TermId if_false, TermId if_true, TermId condition);
   TermId negation(TermId condition) { return apply(ir::Op::logical_not, condition, constant(0)); }

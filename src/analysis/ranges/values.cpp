@@ -11,6 +11,8 @@ using ir::Type;
 namespace {
 
 constexpr u64 most_traced_scalars = 96;
+/// In a fixed-size array of a resource, for a load that may be from any of them.
+constexpr u64 most_table_entries = 32;
 
 struct Leaf {
   ir::Scalar scalar;
@@ -137,6 +139,13 @@ void ValueTerms::execute(const ir::Instruction& one) {
   if (one.is(Op::let)) return define(one, [&](u32 i) { return of(operands[0], i); });
   if (one.is(Op::construct)) return construct(one);
   if (one.is_part() && has_terms(operands[0]->type)) return take_part(one);
+  if (one.is(Op::convert) && operands[0]->type->scalar == ir::Scalar::f32 &&
+      one.type->scalar != ir::Scalar::boolean) {
+    return define(one, [&](u32 lane) {
+      return terms_.make(
+          {.kind = Term::Kind::truncated, .operands = {bits_of_float(operands[0], lane)}});
+    });
+  }
   const auto is_traced = [](ir::Value value) {
     return value->type->is_plain() && has_terms(value->type);
   };
@@ -151,18 +160,21 @@ TermId ValueTerms::any_of(const std::vector<TermId>& choices) {
   return any;
 }
 
-/// The scalars at which a part may start, given those at which its whole may. An index that is out
-/// of range is clamped.
-std::vector<u32> ValueTerms::places_of(const ir::Instruction& part,
-                                       const std::vector<u32>& wholes) {
-  const Type& type = whole_of(part);
+/// Half open. An index that is out of range is clamped.
+std::pair<u32, u32> ValueTerms::parts_named_by(const ir::Instruction& part) {
+  const u32 count = whole_of(part).part_count();
   const std::optional known =
       part.is(Op::member) ? part.index() : terms_.constant_of(of(part.operands[1]));
-  const bool is_known = known && *known < type.part_count();
+  return known && *known < count ? std::pair(*known, *known + 1) : std::pair(0U, count);
+}
+
+/// The scalars at which a part may start, given those at which its whole may.
+std::vector<u32> ValueTerms::places_of(const ir::Instruction& part,
+                                       const std::vector<u32>& wholes) {
+  const auto [first, end] = parts_named_by(part);
   std::vector<u32> places;
   for (const u32 whole : wholes) {
-    for (u32 i = is_known ? *known : 0; i < (is_known ? *known + 1 : type.part_count()); ++i)
-      places.push_back(whole + scalars_before(type, i));
+    for (u32 i = first; i < end; ++i) places.push_back(whole + scalars_before(whole_of(part), i));
   }
   return places;
 }
@@ -178,8 +190,8 @@ std::vector<u32> ValueTerms::places_in_variable(ir::Value pointer) {
 }
 
 void ValueTerms::load(const ir::Instruction& load) {
-  if (const std::optional resource = ir::binding_of(load.operands[0]))
-    return load_from_resource(load, *resource);
+  if (const std::optional source = source_of(load))
+    return define(load, [&](u32 i) { return word_of(*source, load.type, i); });
   const std::vector places = places_in_variable(load.operands[0]);
   if (places.empty()) return forget(load);
   define(load, [&](u32 i) {
@@ -189,26 +201,53 @@ void ValueTerms::load(const ir::Instruction& load) {
   });
 }
 
-void ValueTerms::load_from_resource(const ir::Instruction& load, u32 resource) {
-  if (resources_[resource].written) return forget(load);
-  Column start{resource};
-  TermId index = terms_.constant(0);
+std::optional<ValueTerms::Source> ValueTerms::source_of(const ir::Instruction& load) {
+  const std::optional resource = ir::binding_of(load.operands[0]);
+  if (!resource || resources_[*resource].written) return {};
+  Source source{*resource, {0}, 0, terms_.constant(0)};
   for (ir::Value part = load.operands[0]; part->is_part(); part = part->operands[0]) {
     const Type& whole = whole_of(*part);
     if (part->is(Op::element) && whole.runtime_sized) {
-      start.stride = whole.stride;
-      index = of(part->operands[1]);
+      source.stride = whole.stride;
+      source.index = of(part->operands[1]);
       continue;
     }
-    const std::optional known =
-        part->is(Op::member) ? part->index() : terms_.constant_of(of(part->operands[1]));
-    if (!known || *known >= whole.part_count()) return forget(load);
-    start.offset += whole.offset_of(*known);
+    const auto [first, end] = parts_named_by(*part);
+    if (source.offsets.size() * (end - first) > most_table_entries) return {};
+    for (const u64 start : std::exchange(source.offsets, {})) {
+      for (u32 i = first; i < end; ++i) source.offsets.push_back(start + whole.offset_of(i));
+    }
   }
-  define(load, [&](u32 i) {
-    return terms_.load({resource, start.offset + leaf_of(load.type, i).offset, start.stride},
-                       index);
-  });
+  const bool is_table = source.offsets.size() > 1;
+  if (is_table && !terms_.can_spare_columns(source.offsets.size() * load.type->scalar_count))
+    return {};
+  return source;
+}
+
+TermId ValueTerms::word_of(const Source& source, const Type* type, u32 scalar) {
+  std::vector<TermId> choices;
+  for (const u64 start : source.offsets) {
+    const Column column{source.resource, start + leaf_of(type, scalar).offset, source.stride};
+    choices.push_back(terms_.load(column, source.index));
+  }
+  return any_of(choices);
+}
+
+/// Floats have no terms, but a size is often kept in one.
+TermId ValueTerms::bits_of_float(ir::Value value, u32 scalar) {
+  for (;; value = value->operands[0]) {
+    if (value->is(Op::swizzle)) {
+      scalar = value->lanes()[scalar];
+    } else if (value->is_part()) {
+      const auto [first, end] = parts_named_by(*value);
+      if (end - first > 1) return terms_.unknown();
+      scalar += scalars_before(whole_of(*value), first);
+    } else if (!value->is(Op::let)) {
+      break;
+    }
+  }
+  const std::optional source = value->is(Op::load) ? source_of(*value) : std::nullopt;
+  return source ? word_of(*source, value->type, scalar) : terms_.unknown();
 }
 
 void ValueTerms::store(ir::Value pointer, ir::Value value) {

@@ -42,12 +42,23 @@ class ValueTerms {
     const ir::Type* type = nullptr;
   };
 
+  /// Where a load from a resource that the kernel does not write may start, as in a `Column`.
+  struct Source {
+    u32 resource = 0;
+    std::vector<u64> offsets;
+    u64 stride = 0;
+    TermId index = Terms::nothing;
+  };
+
   void define(const ir::Instruction& value, const auto& term_of_scalar);
   TermId any_of(const std::vector<TermId>& choices);
+  std::pair<u32, u32> parts_named_by(const ir::Instruction& part);
   std::vector<u32> places_of(const ir::Instruction& part, const std::vector<u32>& wholes);
   std::vector<u32> places_in_variable(ir::Value pointer);
   void load(const ir::Instruction& load);
-  void load_from_resource(const ir::Instruction& load, u32 resource);
+  std::optional<Source> source_of(const ir::Instruction& load);
+  TermId word_of(const Source& source, const ir::Type* type, u32 scalar);
+  TermId bits_of_float(ir::Value value, u32 scalar);
   void store(ir::Value pointer, ir::Value value);
   void take_part(const ir::Instruction& part);
   void construct(const ir::Instruction& whole);

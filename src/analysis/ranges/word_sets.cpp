@@ -178,6 +178,17 @@ IntervalSet results_of(Op op, bool is_signed, const IntervalSet& a, const Interv
   });
 }
 
+IntervalSet whole_parts_of(const IntervalSet& floats) {
+  // Up to here bits ascend as their floats do, and an i32 and a u32 come out the same.
+  if (floats.hull().high >= std::bit_cast<u32>(0x1p31F)) return {0, u32_max};
+  const auto whole = [](i64 bits) {
+    return static_cast<i64>(std::bit_cast<float>(static_cast<u32>(bits)));
+  };
+  Intervals numbers;
+  for (const auto [low, high] : floats) numbers.push_back({whole(low), whole(high)});
+  return IntervalSet(std::move(numbers));
+}
+
 IntervalSet those_satisfying(Op comparison, bool is_signed, const IntervalSet& left,
                              const IntervalSet& right) {
   return for_pairs(left, right, is_signed, [&](Intervals& all, Interval x, Interval y) {

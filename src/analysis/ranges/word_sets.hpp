@@ -19,6 +19,9 @@ bool has_word_sets(ir::Op op);
 IntervalSet results_of(ir::Op op, bool is_signed, const IntervalSet& a, const IntervalSet& b,
                        const IntervalSet& c);
 
+/// What converting to an integer can give, for the bits of some f32.
+IntervalSet whole_parts_of(const IntervalSet& floats);
+
 /// Those of `left` for which a comparison with one of `right` can hold.
 IntervalSet those_satisfying(ir::Op comparison, bool is_signed, const IntervalSet& left,
                              const IntervalSet& right);

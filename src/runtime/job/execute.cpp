@@ -1,7 +1,9 @@
-// Carries out a plan's steps, and decides nothing.
+// Carries out a plan's steps, and decides nothing that does not depend on the clock.
 
 #include <algorithm>
+#include <cmath>
 
+#include "plan/slices.hpp"
 #include "runtime/job/conversions.hpp"
 #include "runtime/job/pace.hpp"
 #include "runtime/job/prepared.hpp"
@@ -102,7 +104,10 @@ class Execution {
   }
 
   Task<> passes() {
-    for (round_ = 0; round_ < plan().rounds(); ++round_) co_await perform(plan().round(round_));
+    for (round_ = 0; round_ < plan().rounds(); ++round_) {
+      reached_ = 0;
+      co_await perform(plan().round(round_));
+    }
     if (!plan().after_passes.empty()) co_await perform(plan().after_passes);
     co_await pace_.finish_job();
   }
@@ -157,6 +162,55 @@ class Execution {
   }
 
   Task<> perform(const step::Dispatch& dispatch) {
+    const double start = std::exchange(reached_, dispatch.reached);
+    if (const std::optional slices = slices_for(dispatch))
+      return perform_in(*slices, dispatch, start);
+    record(dispatch);
+    return pace_.dispatched(progress_at(dispatch.reached));
+  }
+
+  [[nodiscard]] double progress_at(double of_round) const {
+    return (plan().passes_before(round_) + of_round * plan().passes_in(round_)) / plan().job.passes;
+  }
+
+  std::optional<Speed::Slices> slices_for(const step::Dispatch& dispatch) {
+    const Pipelines& kernel = *call_.kernel;
+    const u64 fill = runtime_.context.capabilities.resident_threads;
+    if (dispatch.threads <= fill || !dispatch.blocks ||
+        kernel.author() == Pipelines::Author::quire || kernel.forced.whole_dispatches) {
+      return {};
+    }
+    if (magnitudes_.empty()) magnitudes_ = magnitudes_of(plan().job, call_.request.operands);
+    return kernel.speed.slices_for(dispatch.threads, fill, kernel.program().facts().brief,
+                                   magnitudes_);
+  }
+
+  /// `start` is the fraction of the round that comes before it.
+  Task<> perform_in(Speed::Slices slices, const step::Dispatch& whole, double start) {
+    const passes::Shape& shape = plan().shaders[plan().bindings[whole.bindings].shader];
+    const u64 fill = runtime_.context.capabilities.resident_threads;
+    const u64 blocks = plan::blocks_in(whole, shape);
+    const u64 block_threads = whole.threads / blocks;
+    Seconds all_taken{};
+    for (u64 done = 0, threads = slices.first; done < blocks;) {
+      // Evenly, so that the last does not leave most of the device idle.
+      const u64 parts = std::max<u64>((blocks - done) / divide_up(threads, block_threads), 1);
+      const step::Dispatch slice = plan::slice_of(whole, shape, done, (blocks - done) / parts);
+      co_await runtime_.queue.drain();
+      const auto began = std::chrono::steady_clock::now();
+      record(slice);
+      co_await runtime_.queue.drain();
+      const Seconds taken = std::chrono::steady_clock::now() - began;
+      all_taken += taken;
+      threads = Speed::after(slice.threads, taken, fill, slices);
+      done += plan::blocks_in(slice, shape);
+      const double part = static_cast<double>(done) / static_cast<double>(blocks);
+      co_await pace_.dispatched(progress_at(std::lerp(start, whole.reached, part)));
+    }
+    call_.kernel->speed.note(whole.threads, all_taken, magnitudes_);
+  }
+
+  void record(const step::Dispatch& dispatch) {
     std::array<Queue::Immediate, backend::Dispatch::max_immediates> immediates{
         std::as_bytes(std::span(dispatch.parameters))};
     std::size_t count = 1;
@@ -171,9 +225,6 @@ class Execution {
     runtime_.queue.dispatch(std::move(command), std::span(immediates).first(count),
                             dispatch.threads);
     if (shared_) runtime_.staging.hold_until_done(shared_);
-    return pace_.dispatched(
-        (plan().passes_before(round_) + dispatch.reached * plan().passes_in(round_)) /
-        plan().job.passes);
   }
 
   Task<> perform(const step::Check& check) {
@@ -203,6 +254,10 @@ class Execution {
   Groups own_groups_;
   Groups* groups_ = nullptr;
   u32 round_ = 0;
+  /// The fraction of the round that has been dispatched.
+  double reached_ = 0;
+  /// Empty until they are needed.
+  Magnitudes magnitudes_;
 };
 
 }  // namespace

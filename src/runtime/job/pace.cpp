@@ -50,7 +50,7 @@ struct Pace::Finished {
 Pace::Pace(Runtime& runtime, std::span<const Call> jobs, u64 dispatches)
     : runtime_(runtime), jobs_(jobs), dispatches_(dispatches) {
   const bool watched = std::ranges::any_of(jobs, [](const Call& job) { return !!job.progress; });
-  // A primitive runs to its end, so nothing is gained by holding it back.
+  // A primitive on the device runs to its end, so nothing is gained by holding it back.
   if (jobs[0].kernel->author() == Pipelines::Author::quire) return;
   if (dispatches <= first_lead && !watched) return;
   finished_ = std::make_shared<Finished>();

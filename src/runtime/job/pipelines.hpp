@@ -8,6 +8,7 @@
 
 #include "plan/steps.hpp"
 #include "runtime/engine/queue.hpp"
+#include "runtime/job/speed.hpp"
 
 namespace quire::runtime {
 
@@ -34,6 +35,7 @@ class Pipelines {
   std::unordered_map<std::string, std::shared_ptr<Prepared>> prepared;
   /// How many dispatches its last long call found that it could keep ahead of the device.
   std::optional<u64> lead;
+  Speed speed;
   plan::Forced forced;
 
  private:
