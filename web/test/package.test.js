@@ -234,6 +234,41 @@ test("with WebGPU's default limits, arrays go past one binding", async () => {
   assert.deepEqual(outcome, [128 << 20, 8, true, 3, true]);
 });
 
+test("a stencil with its width in a uniform runs over two arrays of 1 GiB", async () => {
+  const outcome = await page.evaluate(async () => {
+    const adapter = await navigator.gpu.requestAdapter();
+    const request = adapter.requestDevice.bind(adapter);
+    adapter.requestDevice = () => request();
+    const gpu = await quire.Device.open({ gpu: { requestAdapter: () => adapter } });
+    const [width, height] = [16_000, 16_778];
+    const n = width * height;
+    const [a, b] = [await gpu.array(Uint32Array, n), await gpu.array(Uint32Array, n)];
+    await (await gpu.compile(aToB("b[i] = i * i;"))).run({ b: a });
+    const stencil = await gpu.compile(`
+      @group(0) @binding(0) var<storage, read> a: array<u32>;
+      @group(0) @binding(1) var<storage, read_write> b: array<u32>;
+      @group(0) @binding(2) var<uniform> width: u32;
+      @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
+        let i = id.y * width + id.x;
+        b[i] = a[i - width] + 2 * a[i - 1] + 3 * a[i + 1] + 4 * a[i + width];
+      }`);
+    await stencil.run({ a, b, width }, { over: [width, height] });
+
+    const at = (i) => (i >= 0 && i < n ? Math.imul(i, i) : 0);
+    const wanted = (i) => (at(i - width) + 2 * at(i - 1) + 3 * at(i + 1) + 4 * at(i + width)) >>> 0;
+    const part = new Uint32Array(n / 16);
+    let right = 0;
+    for (let first = 0; first < n; first += part.length) {
+      await b.read(first, part);
+      for (let k = 0; k < part.length; k++) right += Number(part[k] === wanted(first + k));
+    }
+    const seen = [gpu.limits.maxStorageBuffers, a.pageCount, n - right];
+    gpu.dispose();
+    return seen;
+  });
+  assert.deepEqual(outcome, [8, 9, 0]);
+});
+
 test("the primitives agree with JavaScript's own", async () => {
   const wrong = await page.evaluate(async () => {
     const gpu = await quire.Device.open({ pageBytes: 32 << 10, maxStorageBuffers: 8 });
