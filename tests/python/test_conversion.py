@@ -87,7 +87,17 @@ def test_the_command_takes_no_copy_of_a_file(tmp_path):
     (tmp_path / "k.wgsl").write_text(a_to_b("b[i] += a[i].zxy;", "vec3f"))
     values = points().astype("f8") + 0.1
     np.save(tmp_path / "a.npy", values)
-    words = "k.wgsl --in a=a.npy --in b=a.npy --out b=b.npy --limit memory=6M".split()
+    words = [
+        "k.wgsl",
+        "--in",
+        "a=a.npy",
+        "--in",
+        "b=a.npy",
+        "--out",
+        "b=b.npy",
+        "--limit",
+        "memory=6M",
+    ]
     done = [
         subprocess.run([QUIRE, verb, *words], cwd=tmp_path, capture_output=True, text=True)
         for verb in ["explain", "run"]
