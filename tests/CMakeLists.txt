@@ -78,3 +78,5 @@ set_tests_properties(validation_tests PROPERTIES LABELS only_vulkan SKIP_REGULAR
 
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900)
+# The longest starts first, so that it does not end alone.
+set_tests_properties(array_tests PROPERTIES COST 1000)

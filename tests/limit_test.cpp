@@ -54,8 +54,9 @@ TEST(Limits, TheDeviceTakesTheDeepestKernels) {
 
 TEST(Limits, VulkanTakesBlocksDeeperThanWgslDoes) {
   if (paged_device().adapter().backend != "vulkan") GTEST_SKIP() << "this is not Vulkan";
+  // 184 deep. Much more would cost the validation layer a minute.
   const std::string chain = numbered("if i > 0 && a[i] > 0 {{{{}}}} else ", 45);
-  const std::string source = a_to_b(numbered(chain + "{{", 11) + numbered("b[0]++; }}", 11));
+  const std::string source = a_to_b(numbered(chain + "{{", 4) + numbered("b[0]++; }}", 4));
   on_small_stack(
       [&] { EXPECT_EQ(error_of([&] { paged_device().compile(source).check(); }), "(no error)"); });
 }
