@@ -169,6 +169,9 @@ class RandomIndex {
                    : choose(3, {"$r", "$r", "x = $u;", "y = $u;", "s = $s;", "v = $v;",
                                 "v[$u] = $s;", "kept = $u;"});
     }
+    constexpr auto with_break =
+        "{ var fuel = 0u; for (var k = own; k$<own + $n; k++) { $f if $c { break; } sum += a[k]; "
+        "x += p.n.x; } }";
     return choose(
         depth,
         {"if $c { $b }", "if $c { $b } else { $b }", "if $c { b[own] = sum; return; } $r",
@@ -178,8 +181,7 @@ class RandomIndex {
          "{ var fuel = 0u; for (x = $u; x$<$u; x += $u) { $f $r } }",
          "{ var fuel = 0u; for (s = $s; s$<$s; s -= $n) { $f sum += a[s]; y += $n; $r } }",
          "{ var fuel = 0u; for (var k = at[own]; k < at[own + 1]; k++) { $f sum += a[k]; $b } }",
-         ("{ var fuel = 0u; for (var k = own; k$<own + $n; k++) { $f if $c { break; } sum += a[k]; "
-          "x += p.n.x; } }"),
+         with_break,
          "{ var fuel = 0u; var k = 0u; while k < 3 { $f x++; if $c { continue; } $r k++; } }",
          "{ var fuel = 0u; loop { $f $r continuing { x -= $n; break if x$<$u; } } }",
          "{ var fuel = 0u; for (y = $u; y > 0; y >>= 1) { $f $r } }"});
