@@ -73,10 +73,12 @@ quire_layer(analysis USES ir SOURCES
   ranges/inductions.cpp ranges/interval_set.cpp ranges/linear.cpp ranges/locals.cpp ranges/paths.cpp
   ranges/ranges.cpp ranges/terms.cpp ranges/trace.cpp ranges/values.cpp ranges/word_sets.cpp)
 quire_layer(passes USES analysis SOURCES
-  addresses.cpp flat_turn.cpp guards.cpp multiply_adds.cpp overlap.cpp sweeps.cpp uniform_indices.cpp wrapping_loops.cpp pieces.cpp
-  arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp entry.cpp float_atomics.cpp
-  indices.cpp interior.cpp naga.cpp paging.cpp pointers.cpp retype.cpp shape.cpp unroll.cpp
-  unused.cpp workgroup_bools.cpp workgroup_memory.cpp ${spirv_passes})
+  addresses.cpp arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp
+  entry.cpp flat_turn.cpp float_atomics.cpp guards.cpp indices.cpp inexact_operands.cpp interior.cpp
+  multiply_adds.cpp naga.cpp overlap.cpp paging.cpp pieces.cpp pointers.cpp retype.cpp shape.cpp
+  sizes.cpp sweeps.cpp uniform_indices.cpp unroll.cpp unused.cpp workgroup_bools.cpp
+  workgroup_memory.cpp wrapping_loops.cpp
+  ${spirv_passes})
 quire_layer(write USES ir SOURCES
   wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp
   ${spirv_writer})
@@ -84,14 +86,14 @@ quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
   addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp
   pieces.cpp placement.cpp reach.cpp residence.cpp routes.cpp slices.cpp steps.cpp streaming.cpp
-  trip.cpp tuning.cpp warnings.cpp window.cpp)
+  tailoring.cpp trip.cpp tuning.cpp warnings.cpp window.cpp)
 
 quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
-  job/conversions.cpp job/execute.cpp job/pace.cpp job/pipelines.cpp job/prepared.cpp
-  job/speed.cpp job/summaries.cpp
+  job/conversions.cpp job/execute.cpp job/habit.cpp job/pace.cpp job/pipelines.cpp
+  job/prepared.cpp job/speed.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
 quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)

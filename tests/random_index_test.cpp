@@ -53,11 +53,12 @@ TEST(RandomIndices, GiveWhatThePlainestPlanGives) {
     RandomIndex& random = job.random;
     std::string plans;
     const Words expected =
-        job.run(plain, {Tuning{.interior = Tuning::Interior::never}, 0, true}, plans);
+        job.run(plain, {Tuning{.interior = Tuning::Interior::never}, 0, true, false}, plans);
     for (const u32 turn : {seed % 2, 2 + seed / 2 % 2}) {
       plan::Forced forced{
           Tuning{random.one_of({1U, 4U}), random.one_of({1U, 2U}),
-                 random.one_of({Tuning::Interior::never, Tuning::Interior::always})}};
+                 random.one_of({Tuning::Interior::never, Tuning::Interior::for_these_values})}};
+      forced.tailored = random.pick(2) == 0;
       if (turn == 3) forced.window_groups = random.one_of({16U, 64U, 256U});
       Words got;
       const std::string error = error_of([&] { got = job.run(devices[turn], forced, plans); });

@@ -87,9 +87,10 @@ class Draw {
     plan::Forced forced;
     if (!one_in(4)) {
       forced.tuning = {one_of({1, 2, 4, 32}), one_of({1, 2, 4, 8}),
-                       static_cast<plan::Tuning::Interior>(below(3)), one_of({0, 16})};
+                       static_cast<plan::Tuning::Interior>(below(4)), one_of({0, 16})};
     }
     if (may_stream && one_in(2)) forced.window_groups = one_of({1, 3, 20, 500});
+    forced.tailored = one_in(3);
     return forced;
   }
 

@@ -6,6 +6,7 @@
 
 #include "compile/program.hpp"
 #include "ir/validate.hpp"
+#include "plan/tailoring.hpp"
 
 namespace quire::test {
 
@@ -22,6 +23,7 @@ inline compile::Program validated_program(std::string_view source, const Compile
 /// From words such as "paged checked". It merges and preloads only where a plan might.
 inline passes::Shape shape_for(const compile::Program& program, std::string_view words) {
   const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
+  static constexpr std::array<u32, 8> sizes{3, 2, 0, u32_max, 1, 5, 1U << 31, 40};
   const bool merged = has("merged") && !program.facts().cooperates;
   passes::Shape shape{.resources = {},
                       .layout = has("box")        ? passes::Layout::box
@@ -43,6 +45,11 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
          .addressing = {.alignment = has("straddling") ? 8U : 16U,
                         .page_bytes = has("table") ? 4096U : 0U,
                         .straddles = has("table") && has("straddling")}});
+  }
+  for (std::size_t r = 0; r < shape.resources.size() && has("tailored"); ++r) {
+    plan::Job::Bound bound{{.value = std::as_bytes(std::span(sizes)), .steady = ~u64{0}}};
+    bound.length = 12;
+    shape.resources[r].sizes = plan::sizes_of(program, static_cast<u32>(r), bound);
   }
   return shape;
 }

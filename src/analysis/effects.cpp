@@ -71,6 +71,8 @@ class EffectAnalysis {
   void add_access(const ir::Instruction& instruction, Effects& own) {
     const ir::Effect effect = ir::effect_of(instruction.op);
     facts_.cooperates |= effect == ir::Effect::barrier || effect == ir::Effect::subgroup;
+    if (instruction.is(Op::array_length))
+      facts_.resources[ir::binding_of(instruction.operands[0]).value()].measured = true;
     if (effect != ir::Effect::reads && effect != ir::Effect::writes) return;
     if (const std::optional resource = ir::binding_of(instruction.operands[0])) {
       own.read[*resource] = !instruction.is(Op::store);

@@ -29,9 +29,9 @@ struct Linear {
 std::optional<Linear> hull(const Linear& a, const Linear& b, u32 width);
 
 struct ResourceFacts {
-  /// Whether any element of a runtime-sized array is used, and whether that may be in a loop.
+  /// Whether any element of a runtime-sized array is used, and whether its length is.
   bool indexed = false;
-  bool indexed_in_loop = false;
+  bool measured = false;
   /// Covers every index, if one form does. It does not fall from one workgroup to the next.
   std::optional<Linear> linear;
   bool read = false;

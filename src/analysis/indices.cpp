@@ -26,7 +26,7 @@ Trace unknown_indices(Functions functions, Terms& terms) {
   const TermId anything = terms.unknown();
   for (const ir::Function* function : functions) {
     ir::each_instruction(function->body, [&](const ir::Instruction& one) {
-      if (is_runtime_element(one)) all.elements.push_back({&one, anything, 0, true});
+      if (is_runtime_element(one)) all.elements.push_back({&one, anything, 0});
     });
   }
   return all;
@@ -38,7 +38,6 @@ void find_linear(const Trace& traced, std::span<const std::optional<Linear>> for
     ResourceFacts& resource = facts.resources[resource_of(element)];
     const std::optional<Linear>& form = forms[element.index];
     const bool is_first = !std::exchange(resource.indexed, true);
-    resource.indexed_in_loop |= element.is_in_loop;
     resource.linear = !form || form->per_group < 0 ? std::nullopt
                       : is_first                   ? form
                       : resource.linear            ? hull(*resource.linear, *form, width)

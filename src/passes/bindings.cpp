@@ -83,4 +83,10 @@ Value Paged::load_parameter(Builder& builder, std::size_t word) const {
   return builder.load(builder.member(job, static_cast<u32>(found - members.begin())));
 }
 
+Value Paged::unknown_zero(Builder& builder) const {
+  // A row of blocks is never that long.
+  return builder.apply(Op::shift_right,
+                       {load_parameter(builder, parameter::row), builder.word(31)});
+}
+
 }  // namespace quire::passes

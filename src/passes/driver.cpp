@@ -13,15 +13,6 @@ auto runner(Module& module, const Observer& observer) {
   };
 }
 
-/// A browser's build can tell that it never is, and leaves out the passes for it.
-bool is_for_spirv([[maybe_unused]] const Capabilities& device) {
-#ifdef __EMSCRIPTEN__
-  return false;
-#else
-  return device.dialect == Dialect::spirv;
-#endif
-}
-
 }  // namespace
 
 analysis::Facts prepare(Module& module, const Capabilities& device, const Observer& observer) {
@@ -40,7 +31,7 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   run("define_arithmetic", define_arithmetic);
   run("clamp_indices", clamp_indices);
   // Before any pass makes sums of its own, or copies code for the shape of a job.
-  if (is_for_spirv(device)) run("fuse_multiply_adds", fuse_multiply_adds);
+  if (device.takes_spirv()) run("fuse_multiply_adds", fuse_multiply_adds);
 
   // The plain subset that every compiler of WGSL gets right.
   run("emulate_float_atomics", emulate_float_atomics, device.floats);
@@ -58,22 +49,30 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
                 const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);
   if (shape.interior) run("assume_interior", assume_interior, facts);
-  InRange in_range;
-  if (is_for_spirv(device)) {
+  Overlapped overlapped;
+  Value unknown_one = nullptr;
+  if (device.takes_spirv()) {
     // First, so that the loop around a short one becomes innermost.
     run("unroll_loops", unroll_loops, device.dialect);
+    // After that, so that what follows from the author's own counters is still worked out early.
+    run("hide_inexact_operands",
+        [&](Module& whole) { unknown_one = hide_inexact_operands(whole); });
+    if (shape.has_sizes()) {
+      run("assume_sizes", assume_sizes, shape);
+      run("unroll_loops", unroll_loops, device.dialect);
+    }
     // While a load still shows which array it is from.
     if (!shape.checked)
-      run("overlap_loads", [&](Module& whole) { in_range = overlap_loads(whole, shape); });
+      run("overlap_loads", [&](Module& whole) { overlapped = overlap_loads(whole, shape); });
   }
   Paged paged;
   run("page_arrays",
-      [&](Module& whole) { paged = page_arrays(whole, shape, in_range, device.dialect); });
-  run("wrap_entry", wrap_entry, facts, shape, paged);
+      [&](Module& whole) { paged = page_arrays(whole, shape, overlapped, device.dialect); });
+  run("wrap_entry", wrap_entry, facts, shape, paged, unknown_one);
   // After `overlap_loads`, which takes code out from under the conditions that keep it in range.
   run("remove_needless_guards", remove_needless_guards);
   // After all that needs to know a step.
-  if (is_for_spirv(device)) run("hide_wrapping_steps", hide_wrapping_steps, paged);
+  if (device.takes_spirv()) run("hide_wrapping_steps", hide_wrapping_steps, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
   if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops, device.dialect);

@@ -24,9 +24,10 @@ class Wrapper {
         entry_(module.add_function("quire_main", nullptr)),
         b_(module, entry_.body) {}
 
-  void run() {
+  void run(Value unknown_one) {
     take_inputs();
     locate_block();
+    if (unknown_one != nullptr) b_.store(unknown_one, plus(paged_.unknown_zero(b_), 1));
 
     // Every load comes before the first call.
     std::vector<Values> fetched(shape_.repeats);
@@ -104,7 +105,6 @@ class Wrapper {
     if (shape_.layout == Layout::line) {
       number = named("number", plus({number, times({y(block_), parameter(parameter::row)})}));
       return_if(b_.apply(Op::greater_equal, {number, parameter(parameter::blocks)}));
-      // Not constant zeros, from which a driver might work out `exp` and the like to other bits.
       start_ = with_x(first, plus({x(first), times(number, per_block)}));
     } else {
       start_ =
@@ -212,8 +212,8 @@ Value input_of(Builder& builder, Function& entry, std::string name, Input input)
 }
 
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
-                const Paged& paged) {
-  Wrapper(module, facts, shape, paged).run();
+                const Paged& paged, Value unknown_one) {
+  Wrapper(module, facts, shape, paged).run(unknown_one);
 }
 
 }  // namespace quire::passes

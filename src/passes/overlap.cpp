@@ -49,6 +49,13 @@ bool can_break(const ir::Block& code) {
   });
 }
 
+void note_speculative(std::span<Instruction* const> code, Overlapped& overlapped) {
+  ir::each_instruction(code, [&](Instruction& one) {
+    if (one.is(Op::load)) overlapped.speculative.insert(&one);
+    if (one.is(Op::call)) note_speculative(one.callee().body, overlapped);
+  });
+}
+
 /// `values`, and all the early values that they are made from.
 std::unordered_set<Value> with_early_operands(const analysis::Turn& turn, Values values) {
   std::unordered_set<Value> all;
@@ -99,17 +106,18 @@ std::vector<u32> stage_widths(const analysis::Turn& turn, u64 size) {
 class Stager {
  public:
   /// `code` is the turn without its invariants.
-  Stager(Builder& b, const analysis::Turn& turn, ir::Block code, InRange& in_range)
+  Stager(Builder& b, const analysis::Turn& turn, ir::Block code, Overlapped& overlapped)
       : b_(b),
         turn_(turn),
         test_(turn.test().value()),
         word_(b.types().scalar(Scalar::u32)),
         sweeps_(Sweep::find(b, turn)),
-        in_range_(in_range),
+        overlapped_(overlapped),
         late_(std::move(code)) {
     ir::Copies copies;
     remainder_ = b_.gather([&] { b_.loop([&] { ir::copy(b_, late_, copies); }); }).back();
     assume_test_passes();
+    find_speculative();
     separate_early();
   }
 
@@ -147,6 +155,15 @@ class Stager {
     if (test_.exit->operands[0] == test_.comparison) std::erase(late_, test_.exit);
     test_.comparison->op = Op::let;
     test_.comparison->operands = Values{b_.boolean(test_.result_to_go_on)};
+  }
+
+  /// A fetch is sure to be wanted if it is under no branch, and nothing cuts a stage short.
+  void find_speculative() {
+    bool jumps = false;
+    ir::each_instruction(late_, [&](const Instruction& one) { jumps |= is_jump(one.op); });
+    for (Value fetch : turn_.fetches()) {
+      if (jumps || std::ranges::count(late_, fetch) == 0) speculative_.push_back(fetch);
+    }
   }
 
   /// Of what is early, only the fetches and what they need: the rest would just hold registers.
@@ -212,9 +229,12 @@ class Stager {
     for (const ir::Block& level : levels_) {
       for (ir::Copies& copies : turns) ir::copy(b_, level, copies);
     }
+    for (const ir::Copies& copies : turns) {
+      for (Value fetch : speculative_) note_speculative({&copies.at(fetch), 1}, overlapped_);
+    }
     for (u32 i = 0; i < swept.size(); ++i) {
       Value element = turns[i % width].at(sweeps_[i / width].element);
-      in_range_.insert(element);
+      overlapped_.in_range.insert(element);
       if (swept[i] != nullptr) element->operands[1] = swept[i];
     }
     for (ir::Copies& copies : turns) ir::copy(b_, late_, copies);
@@ -225,7 +245,8 @@ class Stager {
   const analysis::CountingTest& test_;
   const Type* word_;
   std::vector<Sweep> sweeps_;
-  InRange& in_range_;
+  Values speculative_;
+  Overlapped& overlapped_;
   /// These are only copied from. All but `position_` share out the turn's instructions.
   ir::Block late_;
   ir::Block counter_loads_;
@@ -236,7 +257,7 @@ class Stager {
 
 /// Whether it has built what stands for the loop, and paid for it from `budget`.
 bool build_stages(Builder& b, const Instruction& loop, const analysis::Footprints& footprints,
-                  u64& budget, InRange& in_range) {
+                  u64& budget, Overlapped& overlapped) {
   if (!footprints.of(loop.blocks[0]) || !footprints.of(loop.blocks[1])) return false;
   std::optional code = flat_turn(b.module(), loop);
   std::optional footprint = code ? footprints.of(*code) : std::nullopt;
@@ -253,24 +274,26 @@ bool build_stages(Builder& b, const Instruction& loop, const analysis::Footprint
   if (widths.empty() || cost > budget) return false;
   budget -= cost;
   for (Value invariant : invariants) b.keep(*invariant);
-  Stager(b, turn, std::move(*code), in_range).emit(widths);
+  note_speculative(invariants, overlapped);
+  Stager(b, turn, std::move(*code), overlapped).emit(widths);
   return true;
 }
 
 }  // namespace
 
-InRange overlap_loads(Module& module, const Shape& shape) {
+Overlapped overlap_loads(Module& module, const Shape& shape) {
   Values owners;
   for (u32 r = 0; r < module.bindings.size(); ++r)
     owners.push_back(module.bindings[shape.resources[r].shares.value_or(r)]);
   const analysis::Footprints footprints(module, std::move(owners), most_turn_size);
   u64 budget = most_staged_size;
-  InRange in_range;
+  Overlapped overlapped;
   ir::rewrite(module, [&](Builder& b, Instruction& one) {
-    return one.is(Op::loop) && build_stages(b, one, footprints, budget, in_range) ? nullptr : &one;
+    return one.is(Op::loop) && build_stages(b, one, footprints, budget, overlapped) ? nullptr
+                                                                                    : &one;
   });
   if (budget < most_staged_size) remove_unused(module);
-  return in_range;
+  return overlapped;
 }
 
 }  // namespace quire::passes

@@ -35,10 +35,10 @@ struct AccessInputs {
 
 class Pager {
  public:
-  Pager(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect)
+  Pager(Module& module, const Shape& shape, const Overlapped& overlapped, Dialect dialect)
       : module_(module),
         shape_(shape),
-        in_range_(in_range),
+        overlapped_(overlapped),
         is_robust_(dialect != Dialect::spirv),
         word_(module.types().scalar(Scalar::u32)),
         pair_(module.types().vector(Scalar::u32, 2)),
@@ -79,8 +79,11 @@ class Pager {
     Value element = ir::element_in(instruction.operands[0]);
     if (element == nullptr) return &instruction;
 
-    ArrayAccess access{ir::binding_of(element).value(), instruction.op,
-                       element->operands[1]->type->scalar, in_range_.contains(element)};
+    const u32 resource = ir::binding_of(element).value();
+    const bool is_proved =
+        !shape_.resources[resource].guarded && !overlapped_.speculative.contains(&instruction);
+    ArrayAccess access{resource, instruction.op, element->operands[1]->type->scalar,
+                       is_proved || overlapped_.in_range.contains(element)};
     Values arguments{element->operands[1]};
     trace_path(instruction.operands[0], element, access, arguments);
     arguments.insert(arguments.end(), instruction.operands.begin() + 1, instruction.operands.end());
@@ -133,11 +136,11 @@ class Pager {
     const ResourceShape& bound = shape_.resources[access.resource];
     const bool loads = access.op == Op::load;
     if (loads && bound.preloaded) return perform(b, access, inputs, held_[access.resource], type);
-    if (access.in_range && bound.pages == 1 && !bound.offset) {
+    if (access.in_range && !is_robust_ && bound.pages == 1 && !bound.offset) {
       // The index may have 64 bits, and is kept so.
       return perform(b, access, inputs, b.element(page(b, access.resource, 0), inputs.index), type);
     }
-    if (!bound.guarded || access.in_range) return access_pages(b, access, inputs, type);
+    if (access.in_range) return access_pages(b, access, inputs, type);
     if (loads && type->is_plain() && bound.pages == 1 && !shape_.checked) {
       // Without a branch the load can overlap with others. A page always has room for an element.
       Value inside = in_range(b, access.resource, inputs.index);
@@ -275,7 +278,7 @@ class Pager {
 
   Module& module_;
   const Shape& shape_;
-  const InRange& in_range_;
+  const Overlapped& overlapped_;
   /// Whether the device makes a load from outside a binding harmless.
   bool is_robust_;
   const Type* word_;
@@ -291,8 +294,9 @@ class Pager {
 
 }  // namespace
 
-Paged page_arrays(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect) {
-  return Pager(module, shape, in_range, dialect).run();
+Paged page_arrays(Module& module, const Shape& shape, const Overlapped& overlapped,
+                  Dialect dialect) {
+  return Pager(module, shape, overlapped, dialect).run();
 }
 
 }  // namespace quire::passes

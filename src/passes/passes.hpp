@@ -20,8 +20,13 @@ using ir::Type;
 using ir::Value;
 using ir::Values;
 
-/// Elements of runtime-sized arrays whose indices need no test.
-using InRange = std::unordered_set<Value>;
+/// What `overlap_loads` leaves for `page_arrays` to heed.
+struct Overlapped {
+  /// Elements of runtime-sized arrays whose indices need no test.
+  std::unordered_set<Value> in_range;
+  /// Loads that the author's kernel might not have made, so that the plan's proofs leave them out.
+  std::unordered_set<Value> speculative;
+};
 
 /// Afterwards a pointer parameter is to a whole local variable, and no two are to the same one.
 void specialize_pointers(Module& module);
@@ -76,6 +81,13 @@ void round_doubles_by_floor(Module& module);
 /// Takes each test of an index against a length as passed.
 void assume_interior(Module& module, const analysis::Facts& facts);
 
+/// Makes the shape's sizes constants.
+void assume_sizes(Module& module, const Shape& shape);
+
+/// Keeps the bits of a result from depending on what a driver can tell from a shape. It gives the
+/// variable that `wrap_entry` must set to 1, or null.
+Value hide_inexact_operands(Module& module);
+
 /// What `page_arrays` leaves for the entry point to use.
 struct Paged {
   /// A thread that calls `fetch` with its index and stores the result in `held` has loaded its
@@ -92,22 +104,25 @@ struct Paged {
 
   /// The member of the job's uniform that starts at a word of `parameter`.
   Value load_parameter(Builder& builder, std::size_t word) const;
+  /// A u32 that no driver can tell to be 0.
+  Value unknown_zero(Builder& builder) const;
 };
 
 /// Makes the shape's slots the module's bindings, and sends each access to a runtime-sized array
 /// through a function that tests its range and picks its page.
-Paged page_arrays(Module& module, const Shape& shape, const InRange& in_range, Dialect dialect);
+Paged page_arrays(Module& module, const Shape& shape, const Overlapped& overlapped,
+                  Dialect dialect);
 
 /// Makes the entry point an ordinary function, which a new one calls with the author's ids.
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,
-                const Paged& paged);
+                const Paged& paged, Value unknown_one);
 
 /// Writes out short loops that have a known number of turns.
 void unroll_loops(Module& module, Dialect dialect);
 
 /// Has counted loops run several turns at a time, with the loads of them all made first. It may
 /// load what the author would not have, so it is not for a checked shape.
-InRange overlap_loads(Module& module, const Shape& shape);
+Overlapped overlap_loads(Module& module, const Shape& shape);
 
 /// Keeps a driver from knowing the step of a counter that must wrap round to end its loop.
 void hide_wrapping_steps(Module& module, const Paged& paged);

@@ -1,7 +1,8 @@
-// All that a generated shader depends on. Lengths and grid sizes are not here: they reach the
-// shader in a uniform, so that a new length needs no new pipeline.
+// All that a generated shader depends on. Lengths and grid sizes reach the shader in a uniform, so
+// that a new length needs no new pipeline. Only a tailored shape has sizes of its own.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
 #include <vector>
@@ -21,6 +22,23 @@ struct Addressing {
   bool straddles = false;
 
   auto operator<=>(const Addressing&) const = default;
+};
+
+/// An i32 or a u32 of a resource, so many bytes from its start.
+struct KnownWord {
+  u64 offset = 0;
+  u32 value = 0;
+
+  auto operator<=>(const KnownWord&) const = default;
+};
+
+/// What a shader takes as constants.
+struct Sizes {
+  std::optional<u32> length{};
+  /// In order.
+  std::vector<KnownWord> words{};
+
+  auto operator<=>(const Sizes&) const = default;
 };
 
 /// How one of the entry point's resources is bound.
@@ -45,6 +63,7 @@ struct ResourceShape {
   /// Whether a uniform comes with the dispatch, and has no buffer of its own.
   bool immediate = false;
   Addressing addressing{};
+  Sizes sizes{};
 
   auto operator<=>(const ResourceShape&) const = default;
 };
@@ -69,6 +88,9 @@ struct Shape {
   bool interior = false;
   bool checked = false;
 
+  [[nodiscard]] bool has_sizes() const {
+    return std::ranges::any_of(resources, [](const auto& one) { return one.sizes != Sizes{}; });
+  }
   auto operator<=>(const Shape&) const = default;
 };
 

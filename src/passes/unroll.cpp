@@ -71,6 +71,15 @@ bool cuts_turn_short(std::span<Instruction* const> code, bool in_switch = false)
   });
 }
 
+/// So that the passes which follow for SPIR-V know what a driver would.
+void settle_loads(const ir::Copies& copies, Value counter, Value constant) {
+  for (const auto& [original, copy] : copies) {
+    if (!copy->is(Op::load) || copy->operands[0] != counter) continue;
+    copy->op = Op::let;
+    copy->operands[0] = constant;
+  }
+}
+
 }  // namespace
 
 void unroll_loops(Module& module, Dialect dialect) {
@@ -96,11 +105,13 @@ void unroll_loops(Module& module, Dialect dialect) {
       growth += added;
       budget -= size;
       ir::Copies copies;
-      for (const i64 next : std::span(values).subspan(1)) {
+      for (std::size_t turn = 0; turn + 1 < values.size(); ++turn) {
         // The work may use what the test loaded and compared.
         ir::copy(b, std::span(loop.blocks[0]).first(2), copies);
         ir::copy(b, work, copies);
-        b.store(counter, b.integer(counter->type->element, next));
+        if (dialect == Dialect::spirv)
+          settle_loads(copies, counter, b.integer(counter->type->element, values[turn]));
+        b.store(counter, b.integer(counter->type->element, values[turn + 1]));
       }
       return nullptr;
     });

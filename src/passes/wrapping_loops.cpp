@@ -45,13 +45,16 @@ void trace_exit(const Instruction& exit, Headings& headings) {
   }
 }
 
-/// Whether it stores a counter plus a constant that takes it away from a bound.
-bool steps_away(const Instruction& store, const Headings& headings) {
+/// Whether it may store a counter plus a constant that takes it away from a bound.
+bool may_step_away(const Instruction& store, const Headings& headings) {
   Value sum = store.operands[1];
-  if (!sum->is(Op::add) && !sum->is(Op::subtract)) return false;
+  if ((!sum->is(Op::add) && !sum->is(Op::subtract)) || !is_integer(sum->type->scalar)) return false;
   std::optional step = ir::known_integer(*sum->operands[1]);
   if (!step && sum->is(Op::add)) step = ir::known_integer(*sum->operands[0]);
-  if (!step) return false;
+  // A driver may work out a step that is not known here.
+  if (!step)
+    return headings.contains({store.operands[0], true}) ||
+           headings.contains({store.operands[0], false});
   const bool is_positive = sum->type->bytes == 4 ? static_cast<std::int32_t>(*step) > 0 : *step > 0;
   return headings.contains({store.operands[0], is_positive != sum->is(Op::add)});
 }
@@ -69,11 +72,9 @@ void hide_wrapping_steps(Module& module, const Paged& paged) {
     });
     if (headings.empty()) continue;
     ir::rewrite(module, *function, [&](Builder& b, Instruction& store) {
-      if (!store.is(Op::store) || !steps_away(store, headings)) return &store;
-      // A row of blocks is never that long.
-      Value zero = b.apply(Op::shift_right, {paged.load_parameter(b, parameter::row), b.word(31)});
+      if (!store.is(Op::store) || !may_step_away(store, headings)) return &store;
       Value& next = store.operands[1];
-      next = b.apply(Op::add, {next, b.convert(next->type, zero)});
+      next = b.apply(Op::add, {next, b.convert(next->type, paged.unknown_zero(b))});
       return &store;
     });
   }

@@ -57,16 +57,19 @@ Cutter::Cutter(const Program& program, const Job& job, const std::vector<Home>& 
       tuning_(tuning),
       reach_(reach),
       allowance_{{Allowance::Counts(homes.size(), 1)}},
-      runs_(homes.size(), 1) {
+      runs_(homes.size(), 1),
+      stays_in_range_(homes.size()) {
   shape_blocks();
   const bool has_pages = std::ranges::any_of(pagings, [](const Paging& p) { return p.pages > 1; });
-  if (has_pages) reach.look_at_values();
-  if (has_pages || (job.groups && tuning.interior == Tuning::Interior::always))
+  if (has_pages || tuning.interior == Tuning::Interior::for_these_values) reach.look_at_values();
+  if (has_pages || (job.groups && tuning.interior >= Tuning::Interior::for_any_values))
     slicer_.emplace(program, job, pagings, reach);
   allow_for(job.groups ? middle_of(job.grid()) : job.grid());
   // Memory that was summarized might be changed by another thread before it is read.
-  if (slicer_ && job.groups && !job.summaries && tuning.interior != Tuning::Interior::never)
-    choose_interior();
+  if (job.summaries) return;
+  if (slicer_ && job.groups && tuning.interior != Tuning::Interior::never) choose_interior();
+  for (u32 r = 0; r < homes.size() && job.tailored; ++r)
+    stays_in_range_[r] = reach.at(job.grid())[r].stays_in_range;
 }
 
 /// Takes as much of what the tuning asks for as the kernel cannot tell from its own workgroups.
@@ -93,16 +96,13 @@ void Cutter::choose_interior() {
   for (u32 r = 0; r < inside.size(); ++r) {
     const analysis::ResourceFacts& facts = program_.facts().resources[r];
     const Paging& paging = pagings_[r];
-    // For SPIR-V, the loads of a loop are made ahead of their conditions.
-    const bool is_proved = touches[r].stays_in_range && (facts.linear || !facts.indexed_in_loop ||
-                                                         device_.dialect != Dialect::spirv);
     const bool is_narrow =
         paging.pages == 1 || touches[r].elements.hull().count() <= u64{1} << paging.shift >> 1;
-    inside[r] = facts.indexed && is_proved && is_narrow;
+    inside[r] = facts.indexed && touches[r].stays_in_range && is_narrow;
     has_gain |= inside[r];
     crosses_pages |= inside[r] && paging.pages > 1;
   }
-  if (tuning_.interior == Tuning::Interior::always ? has_gain : crosses_pages)
+  if (tuning_.interior >= Tuning::Interior::for_any_values ? has_gain : crosses_pages)
     allowance_.inside = std::move(inside);
 }
 
@@ -126,13 +126,14 @@ Shape Cutter::shape(const Allowance::Counts& counts, bool interior) const {
          .page_shift = pages > 1 ? paging.shift : 0,
          .offset = runs > 0 || paging.offset != 0,
          .runs = runs,
-         .guarded = !is_inside,
+         .guarded = !is_inside && !stays_in_range_[r],
          .preloaded = is_inside && blocks_.repeats > 1 && can_preload(r) &&
                       program_.resources()[r].array->stride <= tuning_.preload_bytes,
          .split_header = paging.split_header,
          .shares = homes_[r].shares,
          .immediate = homes_[r].kind == Home::Kind::immediate,
-         .addressing = paging.addressing});
+         .addressing = paging.addressing,
+         .sizes = job_.bound[r].sizes});
   }
   return shape;
 }

@@ -69,6 +69,9 @@ class Cutter {
   Allowance allowance_;
   /// By resource, the most that its pages have made.
   std::vector<u32> runs_;
+  /// By resource, in the whole grid. Only a tailored job is looked at: for another, a new length
+  /// would often take a new shader.
+  std::vector<bool> stays_in_range_;
 };
 
 /// It bounds the memory of a plan.

@@ -62,6 +62,18 @@ std::string trip_of(const Plan& plan) {
   return text + "\n";
 }
 
+std::string tailoring_of(const Job& job) {
+  if (!job.tailored) return "";
+  std::vector<std::string> sizes;
+  for (const Job::Bound& bound : job.bound) {
+    if (bound.sizes.length) sizes.push_back(fmt::format("the length of {}", bound.name));
+    for (const auto [offset, value] : bound.sizes.words)
+      sizes.push_back(fmt::format("{} at byte {} of {}", value, offset, bound.name));
+  }
+  return fmt::format("tailored, since such jobs have run for long{}{}\n",
+                     sizes.empty() ? "" : ". Its constants: ", fmt::join(sizes, ", "));
+}
+
 std::string blocks(const Program& program, const passes::Shape& shape) {
   if (shape.merge * shape.repeats > 1) {
     return fmt::format("merged, {} side by side and {} in turn", shape.merge, shape.repeats);
@@ -110,7 +122,7 @@ std::string explain(const Program& program, const Plan& plan) {
     text += fmt::format("    {} elements, {}\n", bound.length,
                         form(plan, widest->resources[r], reach, r));
   }
-  text += trip_of(plan) + dispatch_counts(plan) +
+  text += trip_of(plan) + tailoring_of(job) + dispatch_counts(plan) +
           "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" + list_steps(plan);
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
     text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,

@@ -1,8 +1,10 @@
 #include "plan/job.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "plan/aliases.hpp"
+#include "plan/tailoring.hpp"
 
 namespace quire::plan {
 
@@ -213,6 +215,12 @@ void check_grid(const Program& program, const Request& request, Job& job) {
 
 }  // namespace
 
+u32 Operand::word_at(u64 offset) const {
+  u32 word = 0;
+  std::memcpy(&word, value.data() + offset, sizeof word);
+  return word;
+}
+
 bool Operand::overlaps(const Operand& other) const {
   return on_device() == other.on_device() && memory == other.memory &&
          std::max(address, other.address) < std::min(address + bytes, other.address + other.bytes);
@@ -227,6 +235,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   Job job;
   job.passes = request.passes;
   job.checked = request.checked;
+  job.tailored = request.tailored;
   job.summaries = request.summaries;
 
   const std::vector<const Resource*> targets = match(program, request.operands);
@@ -254,6 +263,11 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   resolve_aliases(program, job);
   choose_conversions(job);
   check_grid(program, request, job);
+  for (u32 r = 0; r < used.size() && job.tailored; ++r) {
+    // Ping-pong may start from a `uniform`.
+    if (job.swaps(r)) job.bound[r].steady.reset();
+    job.bound[r].sizes = sizes_of(program, r, job.bound[r]);
+  }
   return job;
 }
 

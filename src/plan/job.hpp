@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@
 namespace quire::plan {
 
 using compile::Program;
+
+/// Of the first words of a `uniform`, those that are expected to stay as they are.
+using SteadyWords = std::bitset<64>;
 
 /// A binding, as far as planning needs to know it.
 struct Operand {
@@ -33,8 +37,10 @@ struct Operand {
   const Strided* original = nullptr;
   /// The bytes of a `uniform`. They last only while the job is planned.
   std::span<const std::byte> value{};
+  SteadyWords steady{};
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
+  [[nodiscard]] u32 word_at(u64 offset) const;
   [[nodiscard]] bool overlaps(const Operand& other) const;
   [[nodiscard]] bool same_bytes(const Operand& other) const;
 };
@@ -63,6 +69,8 @@ struct Request {
   u32 passes = 1;
   PingPong ping_pong{};
   bool checked = false;
+  /// Whether shaders are to be made for these very lengths and steady words.
+  bool tailored = false;
   /// By column, once they have been wanted.
   std::shared_ptr<const std::vector<Summary>> summaries{};
 };
@@ -78,6 +86,8 @@ struct Job {
     bool written = false;
     /// Whether its original is converted before and after the job, and not as it is moved.
     bool is_packed_whole = false;
+    /// Empty unless the job is tailored.
+    passes::Sizes sizes{};
 
     /// Whether the writes reach its memory. Host memory that ping-pong starts from is only read.
     [[nodiscard]] bool changes() const {
@@ -96,6 +106,7 @@ struct Job {
   u32 passes = 1;
   std::optional<std::pair<u32, u32>> ping_pong;
   bool checked = false;
+  bool tailored = false;
   std::shared_ptr<const std::vector<Summary>> summaries{};
 
   [[nodiscard]] bool is_line() const { return groups && (*groups)[1] == 1 && (*groups)[2] == 1; }

@@ -1,7 +1,6 @@
 #include "plan/reach.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include "analysis/ranges/word_sets.hpp"
 #include "plan/aliases.hpp"
@@ -16,12 +15,6 @@ namespace {
 /// Enough to find where two loads leave their arrays in the widest workgroup.
 constexpr u32 most_splits = 20;
 
-u32 word_at(const Operand& uniform, u64 offset) {
-  u32 word = 0;
-  std::memcpy(&word, uniform.value.data() + offset, sizeof word);
-  return word;
-}
-
 /// Whether every pass reads what the operand holds before the job.
 bool is_constant(const Job& job, u32 resource) {
   const Job::Bound& bound = job.bound[resource];
@@ -35,7 +28,15 @@ bool is_constant(const Job& job, u32 resource) {
 }  // namespace
 
 bool Assumption::holds_for(const Request& request) const {
-  return word_at(request.operands[operand], offset) == word;
+  return request.operands[operand].word_at(offset) == word;
+}
+
+Reach::Reach(const Program& program, const Job& job, const std::vector<Home>& homes)
+    : program_(program), job_(job), homes_(homes) {
+  for (const Job::Bound& bound : job.bound) {
+    for (const auto [offset, word] : bound.sizes.words)
+      assumptions_.push_back({static_cast<u32>(bound.given), offset, word});
+  }
 }
 
 bool Reach::is_uniform(const Column& column) const {
@@ -51,7 +52,7 @@ void Reach::look_at_values() {
     if (!is_uniform(column)) continue;
     const Job::Bound& bound = job_.bound[column.resource];
     assumptions_.push_back(
-        {static_cast<u32>(bound.given), column.offset, word_at(bound, column.offset)});
+        {static_cast<u32>(bound.given), column.offset, bound.word_at(column.offset)});
   }
 }
 
@@ -72,8 +73,10 @@ void Reach::ask_for_summaries() const {
 
 IntervalSet Reach::contents(u32 column, Interval elements) const {
   const Column& place = program_.facts().ranges.columns[column];
-  if (looks_at_values_ && is_uniform(place)) {
-    const u32 word = word_at(job_.bound[place.resource], place.offset);
+  const Job::Bound& bound = job_.bound[place.resource];
+  const auto is_size = [&](const passes::KnownWord& one) { return one.offset == place.offset; };
+  if (is_uniform(place) && (looks_at_values_ || std::ranges::any_of(bound.sizes.words, is_size))) {
+    const u32 word = bound.word_at(place.offset);
     return {word, word};
   }
   if (!job_.summaries || (*job_.summaries)[column].blocks.empty())

@@ -37,10 +37,10 @@ class Reach {
     bool stays_in_range = true;
   };
 
-  Reach(const Program& program, const Job& job, const std::vector<Home>& homes)
-      : program_(program), job_(job), homes_(homes) {}
+  Reach(const Program& program, const Job& job, const std::vector<Home>& homes);
 
-  /// Until this is called a uniform may hold anything, so that one plan serves all its values.
+  /// Until this is called a uniform may hold anything but for its sizes, so that one plan serves
+  /// all its values.
   void look_at_values();
   [[nodiscard]] const std::vector<Assumption>& assumptions() const { return assumptions_; }
   /// Throws `SummariesWanted`, unless there is nothing more to learn.

@@ -19,21 +19,27 @@ constexpr double fills_for_most_repeats = 2048;
 
 /// The interior costs a second pipeline and more dispatches.
 constexpr double fills_for_interior = 16;
+/// Such a job takes longer than its plan.
+constexpr double fills_for_own_plan = 256;
 
 }  // namespace
 
+double fills_of(const Program& program, const Job& job, const Capabilities& device) {
+  if (!job.groups) return 0;
+  const auto [x, y, z] = program.entry_point().workgroup_size;
+  return job.grid().volume() * (x * y * z) / static_cast<double>(device.resident_threads);
+}
+
 Tuning tune(const Program& program, const Job& job, const Capabilities& device) {
   Tuning tuning;
-  if (!job.groups) return tuning;
-  const auto [x, y, z] = program.entry_point().workgroup_size;
-  const auto [columns, rows, layers] = *job.groups;
-  const double fills = static_cast<double>(x * y * z) * columns * rows * layers /
-                       static_cast<double>(device.resident_threads);
+  const double fills = fills_of(program, job, device);
   if (fills < 1) return tuning;
-  if (fills >= fills_for_interior) tuning.interior = Tuning::Interior::always;
+  if (fills >= fills_for_interior) tuning.interior = Tuning::Interior::for_any_values;
+  if (fills >= fills_for_own_plan) tuning.interior = Tuning::Interior::for_these_values;
 
   // A row of several blocks, so that the last one's idle threads are few by comparison.
-  const u32 most = std::max(columns / 4, 1U);
+  const u32 most = std::max(job.groups.value()[0] / 4, 1U);
+  const auto [x, y, z] = program.entry_point().workgroup_size;
   tuning.merge = std::clamp(block_threads / (x * y * z), 1U, std::bit_floor(most));
 
   const bool all_near = std::ranges::none_of(

@@ -9,7 +9,8 @@
 namespace quire::plan {
 
 struct Tuning {
-  enum class Interior : std::uint8_t { never, across_pages, always };
+  /// The last also makes a new plan whenever a uniform changes an index.
+  enum class Interior : std::uint8_t { never, across_pages, for_any_values, for_these_values };
 
   /// Workgroups that a block runs side by side, and how many times over.
   u32 merge = 1;
@@ -27,7 +28,12 @@ struct Forced {
   std::optional<u32> window_groups{};
   /// Whether no dispatch goes in slices, however long.
   bool whole_dispatches = false;
+  /// Whether every job is tailored that could be, or none, however long they have run.
+  std::optional<bool> tailored{};
 };
+
+/// How many times over one pass fills the device with threads. 0 if they are counted there.
+double fills_of(const Program& program, const Job& job, const Capabilities& device);
 
 Tuning tune(const Program& program, const Job& job, const Capabilities& device);
 

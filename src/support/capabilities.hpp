@@ -69,6 +69,15 @@ struct Capabilities {
   bool loads_after_break = false;
   /// Whether `round`, `trunc` and `modf` of an f64 may be wrong.
   bool misrounds_doubles = false;
+
+  /// A browser's build can tell that it never does, and leaves out the code for it.
+  [[nodiscard]] constexpr bool takes_spirv() const {
+#ifdef __EMSCRIPTEN__
+    return false;
+#else
+    return dialect == Dialect::spirv;
+#endif
+  }
 };
 
 inline constexpr u64 cpu_resident_threads = 1024;

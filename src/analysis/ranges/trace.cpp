@@ -137,7 +137,7 @@ class Tracer {
     const ir::Values& operands = one.operands;
     values_.execute(one);
     if (is_runtime_element(one)) {
-      trace_.elements.push_back({&one, values_.of(operands[1]), locals_.path, loop_depth_ > 0});
+      trace_.elements.push_back({&one, values_.of(operands[1]), locals_.path});
     } else if (one.op >= Op::less && is_comparison(one.op) &&
                functions_[frame_.function->id].has_access &&
                operands[0]->type == module_.types().scalar(ir::Scalar::u32)) {
@@ -179,10 +179,8 @@ class Tracer {
     const Frame outer = frame_;
     frame_.after_switch = nullptr;
     frame_.continuing = &continuing;
-    ++loop_depth_;
     if (walk(loop.blocks[0])) locals_.arrive(continuing);
     if (locals_.resume(continuing) && walk(loop.blocks[1])) inductions.close();
-    --loop_depth_;
     frame_ = outer;
 
     locals_.rewind(before);
@@ -245,7 +243,6 @@ class Tracer {
   std::vector<Summary> functions_;
   Frame frame_;
   u32 depth_ = 0;
-  u32 loop_depth_ = 0;
   u64 work_ = 0;
   u64 budget_;
   bool has_given_up_ = false;

@@ -13,7 +13,6 @@ struct Trace {
     const ir::Instruction* instruction;
     TermId index;
     PathId path;
-    bool is_in_loop;
   };
   /// The same for a comparison of two u32 for their order, in a function that leads to an element.
   /// Other functions are not traced at every call.

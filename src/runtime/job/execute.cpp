@@ -106,10 +106,26 @@ class Execution {
   Task<> passes() {
     for (round_ = 0; round_ < plan().rounds(); ++round_) {
       reached_ = 0;
-      co_await perform(plan().round(round_));
+      co_await perform_round(plan().round(round_));
     }
     if (!plan().after_passes.empty()) co_await perform(plan().after_passes);
     co_await pace_.finish_job();
+  }
+
+  /// The time of a kernel with loops cannot be told from its grid.
+  Task<> perform_round(const plan::Steps& steps) {
+    const bool is_timed = prepared_->habit && !plan().trip &&
+                          !call_.kernel->program().facts().brief &&
+                          prepared_->habit->asks_for_timing();
+    return is_timed ? perform_timed(steps) : perform(steps);
+  }
+
+  Task<> perform_timed(const plan::Steps& pass) {
+    co_await runtime_.queue.drain();
+    const auto began = std::chrono::steady_clock::now();
+    co_await perform(pass);
+    co_await runtime_.queue.drain();
+    prepared_->habit->note_time(std::chrono::steady_clock::now() - began);
   }
 
   Task<> perform(const plan::Steps& steps) {
@@ -208,6 +224,7 @@ class Execution {
       co_await pace_.dispatched(progress_at(std::lerp(start, whole.reached, part)));
     }
     call_.kernel->speed.note(whole.threads, all_taken, magnitudes_);
+    if (prepared_->habit) prepared_->habit->note_time(all_taken);
   }
 
   void record(const step::Dispatch& dispatch) {

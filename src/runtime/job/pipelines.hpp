@@ -8,6 +8,7 @@
 
 #include "plan/steps.hpp"
 #include "runtime/engine/queue.hpp"
+#include "runtime/job/habit.hpp"
 #include "runtime/job/speed.hpp"
 
 namespace quire::runtime {
@@ -25,6 +26,7 @@ class Pipelines {
   [[nodiscard]] Author author() const { return author_; }
 
   Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const passes::Shape& shape);
+  [[nodiscard]] Seconds slowest_compile() const { return slowest_compile_; }
 
   /// Gives the call in hand the warnings that hold for any job.
   void warn_of_source(Context& context);
@@ -33,6 +35,8 @@ class Pipelines {
 
   /// Jobs that were planned before, by all that decides a plan.
   std::unordered_map<std::string, std::shared_ptr<Prepared>> prepared;
+  /// By all that decides a plan, but for where the memory is.
+  std::unordered_map<std::string, std::shared_ptr<Habit>> habits;
   /// How many dispatches its last long call found that it could keep ahead of the device.
   std::optional<u64> lead;
   Speed speed;
@@ -42,6 +46,7 @@ class Pipelines {
   compile::Program program_;
   Author author_;
   std::map<passes::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
+  Seconds slowest_compile_{};
   std::set<std::string> warned_;
 };
 

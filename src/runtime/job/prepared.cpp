@@ -49,9 +49,11 @@ bool stands_apart(const plan::Operand& operand, const plan::Request& request) {
          });
 }
 
-/// All that a plan depends on, but for free memory and its assumptions. Empty for a job that is not
-/// worth keeping.
-std::string key_of(const plan::Request& request) {
+enum class Key : std::uint8_t { of_sizes, of_plan };
+
+/// That of a plan has all that it depends on, but for free memory and its assumptions. It is empty
+/// for a job that is not worth keeping.
+std::string key_of(const plan::Request& request, Key kind) {
   std::string key;
   key.reserve(256);
   const auto add = [&](std::initializer_list<u64> words, std::string_view text) {
@@ -59,14 +61,14 @@ std::string key_of(const plan::Request& request) {
     key.append(text).push_back('\0');
   };
   const auto add_operand = [&](const plan::Operand& operand) {
-    add({operand.on_device() ? operand.memory : 0, operand.on_device() ? operand.address : 0,
-         operand.bytes,
+    const bool is_placed = kind == Key::of_plan && operand.on_device();
+    add({is_placed ? operand.memory : 0, is_placed ? operand.address : 0, operand.bytes,
          operand.element.bytes | static_cast<u64>(operand.element.scalar) << 32 |
              static_cast<u64>(operand.kind) << 40},
         operand.name);
   };
   for (const plan::Operand& operand : request.operands) {
-    if (!operand.on_device() && !stands_apart(operand, request)) return {};
+    if (kind == Key::of_plan && !operand.on_device() && !stands_apart(operand, request)) return {};
     add_operand(operand);
   }
   for (const plan::GridRequest* grid : {&request.over, &request.groups}) {
@@ -77,7 +79,8 @@ std::string key_of(const plan::Request& request) {
     if (grid->array) add_operand(*grid->array);
     key.push_back(grid->size ? '+' : grid->array ? '*' : '-');
   }
-  add({request.passes, request.checked ? 1U : 0U}, request.ping_pong.from);
+  add({kind == Key::of_plan ? request.passes : 0, request.checked ? 1U : 0U},
+      request.ping_pong.from);
   return key + request.ping_pong.to;
 }
 
@@ -86,6 +89,29 @@ u64 count_dispatches(const plan::Plan& plan) {
     return std::holds_alternative<plan::step::Dispatch>(step);
   });
   return static_cast<u64>(in_a_round) * plan.rounds();
+}
+
+/// Only SPIR-V can keep the bits of its results the same.
+bool can_tailor(const Call& call, const Capabilities& device) {
+  return device.takes_spirv() && call.kernel->author() == Pipelines::Author::user;
+}
+
+std::shared_ptr<Habit> habit_of(const Call& call, const Capabilities& device) {
+  if (!can_tailor(call, device)) return nullptr;
+  Pipelines& kernel = *call.kernel;
+  if (kernel.habits.size() >= most_prepared) kernel.habits.clear();
+  std::shared_ptr<Habit>& habit = kernel.habits[key_of(call.request, Key::of_sizes)];
+  if (!habit) habit = std::make_shared<Habit>(call.request);
+  return habit;
+}
+
+/// Gives whether the call has only now become so.
+bool tailor_if_due(Call& call, Habit* habit) {
+  const Pipelines& kernel = *call.kernel;
+  const bool is_due = habit != nullptr && !call.request.tailored &&
+                      kernel.forced.tailored.value_or(habit->repays(kernel.slowest_compile()));
+  if (is_due) habit->tailor(call.request);
+  return is_due;
 }
 
 /// Fills in the sizes and places of the call's operands as they are now, and plans it.
@@ -109,10 +135,22 @@ Task<plan::Plan> plan_call(Runtime& runtime, Call& call, Capabilities device, u6
   co_return attempt();
 }
 
-Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device,
-                                      u64 free_bytes, Earlier earlier) {
+/// With enough passes, the first job of its size is long enough by itself.
+Task<plan::Plan> plan_and_tailor(Runtime& runtime, Call& call, Capabilities device, u64 free_bytes,
+                                 Earlier earlier, Habit* habit) {
   plan::Plan plan = co_await plan_call(runtime, call, device, free_bytes, earlier);
+  if (habit != nullptr) habit->note_fills(plan::fills_of(call.kernel->program(), plan.job, device));
+  if (!tailor_if_due(call, habit)) co_return plan;
+  co_return co_await plan_call(runtime, call, device, free_bytes, earlier);
+}
+
+Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device,
+                                      u64 free_bytes, Earlier earlier,
+                                      std::shared_ptr<Habit> habit) {
+  plan::Plan plan =
+      co_await plan_and_tailor(runtime, call, device, free_bytes, earlier, habit.get());
   const auto prepared = std::make_shared<Prepared>(Prepared{std::move(plan)});
+  prepared->habit = std::move(habit);
   for (const passes::Shape& shape : prepared->plan.shaders)
     prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
   prepared->dispatches = count_dispatches(prepared->plan);
@@ -130,22 +168,26 @@ bool is_worth_keeping(const plan::Plan& plan) {
 
 bool still_serves(const Prepared& kept, const plan::Request& request, u64 free_bytes) {
   const auto holds = [&](const plan::Assumption& one) { return one.holds_for(request); };
-  return kept.scratch_bytes <= free_bytes && std::ranges::all_of(kept.plan.assumptions, holds);
+  return kept.plan.job.tailored == request.tailored && kept.scratch_bytes <= free_bytes &&
+         std::ranges::all_of(kept.plan.assumptions, holds);
 }
 
 }  // namespace
 
 Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier) {
   describe(call);
-  std::string key = key_of(call.request);
+  const Capabilities& device = runtime.context.capabilities;
+  std::string key = key_of(call.request, Key::of_plan);
   auto& kept = call.kernel->prepared;
-  if (const auto found = kept.find(key);
-      found != kept.end() &&
-      still_serves(*found->second, call.request, runtime.pool.free_bytes())) {
+  const auto found = kept.find(key);
+  const std::shared_ptr<Habit> habit =
+      found != kept.end() ? found->second->habit : habit_of(call, device);
+  if (habit) habit->count(call.request);
+  tailor_if_due(call, habit.get());
+  if (found != kept.end() && still_serves(*found->second, call.request, runtime.pool.free_bytes()))
     co_return found->second;
-  }
-  const std::shared_ptr<Prepared> prepared = co_await build(
-      runtime, call, runtime.context.capabilities, runtime.pool.free_bytes(), earlier);
+  const std::shared_ptr<Prepared> prepared =
+      co_await build(runtime, call, device, runtime.pool.free_bytes(), earlier, habit);
   if (!key.empty() && is_worth_keeping(prepared->plan)) {
     if (kept.size() >= most_prepared) kept.clear();
     kept.insert_or_assign(std::move(key), prepared);
@@ -161,12 +203,19 @@ Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call,
   co_await runtime.pool.give_back_idle();
   const u64 free_bytes =
       std::min(runtime.pool.free_bytes(), runtime.context.backend->spare_bytes());
-  co_return co_await build(runtime, call, device, free_bytes, {});
+  co_return co_await build(runtime, call, device, free_bytes, {}, nullptr);
 }
 
 Task<std::string> explain(Runtime& runtime, Call& call) {
-  const plan::Plan plan = co_await plan_call(runtime, call, runtime.context.capabilities,
-                                             runtime.pool.free_bytes(), {});
+  describe(call);
+  const Capabilities& device = runtime.context.capabilities;
+  // A copy, since a job that is only explained must change nothing.
+  const auto& habits = call.kernel->habits;
+  const auto found = habits.find(key_of(call.request, Key::of_sizes));
+  Habit habit = found != habits.end() ? *found->second : Habit(call.request);
+  habit.count(call.request);
+  const plan::Plan plan = co_await plan_and_tailor(runtime, call, device, runtime.pool.free_bytes(),
+                                                   {}, can_tailor(call, device) ? &habit : nullptr);
   co_return plan::explain(call.kernel->program(), plan);
 }
 

@@ -15,6 +15,8 @@ struct Prepared {
   /// Of all the passes together, and the memory that the scratch takes.
   u64 dispatches = 0;
   u64 scratch_bytes = 0;
+  /// Null for a job that is never tailored.
+  std::shared_ptr<Habit> habit{};
 };
 
 /// The jobs that are to run before a call, and have not yet.
