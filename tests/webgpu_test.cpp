@@ -1,7 +1,7 @@
 // The tests that need wgpu-native.
 
-#include "backend/native/memory.hpp"
 #include "backend/wgpu/adapters.hpp"
+#include "backend/wgpu/video_memory.hpp"
 #include "random_case.hpp"
 #include "raw_wgpu.hpp"
 
@@ -38,8 +38,8 @@ TEST(RandomKernels, GiveTheAnswerOfPlainWgpuOnEitherBackend) {
 TEST(WebGpu, VulkanTellsTheSizeOfADevicesMemory) {
   const Device loaded({.backend = "webgpu"});
   const auto [vendor, device] = backend::wgpu::enumerate_adapters().at(0).pci_ids;
-  EXPECT_GE(backend::native::video_memory_bytes(vendor, device), 256 * mebibyte);
-  EXPECT_EQ(backend::native::video_memory_bytes(vendor, ~device), 0U);
+  EXPECT_GE(backend::wgpu::video_memory_bytes(vendor, device), 256 * mebibyte);
+  EXPECT_EQ(backend::wgpu::video_memory_bytes(vendor, ~device), 0U);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/native/memory.hpp"
+#include "backend/wgpu/video_memory.hpp"
 
 namespace quire::backend::wgpu {
 
@@ -86,7 +87,7 @@ std::vector<FoundAdapter> enumerate_adapters() {
 u64 usable_memory_bytes(const FoundAdapter& found) {
   if (found.description.adapter.kind != Adapter::Kind::discrete)
     return native::machine_memory_bytes() / 2;
-  const u64 bytes = native::video_memory_bytes(found.pci_ids.first, found.pci_ids.second);
+  const u64 bytes = video_memory_bytes(found.pci_ids.first, found.pci_ids.second);
   // The driver needs some for itself.
   return bytes - bytes / 32;
 }
