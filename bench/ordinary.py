@@ -3,6 +3,7 @@
 It prints as quire_bench does. Without CuPy and its GPU, quire is timed alone and not checked.
 """
 
+import statistics
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -10,12 +11,17 @@ from functools import cache
 import numpy as np
 import quire
 from jobs import KERNELS, Job, Loaded, Numpy, Words, jobs
-from timing import queued_seconds, report
+from timing import SLOW_SECONDS, queued_seconds, report, seconds_a_call
+
+# Long enough for quire to tailor a kernel to its sizes.
+WARM_UP_SECONDS = 0.3
 
 
-@cache
-def compiled(gpu: quire.Device, name: str) -> quire.Kernel:
+def compiled_anew(gpu: quire.Device, name: str) -> quire.Kernel:
     return gpu.compile((KERNELS / f"{name}.wgsl").read_text(), file=f"{name}.wgsl")
+
+
+compiled = cache(compiled_anew)
 
 
 def filled(gpu: quire.Device, words: Words, binding: int) -> quire.Array:
@@ -24,9 +30,11 @@ def filled(gpu: quire.Device, words: Words, binding: int) -> quire.Array:
     return array
 
 
-def load(gpu: quire.Device, job: Job) -> Loaded:
-    kernel = compiled(gpu, job.kernel)
-    arrays = [filled(gpu, words, binding) for binding, words in enumerate(job.arrays.values())]
+def inputs(gpu: quire.Device, job: Job) -> list[quire.Array]:
+    return [filled(gpu, words, binding) for binding, words in enumerate(job.arrays.values())]
+
+
+def load(gpu: quire.Device, kernel: quire.Kernel, job: Job, arrays: list[quire.Array]) -> Loaded:
     bindings: dict[str, object] = {
         name: array.view(kernel.resource(name))
         for name, array in zip(job.arrays, arrays, strict=True)
@@ -47,6 +55,13 @@ def first_result(gpu: quire.Device, job: Job, loaded: Loaded) -> Numpy:
     loaded.run()
     parts = [loaded.read(slice(max(at - reach, 0), at + reach)) for at in sorted(centres)]
     return np.concatenate(parts).view(np.float32 if job.result.fractions else np.uint32)
+
+
+def early_seconds(gpu: quire.Device, job: Job, arrays: list[quire.Array], is_slow: bool) -> float:
+    """Of the runs that follow a kernel's first, before it is tailored."""
+    loaded = load(gpu, compiled_anew(gpu, job.kernel), job, arrays)
+    seconds_a_call(loaded.run, loaded.wait, 1)
+    return seconds_a_call(loaded.run, loaded.wait, 1 if is_slow else 6)
 
 
 def check(job: Job, ours: Numpy, theirs: Numpy) -> None:
@@ -78,13 +93,24 @@ def main() -> int:
     def measure_twin(job: Job) -> float:
         loaded = twins.load(job, compiled(gpu, job.kernel).workgroup_size)
         expected[job.name] = first_result(gpu, job, loaded)
-        return queued_seconds(loaded.run, loaded.wait)
+        return queued_seconds(loaded.run, loaded.wait, warm_up=WARM_UP_SECONDS)
+
+    def checked(job: Job, kernel: quire.Kernel) -> list[quire.Array]:
+        arrays = inputs(gpu, job)
+        if job.name in expected:
+            check(job, first_result(gpu, job, load(gpu, kernel, job, arrays)), expected[job.name])
+        return arrays
 
     def measure_quire(job: Job) -> float:
-        loaded = load(gpu, job)
-        if job.name in expected:
-            check(job, first_result(gpu, job, loaded), expected[job.name])
-        return queued_seconds(loaded.run, loaded.wait)
+        kernel = compiled_anew(gpu, job.kernel)
+        loaded = load(gpu, kernel, job, checked(job, kernel))
+        seconds = queued_seconds(loaded.run, loaded.wait, warm_up=WARM_UP_SECONDS)
+        del loaded
+        # Again, now that it has other shaders.
+        arrays = checked(job, kernel)
+        early = [early_seconds(gpu, job, arrays, seconds > SLOW_SECONDS) for _ in range(3)]
+        report(f"ordinary: {job.name}", "early", statistics.median(early))
+        return seconds
 
     # All the twins go first, since quire keeps the memory that it has freed.
     failed = 0

@@ -54,10 +54,10 @@ def speed(work: str, rival: str, target: float, measure: str = "quire") -> Targe
     )
 
 
-def ordinary_speeds(figures: Figures) -> dict[str, float]:
+def ordinary_speeds(figures: Figures, measure: str = "quire") -> dict[str, float]:
     """Against their twins. A job that quire failed counts as zero."""
     return {
-        work.removeprefix("ordinary: "): times["cuda"] / times.get("quire", math.inf)
+        work.removeprefix("ordinary: "): times["cuda"] / times.get(measure, math.inf)
         for work, times in figures.items()
         if work.startswith("ordinary: ") and "cuda" in times
     }
@@ -215,11 +215,15 @@ def collect(command: list[str], figures: Figures) -> bool:
 
 def print_ordinary(figures: Figures) -> None:
     if speeds := ordinary_speeds(figures):
-        print("\n| Kernel | quire, ms | CUDA, ms | Speed |\n|---|--:|--:|--:|")
+        print("\n| Kernel | quire, ms | CUDA, ms | Speed | At first |\n|---|--:|--:|--:|--:|")
+    early = ordinary_speeds(figures, "early")
     for name, share in speeds.items():
         times = figures[f"ordinary: {name}"]
         ours = f"{times['quire'] * 1e3:.3g}" if share else "failed"
-        print(f"| {name} | {ours} | {times['cuda'] * 1e3:.3g} | {share:.0%} |")
+        print(f"| {name} | {ours} | {times['cuda'] * 1e3:.3g} | {share:.0%} | {early[name]:.0%} |")
+    for name, summary in (("The worst", min), ("Geometric mean", geometric_mean)) if speeds else ():
+        late, first = (summary(list(each.values())) for each in (speeds, early))
+        print(f"| **{name}** | | | {late:.0%} | {first:.0%} |")
 
 
 def print_targets(figures: Figures) -> None:
