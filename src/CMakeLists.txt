@@ -69,8 +69,8 @@ quire_layer(wgsl USES ir SOURCES
   rules/uniformity_message.cpp rules/uniformity_variables.cpp
   syntax/expression_parser.cpp syntax/lexer.cpp syntax/parser.cpp syntax/unicode.cpp)
 quire_layer(analysis USES ir SOURCES
-  bounds.cpp cells.cpp effects.cpp facts.cpp footprint.cpp indices.cpp interval.cpp nesting.cpp
-  turn.cpp variables.cpp
+  bounds.cpp cells.cpp effects.cpp facts.cpp filled.cpp footprint.cpp indices.cpp interval.cpp
+  nesting.cpp turn.cpp variables.cpp
   ranges/inductions.cpp ranges/interval_set.cpp ranges/linear.cpp ranges/locals.cpp ranges/paths.cpp
   ranges/ranges.cpp ranges/terms.cpp ranges/trace.cpp ranges/values.cpp ranges/word_sets.cpp)
 quire_layer(passes USES analysis SOURCES

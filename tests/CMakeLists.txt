@@ -13,7 +13,9 @@ endfunction()
 
 quire_test(language_tests
  checker_test.cpp constant_test.cpp ir_test.cpp overload_test.cpp uniformity_test.cpp)
-quire_test(pure_tests bounds_test.cpp choice_test.cpp feature_test.cpp golden_test.cpp hazard_test.cpp plan_test.cpp range_test.cpp spirv_test.cpp writer_test.cpp)
+quire_test(pure_tests
+  bounds_test.cpp choice_test.cpp feature_test.cpp filled_test.cpp golden_test.cpp hazard_test.cpp
+  plan_test.cpp range_test.cpp spirv_test.cpp writer_test.cpp)
 target_link_libraries(quire_pure_tests PRIVATE nlohmann_json::nlohmann_json SPIRV-Tools)
 quire_test(kernel_tests
   answer_test.cpp job_table_test.cpp job_test.cpp limit_test.cpp

@@ -60,7 +60,7 @@ void fuse_multiply_adds(Module& module);
 /// The entry point's parameter for an input, which it gains if it has none.
 Value input_of(Builder& builder, Function& entry, std::string name, ir::Input input);
 
-/// Has an invocation start by zeroing its share of the workgroup's memory.
+/// Has an invocation start by zeroing its share of the workgroup's memory, if that could be seen.
 void zero_workgroup_memory(Module& module);
 
 /// Makes workgroup variables hold u32 in place of bool.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/filled.hpp"
 #include "passes/passes.hpp"
 
 namespace quire::passes {
@@ -86,6 +87,7 @@ void zero_workgroup_memory(Module& module) {
   if (std::ranges::all_of(module.globals(), is_elsewhere)) return;
   Values variables = ir::globals_of(ir::functions_of(module));
   std::erase_if(variables, is_elsewhere);
+  for (Value filled : analysis::filled_variables(module)) std::erase(variables, filled);
   if (variables.empty()) return;
 
   Function& entry = *module.entry;
