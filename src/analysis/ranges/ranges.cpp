@@ -4,14 +4,21 @@
 
 namespace quire::analysis {
 
+namespace {
+
+/// After those of the three axes.
+constexpr std::size_t thread_bit = 3;
+
+}  // namespace
+
 Evaluation::Evaluation(const Ranges& ranges, JobValues job)
-    : ranges_(ranges), job_(std::move(job)), values_(ranges.terms.size()) {
-  std::vector<bool> moves(values_.size());
+    : ranges_(ranges), job_(std::move(job)), values_(ranges.terms.size()), ids_(values_.size()) {
   for (TermId id = 0; id < values_.size(); ++id) {
     const Term& term = ranges.terms[id];
-    moves[id] = term.kind == Term::Kind::group || term.kind == Term::Kind::thread ||
-                std::ranges::any_of(term.operands, [&](TermId operand) { return moves[operand]; });
-    if (moves[id]) {
+    for (const TermId operand : term.operands) ids_[id] |= ids_[operand];
+    if (term.kind == Term::Kind::group) ids_[id].set(term.number);
+    if (term.kind == Term::Kind::thread) ids_[id].set(thread_bit);
+    if (ids_[id].any()) {
       moving_.push_back(id);
     } else {
       values_[id] = value_of(term, {}, {});
@@ -20,7 +27,15 @@ Evaluation::Evaluation(const Ranges& ranges, JobValues job)
 }
 
 void Evaluation::move_to(const Box& box, Interval threads) {
-  for (const TermId id : moving_) values_[id] = value_of(ranges_.terms[id], box, threads);
+  Ids changed = ~Ids();
+  if (const std::optional last = std::exchange(place_, Place{box, threads})) {
+    for (std::size_t axis = 0; axis < thread_bit; ++axis)
+      changed[axis] = box != box.slab(axis, last->box.first[axis], last->box.end[axis]);
+    changed[thread_bit] = threads != last->threads;
+  }
+  for (const TermId id : moving_) {
+    if ((ids_[id] & changed).any()) values_[id] = value_of(ranges_.terms[id], box, threads);
+  }
 }
 
 bool Evaluation::loads_across_an_end() const {

@@ -3,6 +3,7 @@
 // value that it can take there. If in doubt, they hold every number.
 #pragma once
 
+#include <bitset>
 #include <functional>
 
 #include "analysis/ranges/interval_set.hpp"
@@ -123,14 +124,24 @@ class Evaluation {
   [[nodiscard]] bool loads_across_an_end() const;
 
  private:
+  /// The workgroup's on each axis, and the thread's.
+  using Ids = std::bitset<4>;
+  struct Place {
+    Box box;
+    Interval threads;
+  };
+
   [[nodiscard]] IntervalSet value_of(const Term& term, const Box& box, Interval threads) const;
   [[nodiscard]] IntervalSet loaded(u32 column, const IntervalSet& indices) const;
 
   const Ranges& ranges_;
   JobValues job_;
   std::vector<IntervalSet> values_;
-  /// The terms that depend on an id.
+  /// By term, those that it depends on.
+  std::vector<Ids> ids_;
+  /// The terms that depend on any.
   std::vector<TermId> moving_;
+  std::optional<Place> place_;
 };
 
 }  // namespace quire::analysis

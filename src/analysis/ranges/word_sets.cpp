@@ -17,22 +17,19 @@ constexpr i64 least_listed_stride = 32;
 
 ir::Scalar word_type(bool is_signed) { return is_signed ? ir::Scalar::i32 : ir::Scalar::u32; }
 
-/// As the numbers that they stand for. None has both signs.
-Intervals numbers_in(const IntervalSet& words, bool is_signed) {
-  if (!is_signed) return {words.begin(), words.end()};
-  Intervals numbers;
+/// Visits the intervals of the numbers that words stand for. None has both signs.
+void each_of_numbers(const IntervalSet& words, bool is_signed, const auto& visit) {
+  const i64 most = is_signed ? i64{INT32_MAX} : i64{u32_max};
   for (const Interval part : words) {
-    if (part.low <= INT32_MAX) numbers.push_back(overlap(part, {0, INT32_MAX}));
-    if (part.high > INT32_MAX)
-      numbers.push_back(
-          {std::max<i64>(part.low - word_modulus, INT32_MIN), part.high - word_modulus});
+    if (part.low <= most) visit(overlap(part, {0, most}));
+    if (part.high > most)
+      visit({std::max<i64>(part.low - word_modulus, INT32_MIN), part.high - word_modulus});
   }
-  return numbers;
 }
 
 Interval hull_of_numbers(const IntervalSet& words, bool is_signed) {
   Interval all = no_numbers;
-  for (const Interval part : numbers_in(words, is_signed)) all = hull(all, part);
+  each_of_numbers(words, is_signed, [&](Interval part) { all = hull(all, part); });
   return all;
 }
 
@@ -52,11 +49,10 @@ void add_remainders(Intervals& all, Interval numbers, i64 divisor) {
 IntervalSet for_pairs(const IntervalSet& a, const IntervalSet& b, bool is_signed,
                       const auto& visit) {
   Intervals results;
-  const Intervals right = numbers_in(b, is_signed);
-  for (const Interval x : numbers_in(a, is_signed)) {
-    for (const Interval y : right) visit(results, x, y);
-  }
-  return as_words(results);
+  each_of_numbers(a, is_signed, [&](Interval x) {
+    each_of_numbers(b, is_signed, [&](Interval y) { visit(results, x, y); });
+  });
+  return as_words(std::move(results));
 }
 
 /// Rows and planes stay apart if they are few. The operands are signed, so the products fit.
@@ -121,15 +117,16 @@ IntervalSet shifted(Op op, bool is_signed, const IntervalSet& a, const IntervalS
 
 }  // namespace
 
-IntervalSet as_words(const Intervals& numbers) {
-  Intervals words;
-  words.reserve(numbers.size() + 1);
-  for (const Interval part : numbers) {
+IntervalSet as_words(Intervals numbers) {
+  for (std::size_t i = 0, count = numbers.size(); i < count; ++i) {
+    const Interval part = numbers[i];
     if (part.is_empty()) continue;
     const i64 low = part.low & (word_modulus - 1);
-    add_remainders(words, {low, low + std::min(part.high - part.low, word_modulus)}, word_modulus);
+    const i64 high = low + std::min(part.high - part.low, word_modulus - 1);
+    numbers[i] = {low, std::min(high, word_modulus - 1)};
+    if (high >= word_modulus) numbers.push_back({0, high - word_modulus});
   }
-  IntervalSet set(std::move(words));
+  IntervalSet set(std::move(numbers));
   set.coarsen(most_intervals);
   return set;
 }

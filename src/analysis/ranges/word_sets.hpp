@@ -10,7 +10,7 @@ namespace quire::analysis {
 inline constexpr std::size_t most_intervals = 32;
 
 /// Modulo 2^32.
-IntervalSet as_words(const std::vector<Interval>& numbers);
+IntervalSet as_words(std::vector<Interval> numbers);
 
 /// Whether `results_of` takes it. An operation of one operand is given {0} for a second.
 bool has_word_sets(ir::Op op);
