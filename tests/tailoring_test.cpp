@@ -46,11 +46,15 @@ TEST_F(Tailoring, KeepsEveryBitOfAFloat) {
     let all = array(x / n, n / x, exp(n), sin(n), pow(x, n), log(halved), sqrt(picked), 1 / picked,
                     inverseSqrt(n), tan(halved), atan2(n, x), x % n, smoothstep(0, n, x / 256),
                     normalize(vec2(n, 3)).x, fma(n, 0.1, 0.7), unpack4x8unorm(p * 0x01234567).y,
-                    cos(f32(arrayLength(&a))), quantizeToF16(n * 1.001), degrees(n));
-    b[i] = bitcast<u32>(all[i % 19]);)";
+                    cos(f32(arrayLength(&a))), quantizeToF16(n * 1.001), degrees(n),
+                    x / 64 + n * 0.37, x / 64 + halved * picked);
+    b[i] = bitcast<u32>(all[i % 21]);)";
   const Kernel general = compile("u32", source, false);
-  for (const u32 n : {3U, 7U, 11U})
-    EXPECT_EQ(run(compile("u32", source, true), uniform(n)), run(general, uniform(n))) << n;
+  for (const u32 n : {3U, 7U, 11U}) {
+    const Words got = run(compile("u32", source, true), uniform(n));
+    const auto same = std::ranges::mismatch(got, run(general, uniform(n))).in1 - got.begin();
+    EXPECT_EQ(same, std::ssize(got)) << "expression " << same % 21 << " with " << n;
+  }
 }
 
 TEST_F(Tailoring, FindsSizesHoweverTheyAreLoaded) {
@@ -127,6 +131,15 @@ TEST_F(Tailoring, IsForJobsThatRunLong) {
   };
   EXPECT_THAT(plan(1'000'000), HasSubstr("tailored"));
   EXPECT_THAT(plan(1), Not(HasSubstr("tailored")));
+}
+
+TEST_F(Tailoring, EndsOnceAKernelHasManyShaders) {
+  const Kernel kernel = compile("u32", "b[i] = a[i] + p;", true);
+  const Array<u32> b = device.array<u32>(1 << 20);
+  for (u32 n = 1; n <= 128; ++n) kernel.run({a, b.slice(0, n), uniform(n)});
+  detail::Access::state(kernel).object->forced.tailored.reset();
+  EXPECT_THAT(kernel.explain({a, b, uniform(3U)}, {.passes = 1'000'000}),
+              Not(HasSubstr("tailored")));
 }
 
 TEST(Habits, RepayOnceTheirPassesHaveTakenLongerThanSomeCompiles) {

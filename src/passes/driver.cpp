@@ -56,7 +56,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
     run("unroll_loops", unroll_loops, device.dialect);
     // After that, so that what follows from the author's own counters is still worked out early.
     run("hide_inexact_operands",
-        [&](Module& whole) { unknown_one = hide_inexact_operands(whole); });
+        [&](Module& whole) { unknown_one = hide_inexact_operands(whole, device); });
     if (shape.has_sizes()) {
       run("assume_sizes", assume_sizes, shape);
       run("unroll_loops", unroll_loops, device.dialect);

@@ -20,7 +20,7 @@ bool is_power_of_two(const Instruction& real) {
 }
 
 /// Those whose bits may depend on whether the driver knows them.
-std::span<Value> delicate_operands(Instruction& one) {
+std::span<Value> delicate_operands(Instruction& one, const Capabilities& device) {
   const std::span all(one.operands);
   if (one.is(Op::convert)) {
     const bool rounds = one.type->scalar == Scalar::f16 && all[0]->type->scalar != Scalar::boolean;
@@ -34,11 +34,11 @@ std::span<Value> delicate_operands(Instruction& one) {
   }
   switch (one.op) {
     case Op::divide: return is_power_of_two(*all[1]) ? all.first(0) : all;
+    case Op::fma: return all.first(device.rounds_known_products ? 2 : 0);
     case Op::negate:
     case Op::add:
     case Op::subtract:
     case Op::multiply:
-    case Op::fma:
     case Op::abs:
     case Op::sign:
     case Op::min:
@@ -59,7 +59,8 @@ std::span<Value> delicate_operands(Instruction& one) {
 
 class Hider {
  public:
-  explicit Hider(Module& module) : module_(module), varies_(module.instruction_count()) {}
+  Hider(Module& module, const Capabilities& device)
+      : module_(module), device_(device), varies_(module.instruction_count()) {}
 
   Value run() {
     for (Value input : module_.entry->parameters) varies_[input->id] = true;
@@ -76,7 +77,7 @@ class Hider {
   }
 
   Value visit(Builder& b, Instruction& one) {
-    for (Value& operand : delicate_operands(one)) {
+    for (Value& operand : delicate_operands(one, device_)) {
       if (varies(operand)) operand = b.apply(Op::multiply, {operand, unknown_one(b, operand)});
     }
     varies_[one.id] = std::ranges::any_of(one.operands, [&](Value v) { return varies(v); });
@@ -112,6 +113,7 @@ class Hider {
   }
 
   Module& module_;
+  const Capabilities& device_;
   /// By id.
   std::vector<bool> varies_;
   Value one_ = nullptr;
@@ -119,6 +121,8 @@ class Hider {
 
 }  // namespace
 
-Value hide_inexact_operands(Module& module) { return Hider(module).run(); }
+Value hide_inexact_operands(Module& module, const Capabilities& device) {
+  return Hider(module, device).run();
+}
 
 }  // namespace quire::passes

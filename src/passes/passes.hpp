@@ -86,7 +86,7 @@ void assume_sizes(Module& module, const Shape& shape);
 
 /// Keeps the bits of a result from depending on what a driver can tell from a shape. It gives the
 /// variable that `wrap_entry` must set to 1, or null.
-Value hide_inexact_operands(Module& module);
+Value hide_inexact_operands(Module& module, const Capabilities& device);
 
 /// What `page_arrays` leaves for the entry point to use.
 struct Paged {

@@ -69,6 +69,8 @@ struct Capabilities {
   bool loads_after_break = false;
   /// Whether `round`, `trunc` and `modf` of an f64 may be wrong.
   bool misrounds_doubles = false;
+  /// Whether an `fma` rounds its product if the driver knows both factors.
+  bool rounds_known_products = false;
 
   /// A browser's build can tell that it never does, and leaves out the code for it.
   [[nodiscard]] constexpr bool takes_spirv() const {
@@ -88,6 +90,7 @@ constexpr void note_driver_faults(std::string_view adapter, Capabilities& device
   // Its stack of conditions has 80 places, and the shader around a kernel takes a few.
   device.branch_depth = 70;
   device.misrounds_doubles = true;
+  device.rounds_known_products = true;
 }
 
 /// Satisfies every device's rule for the offset of a binding.

@@ -6,8 +6,8 @@ namespace quire::runtime {
 
 namespace {
 
-/// Sizes may come without end. Those that are dropped must earn their shaders again.
-constexpr std::ptrdiff_t most_with_sizes = 64;
+/// Sizes may come without end. To drop older shaders would have them compiled again and again.
+constexpr std::size_t most_with_sizes = 128;
 
 }  // namespace
 
@@ -20,17 +20,17 @@ void Pipelines::warn_of_source(Context& context) {
 Task<std::shared_ptr<backend::Pipeline>> Pipelines::pipeline(Context& context,
                                                              const passes::Shape& shape) {
   if (const auto found = pipelines_.find(shape); found != pipelines_.end()) co_return found->second;
-  const auto has_sizes = [](const auto& entry) { return entry.first.has_sizes(); };
-  if (shape.has_sizes() && std::ranges::count_if(pipelines_, has_sizes) >= most_with_sizes) {
-    std::erase_if(pipelines_, has_sizes);
-    habits.clear();
-  }
   const auto began = std::chrono::steady_clock::now();
   const Shader shader = program_.shader(shape);
   ++context.stats.pipelines_compiled;
   const std::shared_ptr<backend::Pipeline> built = co_await context.compile(shader);
   slowest_compile_ = std::max<Seconds>(slowest_compile_, std::chrono::steady_clock::now() - began);
+  if (shape.has_sizes()) ++with_sizes_;
   co_return pipelines_[shape] = built;
+}
+
+Seconds Pipelines::tailoring_cost() const {
+  return with_sizes_ < most_with_sizes ? slowest_compile_ : Seconds::max();
 }
 
 void Pipelines::warn(Context& context, const std::vector<plan::Warning>& warnings) {

@@ -26,7 +26,8 @@ class Pipelines {
   [[nodiscard]] Author author() const { return author_; }
 
   Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const passes::Shape& shape);
-  [[nodiscard]] Seconds slowest_compile() const { return slowest_compile_; }
+  /// About the time of one more shader. It is too much to repay once many have sizes.
+  [[nodiscard]] Seconds tailoring_cost() const;
 
   /// Gives the call in hand the warnings that hold for any job.
   void warn_of_source(Context& context);
@@ -46,6 +47,7 @@ class Pipelines {
   compile::Program program_;
   Author author_;
   std::map<passes::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
+  std::size_t with_sizes_ = 0;
   Seconds slowest_compile_{};
   std::set<std::string> warned_;
 };

@@ -109,7 +109,7 @@ std::shared_ptr<Habit> habit_of(const Call& call, const Capabilities& device) {
 bool tailor_if_due(Call& call, Habit* habit) {
   const Pipelines& kernel = *call.kernel;
   const bool is_due = habit != nullptr && !call.request.tailored &&
-                      kernel.forced.tailored.value_or(habit->repays(kernel.slowest_compile()));
+                      kernel.forced.tailored.value_or(habit->repays(kernel.tailoring_cost()));
   if (is_due) habit->tailor(call.request);
   return is_due;
 }
