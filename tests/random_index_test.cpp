@@ -57,7 +57,7 @@ TEST(RandomIndices, GiveWhatThePlainestPlanGives) {
     for (const u32 turn : {seed % 2, 2 + seed / 2 % 2}) {
       plan::Forced forced{
           Tuning{random.one_of({1U, 4U}), random.one_of({1U, 2U}),
-                 random.one_of({Tuning::Interior::never, Tuning::Interior::for_these_values})}};
+                 random.one_of({Tuning::Interior::never, Tuning::Interior::for_steady_values})}};
       forced.tailored = random.pick(2) == 0;
       if (turn == 3) forced.window_groups = random.one_of({16U, 64U, 256U});
       Words got;

@@ -1,5 +1,7 @@
 // A job that has run for long gets shaders for its own sizes, and must give what it gave before.
 
+#include <set>
+
 #include "api/access.hpp"
 #include "runtime/job/habit.hpp"
 #include "support.hpp"
@@ -55,6 +57,34 @@ TEST_F(Tailoring, KeepsEveryBitOfAFloat) {
     const auto same = std::ranges::mismatch(got, run(general, uniform(n))).in1 - got.begin();
     EXPECT_EQ(same, std::ssize(got)) << "expression " << same % 21 << " with " << n;
   }
+}
+
+TEST_F(Tailoring, TheInteriorKeepsEveryBitOfAFloatToo) {
+  const auto bits = [&](plan::Tuning::Interior interior) {
+    const Kernel kernel = compile("u32", R"(
+      let c = select(1.3, 2.9, i < arrayLength(&a));
+      b[i] = bitcast<u32>(array(exp(c), sin(c), log(c), tan(c), atan(c), pow(c, c))[i % 6]) + p;)",
+                                  false);
+    detail::Access::state(kernel).object->forced.tuning = {.interior = interior};
+    return run(kernel, uniform(0U));
+  };
+  EXPECT_EQ(bits(plan::Tuning::Interior::for_any_values), bits(plan::Tuning::Interior::never));
+}
+
+TEST_F(Tailoring, ALargeJobIsPlannedForItsSteadyWordsAlone) {
+  const Kernel kernel = compile("Pair", "b[i] = a[(i + p.size.x) % p.n];", false);
+  runtime::Pipelines& built = *detail::Access::state(kernel).object;
+  built.forced.tuning = {.interior = plan::Tuning::Interior::for_steady_values};
+  const Array<u32> b = device.array<u32>(256);
+  std::set<std::shared_ptr<runtime::Prepared>> plans;
+  for (u32 shift = 0; shift < 5; ++shift) {
+    const Binding p = uniform(std::array{100U, 0U, shift, 0U});
+    kernel.run({a, b, p});
+    EXPECT_EQ(b.read(), tabulate(256, [&](u32 i) { return (i + shift) % 100; }));
+    EXPECT_THAT(kernel.explain({a, b, p}), Not(HasSubstr("job.length_a")));
+    plans.insert(built.prepared.begin()->second);
+  }
+  EXPECT_EQ(plans.size(), 2);
 }
 
 TEST_F(Tailoring, FindsSizesHoweverTheyAreLoaded) {

@@ -83,6 +83,9 @@ class Hider {
     varies_[one.id] = std::ranges::any_of(one.operands, [&](Value v) { return varies(v); });
     if (one.is(Op::load)) {
       varies_[one.id] = !loads_data(one);
+    } else if (one.is(Op::let)) {
+      // A bool may be a test that the interior has taken as passed.
+      if (one.type->scalar == Scalar::boolean) varies_[one.id] = true;
     } else if (one.is(Op::call)) {
       for (std::size_t i = 0; i < one.operands.size(); ++i) {
         if (varies(one.operands[i])) varies_[one.callee().parameters[i]->id] = true;

@@ -61,7 +61,9 @@ Cutter::Cutter(const Program& program, const Job& job, const std::vector<Home>& 
       stays_in_range_(homes.size()) {
   shape_blocks();
   const bool has_pages = std::ranges::any_of(pagings, [](const Paging& p) { return p.pages > 1; });
-  if (has_pages || tuning.interior == Tuning::Interior::for_these_values) reach.look_at_values();
+  if (has_pages) reach.look_at_values();
+  if (job.tailored || tuning.interior == Tuning::Interior::for_steady_values)
+    reach.look_at_values(Reach::Values::steady);
   if (has_pages || (job.groups && tuning.interior >= Tuning::Interior::for_any_values))
     slicer_.emplace(program, job, pagings, reach);
   allow_for(job.groups ? middle_of(job.grid()) : job.grid());

@@ -41,6 +41,9 @@ struct Operand {
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
   [[nodiscard]] u32 word_at(u64 offset) const;
+  [[nodiscard]] bool is_steady_at(u64 offset) const {
+    return offset / 4 < steady.size() && steady[static_cast<std::size_t>(offset / 4)];
+  }
   [[nodiscard]] bool overlaps(const Operand& other) const;
   [[nodiscard]] bool same_bytes(const Operand& other) const;
 };

@@ -44,12 +44,18 @@ bool Reach::is_uniform(const Column& column) const {
          !job_.swaps(column.resource);
 }
 
-void Reach::look_at_values() {
-  if (std::exchange(looks_at_values_, true)) return;
+bool Reach::is_looked_at(const Column& column) const {
+  if (looked_at_ == Values::none || !is_uniform(column)) return false;
+  return looked_at_ == Values::all || job_.bound[column.resource].is_steady_at(column.offset);
+}
+
+void Reach::look_at_values(Values which) {
+  if (which <= looked_at_) return;
+  looked_at_ = which;
   evaluation_.reset();
   box_.reset();
   for (const Column& column : program_.facts().ranges.columns) {
-    if (!is_uniform(column)) continue;
+    if (!is_looked_at(column)) continue;
     const Job::Bound& bound = job_.bound[column.resource];
     assumptions_.push_back(
         {static_cast<u32>(bound.given), column.offset, bound.word_at(column.offset)});
@@ -73,10 +79,8 @@ void Reach::ask_for_summaries() const {
 
 IntervalSet Reach::contents(u32 column, Interval elements) const {
   const Column& place = program_.facts().ranges.columns[column];
-  const Job::Bound& bound = job_.bound[place.resource];
-  const auto is_size = [&](const passes::KnownWord& one) { return one.offset == place.offset; };
-  if (is_uniform(place) && (looks_at_values_ || std::ranges::any_of(bound.sizes.words, is_size))) {
-    const u32 word = bound.word_at(place.offset);
+  if (is_looked_at(place)) {
+    const u32 word = job_.bound[place.resource].word_at(place.offset);
     return {word, word};
   }
   if (!job_.summaries || (*job_.summaries)[column].blocks.empty())

@@ -30,6 +30,9 @@ struct Assumption {
 
 class Reach {
  public:
+  /// Of the words of uniforms. Those that are steady seldom call for a new plan.
+  enum class Values : std::uint8_t { none, steady, all };
+
   struct Touch {
     /// Those that are in range, with those of the resources that are the same memory.
     IntervalSet elements{};
@@ -39,9 +42,8 @@ class Reach {
 
   Reach(const Program& program, const Job& job, const std::vector<Home>& homes);
 
-  /// Until this is called a uniform may hold anything but for its sizes, so that one plan serves
-  /// all its values.
-  void look_at_values();
+  /// Until this is called a uniform may hold anything, so that one plan serves all its values.
+  void look_at_values(Values which = Values::all);
   [[nodiscard]] const std::vector<Assumption>& assumptions() const { return assumptions_; }
   /// Throws `SummariesWanted`, unless there is nothing more to learn.
   void ask_for_summaries() const;
@@ -54,6 +56,7 @@ class Reach {
 
  private:
   [[nodiscard]] bool is_uniform(const analysis::Column& column) const;
+  [[nodiscard]] bool is_looked_at(const analysis::Column& column) const;
   [[nodiscard]] IntervalSet contents(u32 column, Interval elements) const;
   [[nodiscard]] Interval in_range_for(const analysis::Access& access) const;
   [[nodiscard]] bool is_reached(const analysis::Access& access) const;
@@ -64,7 +67,7 @@ class Reach {
   const Program& program_;
   const Job& job_;
   const std::vector<Home>& homes_;
-  bool looks_at_values_ = false;
+  Values looked_at_ = Values::none;
   std::vector<Assumption> assumptions_;
   std::optional<analysis::Evaluation> evaluation_;
   std::optional<Box> box_;

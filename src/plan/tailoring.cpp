@@ -16,8 +16,7 @@ void add_steady_words(const Operand& uniform, const Type& type, u64 offset,
     add_steady_words(uniform, *type.element, offset + i * stride, words);
   const bool is_word =
       type.kind == Type::Kind::scalar && (type.scalar == Scalar::u32 || type.scalar == Scalar::i32);
-  if (is_word && uniform.steady[static_cast<std::size_t>(offset / 4)])
-    words.push_back({offset, uniform.word_at(offset)});
+  if (is_word && uniform.is_steady_at(offset)) words.push_back({offset, uniform.word_at(offset)});
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ constexpr double fills_for_most_repeats = 2048;
 
 /// The interior costs a second pipeline and more dispatches.
 constexpr double fills_for_interior = 16;
-/// Such a job takes longer than its plan.
+/// Such a job takes longer than a second plan.
 constexpr double fills_for_own_plan = 256;
 
 }  // namespace
@@ -37,7 +37,7 @@ Tuning tune(const Program& program, const Job& job, const Capabilities& device) 
   const double fills = fills_of(program, job, device);
   if (fills < 1) return tuning;
   if (fills >= fills_for_interior) tuning.interior = Tuning::Interior::for_any_values;
-  if (fills >= fills_for_own_plan) tuning.interior = Tuning::Interior::for_these_values;
+  if (fills >= fills_for_own_plan) tuning.interior = Tuning::Interior::for_steady_values;
 
   // A row of several blocks, so that the last one's idle threads are few by comparison.
   const u32 most = std::max(job.groups.value()[0] / 4, 1U);

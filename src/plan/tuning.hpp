@@ -9,8 +9,8 @@
 namespace quire::plan {
 
 struct Tuning {
-  /// The last also makes a new plan whenever a uniform changes an index.
-  enum class Interior : std::uint8_t { never, across_pages, for_any_values, for_these_values };
+  /// The last takes a new plan when a word that an index depends on first changes.
+  enum class Interior : std::uint8_t { never, across_pages, for_any_values, for_steady_values };
 
   /// Workgroups that a block runs side by side, and how many times over.
   u32 merge = 1;

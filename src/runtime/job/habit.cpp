@@ -50,8 +50,7 @@ bool Habit::repays(Seconds compile_time) {
   return has_repaid_ |= spent >= compiles_to_repay * std::max(compile_time, least_compile_time);
 }
 
-void Habit::tailor(plan::Request& request) const {
-  request.tailored = true;
+void Habit::mark_steady_words(plan::Request& request) const {
   for (const Uniform& uniform : uniforms_)
     request.operands[uniform.operand].steady = uniform.steady;
 }

@@ -22,8 +22,8 @@ class Habit {
 
   /// Once true, it stays so.
   bool repays(Seconds compile_time);
-  /// A word that has ever changed is not steady, so each costs at most one more compile.
-  void tailor(plan::Request& request) const;
+  /// A word that has ever changed is not steady, so each costs at most one more plan and compile.
+  void mark_steady_words(plan::Request& request) const;
 
  private:
   struct Uniform {

@@ -110,7 +110,7 @@ bool tailor_if_due(Call& call, Habit* habit) {
   const Pipelines& kernel = *call.kernel;
   const bool is_due = habit != nullptr && !call.request.tailored &&
                       kernel.forced.tailored.value_or(habit->repays(kernel.tailoring_cost()));
-  if (is_due) habit->tailor(call.request);
+  call.request.tailored |= is_due;
   return is_due;
 }
 
@@ -138,6 +138,7 @@ Task<plan::Plan> plan_call(Runtime& runtime, Call& call, Capabilities device, u6
 /// With enough passes, the first job of its size is long enough by itself.
 Task<plan::Plan> plan_and_tailor(Runtime& runtime, Call& call, Capabilities device, u64 free_bytes,
                                  Earlier earlier, Habit* habit) {
+  if (habit != nullptr) habit->mark_steady_words(call.request);
   plan::Plan plan = co_await plan_call(runtime, call, device, free_bytes, earlier);
   if (habit != nullptr) habit->note_fills(plan::fills_of(call.kernel->program(), plan.job, device));
   if (!tailor_if_due(call, habit)) co_return plan;
