@@ -17,12 +17,10 @@ struct Effects {
   ResourceSet written;
   /// With each call written out.
   u64 size = 0;
-  bool compares_floats = false;
 
   void merge(const Effects& other) {
     read |= other.read;
     written |= other.written;
-    compares_floats |= other.compares_floats;
     size = std::min(size + other.size, most_brief_size + 1);
   }
 };
@@ -56,12 +54,9 @@ class EffectAnalysis {
         for (const ir::Block& inner : instruction->blocks) add(inner, own);
         follow(own, own);
         facts_.brief = false;
-        facts_.may_diverge |= own.compares_floats;
       } else if (instruction->is(Op::call)) {
         own.merge(functions_[instruction->callee().id]);
       } else {
-        own.compares_floats =
-            is_comparison(instruction->op) && is_float(instruction->operands[0]->type->scalar);
         add_access(*instruction, own);
         for (const ir::Block& inner : instruction->blocks) {
           Effects branch;

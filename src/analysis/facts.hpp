@@ -59,8 +59,6 @@ struct Facts {
   bool has_private_state = false;
   /// Whether it is short and has no loop.
   bool brief = true;
-  /// Whether a loop compares floats, as one does that ends when it has converged or escaped.
-  bool may_diverge = false;
   /// How deep its branches may nest in a driver's hands.
   u32 branch_depth = 0;
   bool uses_global_id = false;

@@ -79,7 +79,7 @@ std::string blocks(const Program& program, const passes::Shape& shape) {
     return fmt::format("merged, {} side by side and {} in turn", shape.merge, shape.repeats);
   }
   return program.facts().cooperates ? "not merged, because their invocations work together"
-                                    : "not merged, which would gain nothing";
+                                    : "not merged, because the job is small or they are large";
 }
 
 /// The general shader, unless the interior covers the whole grid.

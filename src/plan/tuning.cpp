@@ -9,8 +9,6 @@ namespace {
 
 /// Blocks of this many threads fill a GPU's cores, where 64 leave half of them idle.
 constexpr u32 block_threads = 256;
-/// Enough for a kernel that runs long.
-constexpr u32 least_unmerged_threads = 64;
 
 /// How often a thread repeats a brief kernel. More loads in flight help only where they can all be
 /// made early, and the job fills the device many times over.
@@ -43,10 +41,6 @@ Tuning tune(const Program& program, const Job& job, const Capabilities& device) 
   const u32 most = std::max(job.groups.value()[0] / 4, 1U);
   const auto [x, y, z] = program.entry_point().workgroup_size;
   tuning.merge = std::clamp(block_threads / (x * y * z), 1U, std::bit_floor(most));
-
-  // Merged rows would turn a subgroup from a tile into a line, whose threads are less alike.
-  if (program.facts().may_diverge && y * z > 1 && x * y * z >= least_unmerged_threads)
-    tuning.merge = 1;
 
   const bool all_near = std::ranges::none_of(
       program.facts().resources, [](const auto& facts) { return facts.indexed && !facts.linear; });
