@@ -149,6 +149,26 @@ TEST(Answers, FloatsKeepTheirRoundingAndTheirSpecialValues) {
               ElementsAre(0.099609375F, 13, IsNan(), 5, 1, 2, IsNan()));
 }
 
+TEST(Answers, AProductIsFusedWhereverItIsWrittenInASum) {
+  if (shared_device().adapter().backend != "vulkan") GTEST_SKIP() << "only Vulkan promises it";
+  const std::string source = a_to_b(R"(
+    let x = a[0];
+    let square = x * x;
+    b[0] = fma(x, x, -square);
+    b[1] = x * x - square;
+    let both = vec3f(x * x, -(x * x), 1) - vec3f(square, -square, 1);
+    b[2] = both.x;
+    b[3] = -both.y + both.z;
+    b[4] = (square - vec2f(1, x * x)).y * -1;
+    b[5] = a[1] * x + x * x;
+    b[6] = dot(vec2f(a[1], x), vec2f(x));)",
+                                    "f32", 1);
+  // What the square loses in rounding, or zero where the device's `fma` rounds too.
+  const std::vector got = answers<float>(source, {1 + 0x1p-12F, -1 - 0x1p-12F}, 7);
+  EXPECT_THAT(got[0], testing::AnyOf(0x1p-24F, 0));
+  EXPECT_THAT(got, testing::Each(got[0]));
+}
+
 TEST(Answers, FloatsHaveTheSameBitsInARowAndInABox) {
   const Kernel kernel =
       paged_device().compile(a_to_b("if id.y == 0 { b[i] = exp(f32(id.y) + 1.37); }", "f32", 1));

@@ -102,7 +102,10 @@ class Fuser {
     if (hides_sum_of_products(instruction))
       return b.call(function_for(instruction), instruction.operands);
     const bool is_sum = instruction.is(Op::add) || instruction.is(Op::subtract);
-    return is_sum && instruction.type->is_plain() ? fuse(b, instruction) : &instruction;
+    if (!is_sum || !instruction.type->is_plain()) return &instruction;
+    Value fused = fuse(b, instruction.op, instruction.operands);
+    if (fused == nullptr) fused = fuse_components(b, instruction);
+    return fused != nullptr ? fused : &instruction;
   }
 
  private:
@@ -111,22 +114,49 @@ class Fuser {
            uses_[value->id] == 1;
   }
 
-  /// Of two products, the first is fused and the second rounded.
-  Value fuse(Builder& b, Instruction& sum) const {
-    const auto is_subtracted = [&](std::size_t side) { return side == 1 && sum.is(Op::subtract); };
+  /// Null unless `term` is a product that has no name, or the negation of one.
+  [[nodiscard]] Value product_in(Value term) const {
+    Value product = is_temporary(term, Op::negate) ? term->operands[0] : term;
+    return is_temporary(product, Op::multiply) ? product : nullptr;
+  }
+
+  /// Of two products, the first is rounded and the second fused, as in `dot`. Null if there is
+  /// none.
+  Value fuse(Builder& b, Op sum, const Values& terms) const {
+    const auto is_subtracted = [&](std::size_t side) { return side == 1 && sum == Op::subtract; };
     const auto negated_if = [&](bool negative, Value value) {
       return negative ? b.apply(Op::negate, {value}) : value;
     };
-    for (std::size_t side = 0; side < 2; ++side) {
-      Value term = sum.operands[side];
-      const bool is_negated = is_temporary(term, Op::negate);
-      Value product = is_negated ? term->operands[0] : term;
-      if (!is_temporary(product, Op::multiply)) continue;
+    for (const std::size_t side : {1, 0}) {
+      Value product = product_in(terms[side]);
+      if (product == nullptr) continue;
+      const bool is_negated = product != terms[side];
       return multiply_add(
           b, {negated_if(is_negated != is_subtracted(side), product->operands[0]),
-              product->operands[1], negated_if(is_subtracted(1 - side), sum.operands[1 - side])});
+              product->operands[1], negated_if(is_subtracted(1 - side), terms[1 - side])});
     }
-    return &sum;
+    return nullptr;
+  }
+
+  /// For a sum such as `vec2f(x * y, z) + c`.
+  Value fuse_components(Builder& b, const Instruction& sum) const {
+    const auto lists_products = [&](Value term) {
+      return is_temporary(term, Op::construct) && term->operands.size() == sum.type->count &&
+             std::ranges::any_of(term->operands, [&](Value one) { return product_in(one); });
+    };
+    if (std::ranges::none_of(sum.operands, lists_products)) return nullptr;
+    Values components;
+    for (u32 i = 0; i < sum.type->count; ++i) {
+      Values terms;
+      for (Value term : sum.operands) {
+        terms.push_back(lists_products(term)    ? term->operands[i]
+                        : term->type->count > 1 ? b.part(term, i)
+                                                : term);
+      }
+      Value fused = fuse(b, sum.op, terms);
+      components.push_back(fused != nullptr ? fused : b.apply(sum.op, std::move(terms)));
+    }
+    return b.construct(sum.type, std::move(components));
   }
 
   /// One for each overload, so that the module grows by a bounded amount.

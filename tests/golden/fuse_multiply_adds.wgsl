@@ -8,7 +8,7 @@ fn sums(a: f32, b: f32, v: vec2f, i: i32) -> vec2f {
   sum = a * a - b * sum;
   sum = -(a * b) + sum;
   sum -= 2 * f32(i * i + i);
-  return v * sum + b;
+  return v * sum + (vec2f(a * sum, a) - b);
 }
 
 fn builtins(m: mat2x2f, v: vec2f) -> vec2f {
