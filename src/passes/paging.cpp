@@ -203,6 +203,8 @@ class Pager {
   }
 
   Value length(Builder& b, u32 resource) const {
+    if (const std::optional known = shape_.resources[resource].sizes.length)
+      return b.let("length", b.word(*known));
     return parameter_of(b, resource, parameter::length);
   }
 
