@@ -19,7 +19,7 @@ quire_test(pure_tests
 target_link_libraries(quire_pure_tests PRIVATE nlohmann_json::nlohmann_json SPIRV-Tools)
 quire_test(kernel_tests
   answer_test.cpp job_table_test.cpp job_test.cpp limit_test.cpp
-  random_kernel_test.cpp stream_test.cpp tailoring_test.cpp)
+  random_kernel_test.cpp stream_test.cpp tailoring_test.cpp tuning_test.cpp)
 quire_test(model_tests random_index_test.cpp random_job_test.cpp random_loop_test.cpp)
 target_link_libraries(quire_model_tests PRIVATE SPIRV-Tools)
 quire_test(array_tests

@@ -25,12 +25,13 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
   const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
   static constexpr std::array<u32, 8> sizes{3, 2, 0, u32_max, 1, 5, 1U << 31, 40};
   const bool merged = has("merged") && !program.facts().cooperates;
+  const bool repeated = merged || has("repeated");
   passes::Shape shape{.resources = {},
                       .layout = has("box")        ? passes::Layout::box
                                 : has("indirect") ? passes::Layout::indirect
                                                   : passes::Layout::line,
                       .merge = merged ? 2U : 1U,
-                      .repeats = merged ? 2U : 1U,
+                      .repeats = repeated ? 2U : 1U,
                       .interior = has("interior"),
                       .checked = has("checked")};
   for (const analysis::ResourceFacts& facts : program.facts().resources) {
@@ -40,7 +41,7 @@ inline passes::Shape shape_for(const compile::Program& program, std::string_view
          .offset = shape.interior || has("runs"),
          .runs = has("runs") ? 3U : 0U,
          .guarded = !shape.interior,
-         .preloaded = merged && shape.interior && facts.linear && !facts.written && !facts.atomic,
+         .preloaded = repeated && shape.interior && facts.linear && !facts.written && !facts.atomic,
          .split_header = has("paged"),
          .addressing = {.alignment = has("straddling") ? 8U : 16U,
                         .page_bytes = has("table") ? 4096U : 0U,

@@ -41,7 +41,7 @@ inline std::string faults_in_spirv(std::string_view source, const CompileOptions
   const Capabilities newest = vulkan_device({true, true, {true, true, true}, true});
   Capabilities older = vulkan_device({.atomic_add = true, .keep_special = {false, true, true}});
   older.push_bytes = 0;
-  return faults_in(spirv_for(source, options, plain, "interior merged box tailored")) +
+  return faults_in(spirv_for(source, options, plain, "interior merged repeated box tailored")) +
          faults_in(spirv_for(source, options, newest, "table checked indirect")) +
          faults_in(spirv_for(source, options, older, "straddling table merged"));
 }

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/parts.hpp"
 #include "analysis/size.hpp"
+#include "analysis/variables.hpp"
 
 namespace quire::analysis {
 
@@ -10,20 +12,35 @@ using ir::Op;
 namespace {
 
 /// Repeating a kernel in one thread saves launches, which matters only if it does little.
-constexpr u64 most_brief_size = 400;
+constexpr u64 most_small_size = 400;
+constexpr u64 too_large = most_small_size + 1;
+constexpr u64 most_brief_turns = 32;
 
 struct Effects {
   ResourceSet read;
   ResourceSet written;
-  /// With each call written out.
+  /// With each call written out, and then with each loop's turns as well.
   u64 size = 0;
+  u64 work = 0;
+  /// For the loop that it is in.
+  bool continues = false;
 
   void merge(const Effects& other) {
     read |= other.read;
     written |= other.written;
-    size = std::min(size + other.size, most_brief_size + 1);
+    continues |= other.continues;
+    size = std::min(size + other.size, too_large);
+    work = std::min(work + other.work, too_large);
   }
 };
+
+/// Such as `i++` or `s /= 2`.
+bool steps_counter(ir::Value statement) {
+  if (!statement->is(Op::store)) return false;
+  ir::Value next = statement->operands[1];
+  return is_operator(next->op) && next->operands[0]->is(Op::load) &&
+         next->operands[0]->operands[0] == statement->operands[0];
+}
 
 class EffectAnalysis {
  public:
@@ -32,6 +49,8 @@ class EffectAnalysis {
 
   /// Its callees must have been analysed.
   const Effects& of(const ir::Function& function) {
+    function_ = &function;
+    variables_.reset();
     add(function.body, functions_[function.id]);
     return functions_[function.id];
   }
@@ -49,11 +68,10 @@ class EffectAnalysis {
 
   void add(const ir::Block& block, Effects& so_far) {
     for (const ir::Instruction* instruction : block) {
-      Effects own{.size = size_of(*instruction)};
+      const u64 size = size_of(*instruction);
+      Effects own{.size = size, .work = size, .continues = instruction->is(Op::continue_)};
       if (instruction->is(Op::loop)) {
-        for (const ir::Block& inner : instruction->blocks) add(inner, own);
-        follow(own, own);
-        facts_.brief = false;
+        add_loop(*instruction, own);
       } else if (instruction->is(Op::call)) {
         own.merge(functions_[instruction->callee().id]);
       } else {
@@ -66,6 +84,19 @@ class EffectAnalysis {
       }
       follow(so_far, own);
     }
+  }
+
+  void add_loop(const ir::Instruction& loop, Effects& own) {
+    for (const ir::Block& inner : loop.blocks) add(inner, own);
+    follow(own, {own.read, own.written});
+    for (std::size_t r = 0; r < facts_.resources.size(); ++r)
+      facts_.resources[r].used_in_loop |= own.read[r] || own.written[r];
+    facts_.searches |=
+        own.read.any() && std::ranges::none_of(loop.blocks | std::views::join, steps_counter);
+    if (!variables_) variables_.emplace(*function_);
+    const std::optional schedule = variables_->schedule_of(loop, most_brief_turns);
+    const bool may_skip_step = std::exchange(own.continues, false) && loop.blocks[1].empty();
+    own.work = schedule && !may_skip_step ? own.work * (schedule->values.size() - 1) : too_large;
   }
 
   void add_access(const ir::Instruction& instruction, Effects& own) {
@@ -82,6 +113,9 @@ class EffectAnalysis {
 
   Facts& facts_;
   std::vector<Effects> functions_;
+  const ir::Function* function_ = nullptr;
+  /// Of that function, from its first loop.
+  std::optional<Variables> variables_;
 };
 
 }  // namespace
@@ -90,7 +124,8 @@ void find_effects(const ir::Module& module, Functions functions, Facts& facts) {
   EffectAnalysis analysis(module, facts);
   Effects all;
   for (const ir::Function* function : functions) all = analysis.of(*function);
-  facts.brief &= all.size <= most_brief_size;
+  facts.small = all.size <= most_small_size;
+  facts.brief = facts.small && all.work <= most_small_size;
   for (std::size_t r = 0; r < facts.resources.size(); ++r) {
     facts.resources[r].read = all.read[r];
     facts.resources[r].written = all.written[r];

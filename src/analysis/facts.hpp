@@ -37,6 +37,7 @@ struct ResourceFacts {
   bool read = false;
   bool written = false;
   bool atomic = false;
+  bool used_in_loop = false;
   /// The resources that an invocation may have written by the time it reads this one.
   ResourceSet written_before_read;
 };
@@ -57,8 +58,11 @@ struct Facts {
   /// Whether it has a barrier, workgroup memory or a subgroup operation.
   bool cooperates = false;
   bool has_private_state = false;
-  /// Whether it is short and has no loop.
-  bool brief = true;
+  /// Whether its code is short, and whether it is so even with every turn of its loops written out.
+  bool small = false;
+  bool brief = false;
+  /// Whether it loads in a loop that has no counter, as in a search or a walk along links.
+  bool searches = false;
   /// How deep its branches may nest in a driver's hands.
   u32 branch_depth = 0;
   bool uses_global_id = false;

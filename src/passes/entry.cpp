@@ -40,6 +40,8 @@ class Wrapper {
     for (u32 repeat = 0; repeat < shape_.repeats; ++repeat) {
       for (std::size_t i = 0; i < paged_.preloads.size(); ++i)
         b_.store(paged_.preloads[i].held, fetched[repeat][i]);
+      // The workgroup before must have done with the memory that they share.
+      if (repeat > 0 && facts_.cooperates) b_.apply(Op::workgroup_barrier, {});
       call_kernel(repeat * shape_.merge);
     }
 
@@ -179,8 +181,8 @@ class Wrapper {
                                      : start_;
       case Input::workgroup_index: return flatten(value_of(Input::workgroup_id, skipped), total_);
       case Input::num_workgroups: return total_;
-      // A kernel that takes these is called once.
-      default: return b_.input(entry_, std::string(name_of(input)), input);
+      // A kernel that takes these has its block to itself.
+      default: return input_of(b_, entry_, std::string(name_of(input)), input);
     }
   }
 

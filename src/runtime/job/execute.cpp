@@ -112,7 +112,7 @@ class Execution {
     co_await pace_.finish_job();
   }
 
-  /// The time of a kernel with loops cannot be told from its grid.
+  /// Only a brief kernel's time can be told from its grid.
   Task<> perform_round(const plan::Steps& steps) {
     const bool is_timed = prepared_->habit && !plan().trip &&
                           !call_.kernel->program().facts().brief &&

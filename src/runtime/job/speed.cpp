@@ -9,7 +9,7 @@ namespace {
 
 /// Well inside a watchdog's limit, and long enough to hide the wait between two.
 constexpr Seconds slice_time{0.1};
-/// A kernel with no loops is trusted to fill any device so often in that time.
+/// A brief kernel is trusted to fill any device so often in that time.
 constexpr u64 brief_fills = 1 << 12;
 /// Some parts of a grid cost far more than others, so slices grow by steps, and those of a job that
 /// has not been timed stay a small part of it.
