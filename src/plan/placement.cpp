@@ -153,13 +153,12 @@ std::vector<Home> place(const Program& program, const Job& job, const Capabiliti
 void spare_copies(const Program& program, const Job& job, const Capabilities& device,
                   std::vector<Home>& homes) {
   u64 room = std::min(device.shared_bytes, converted_piece_bytes);
-  if (room == 0 || job.passes != 1 || job.checked || !job.is_line() || !program.facts().brief)
-    return;
+  if (room == 0 || job.passes != 1 || job.checked || !job.is_line()) return;
   for (u32 r = 0; r < homes.size(); ++r) {
     const Resource& resource = program.resources()[r];
     const analysis::ResourceFacts& facts = program.facts().resources[r];
     if (homes[r].kind != Home::Kind::temporary || homes[r].shares || job.bound[r].on_device() ||
-        !facts.linear || resource.header_bytes > 0 || facts.atomic) {
+        !facts.linear || resource.header_bytes > 0 || facts.atomic || facts.used_in_loop) {
       continue;
     }
     const Linear reach = facts.linear->by_group(program.entry_point().workgroup_size[0]);

@@ -14,6 +14,7 @@ using primitives::scan_by_levels;
 using primitives::scan_in_one_pass;
 using primitives::Tiled;
 using Words = Array<u32>;
+using Word = std::array<u32, 1>;
 
 class Recipe {
  public:
@@ -50,6 +51,15 @@ class Recipe {
     const Words totals = scratch(kernel.tiles(source.size()));
     add(kernel, "reduce", scalar, operation, {source, totals}, {.groups = totals.size()});
     return totals;
+  }
+
+  /// Runs, and gives the total of one tile. The kernel writes it to the host, which spares a copy.
+  Future<u32> run_and_reduce(const Tiled& kernel, const Words& tile, Scalar scalar,
+                             Operation operation) {
+    const auto word = std::make_shared<Word>();
+    add(kernel, "reduce", scalar, operation,
+        {tile, {Binding::Kind::out, HostArray::of(*word, word)}}, {.groups = 1});
+    return run().transform([word] { return (*word)[0]; });
   }
 
   void scan(const Words& source, const Words& result, Scalar scalar, Operation operation,
@@ -89,7 +99,7 @@ class Recipe {
   /// Runs, and reads the last word of `words`.
   Future<u32> run_and_read(const Words& words) {
     earlier_.push_back(sequence_.run_async());
-    const auto word = std::make_shared<std::array<u32, 1>>();
+    const auto word = std::make_shared<Word>();
     return detail::Access::after(
                earlier_, words.AnyArray::read_async(words.size() - 1, HostArray::of(*word, word)))
         .transform([word] { return (*word)[0]; });
@@ -169,11 +179,10 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
   if (values.size() == 0) return nothing(values).transform([] { return 0U; });
   Recipe recipe(values.device());
   const Tiled kernel = primitives::reduction_for(recipe.capabilities());
+  const auto operation = static_cast<Operation>(reduction);
   Words level(values);
-  do {
-    level = recipe.reduce(kernel, level, scalar, static_cast<Operation>(reduction));
-  } while (level.size() > 1);
-  return recipe.run_and_read(level);
+  while (kernel.tiles(level.size()) > 1) level = recipe.reduce(kernel, level, scalar, operation);
+  return recipe.run_and_reduce(kernel, level, scalar, operation);
 }
 
 Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
