@@ -142,6 +142,28 @@ pass 1:
 )");
 }
 
+TEST(Steps, TwoWindowsTakeTurnsWhereTransfersOverlapAKernel) {
+  const Planned job(a_to_b("b[i] = a[i] + a[i + 64];"),
+                    {{on_host(Kind::in, 0, 256), on_host(Kind::out, 256, 128)}},
+                    {.dialect = Dialect::spirv}, {.window_groups = 1});
+  EXPECT_EQ(job.steps(), R"(
+allocate <a's window>: 512 bytes
+allocate <a's other window>: 512 bytes
+allocate <b's window>: 256 bytes
+allocate <b's other window>: 256 bytes
+pass 1:
+  upload a[0:512] to <a's other window>[0:512]
+  zero <b's other window>[0:256]
+  dispatch shader 1 in 1 x 1 x 1 blocks on <a's other window>[0:512], <b's other window>[0:256]
+  copy <a's other window>[256:512] to <a's window>[0:256]
+  upload a[512:768] to <a's window>[256:512]
+  download <b's other window>[0:256] to b[0:256]
+  zero <b's window>[0:256]
+  dispatch shader 1 in 1 x 1 x 1 blocks on <a's window>[0:512], <b's window>[0:256]
+  download <b's window>[0:256] to b[256:512]
+)");
+}
+
 TEST(Aliases, StridedArraysShareBytesExactlyWhenTheyHaveOneInCommon) {
   std::mt19937 random(1);
   const auto draw = [&] {

@@ -2,8 +2,7 @@
 
 namespace quire::plan {
 
-Caravan::Caravan(const Program& program, Plan& plan, std::span<const Residence> residences,
-                 u32 round)
+Caravan::Caravan(const Program& program, Plan& plan, std::span<Residence> residences, u32 round)
     : plan_(plan), trip_(plan.trip.value()) {
   const Job& job = plan.job;
   for (u32 r = 0; r < residences.size(); ++r) {
@@ -23,10 +22,10 @@ Caravan::Caravan(const Program& program, Plan& plan, std::span<const Residence> 
       if (!is_output) backing.source = origin;
       changes = round == 0 || plan.passes_in(round) > 1 || is_written_in(plan.passes_before(round));
     }
-    members_.push_back(
-        {r,
-         {residences[r], program.resources()[r].array->stride, trip_.windows[r], backing},
-         changes});
+    members_.push_back({r,
+                        {residences[r], trip_.alternates, program.resources()[r].array->stride,
+                         trip_.windows[r], backing},
+                        changes});
     if (is_spare && round + 1 == plan.rounds()) members_.back().needed_later = reloaded_later(r);
   }
 }

@@ -12,7 +12,7 @@ namespace quire::plan {
 class Caravan {
  public:
   /// `round` is which of the plan's trips this is.
-  Caravan(const Program& program, Plan& plan, std::span<const Residence> residences, u32 round);
+  Caravan(const Program& program, Plan& plan, std::span<Residence> residences, u32 round);
 
   /// Stores what the last stop leaves behind, and loads what this one holds.
   void arrive(Steps& steps, std::size_t stop);

@@ -13,8 +13,8 @@ struct Residence {
   /// window.
   Place whole{};
   std::vector<Place> pages{};
-  /// What a streamed array's margins pass through.
-  Place margin{};
+  /// A streamed array's other window, if it has two, or else what its margins pass through.
+  Place aside{};
 };
 
 /// The bound bytes, where the user has them.

@@ -35,6 +35,8 @@ class RouteFinder {
     if (std::optional longer = with_more_passes(trip.route)) trip = std::move(*longer);
     router_.add_untouched(trip,
                           [&](const Trip& grown) { return is_ideal(grown) && has_room(grown); });
+    trip.alternates = room_.overlaps_transfers && trip.stops.size() > 1 &&
+                      2 * total_bytes(trip, &WindowSize::elements) <= room_.bytes;
     return {std::move(trip)};
   }
 

@@ -12,6 +12,8 @@ struct Room {
   double most_stops = 0;
   /// Of one pass at one stop.
   double most_groups = 0;
+  /// Whether the device can transfer while it computes.
+  bool overlaps_transfers = false;
 };
 
 struct FoundTrip {

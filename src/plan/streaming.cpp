@@ -179,7 +179,8 @@ class StreamChooser {
         std::max<u64>(std::min({bytes, ideal_window_bytes, device_.page_bytes}), 1);
     const auto full_stops = static_cast<double>(divide_up(bytes_of(streamed_), full_bytes));
     return {bytes, device_.page_bytes,
-            std::min<double>(thrift.most_stops * full_stops, most_dispatches), most_groups_};
+            std::min<double>(thrift.most_stops * full_stops, most_dispatches), most_groups_,
+            device_.takes_spirv()};
   }
 
   /// In host memory.

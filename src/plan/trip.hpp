@@ -51,6 +51,9 @@ struct Trip {
   std::vector<Stop> stops{};
   /// By resource.
   std::vector<WindowSize> windows{};
+  /// Whether each array has two windows, so that one is filled or emptied as the kernel uses the
+  /// other. Margins then go straight from one to the other.
+  bool alternates = false;
 };
 
 /// What stays on the device from one stop to the next.

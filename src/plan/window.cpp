@@ -2,10 +2,11 @@
 
 namespace quire::plan {
 
-Window::Window(const Residence& residence, u64 stride, const WindowSize& size,
+Window::Window(Residence& residence, bool alternates, u64 stride, const WindowSize& size,
                const Backing& backing)
     : buffer_(residence.pages.front()),
-      margin_(residence.margin),
+      aside_(residence.aside),
+      alternates_(alternates),
       stride_(stride),
       size_(size),
       backing_(backing) {
@@ -15,11 +16,17 @@ Window::Window(const Residence& residence, u64 stride, const WindowSize& size,
 void Window::move_to(Steps& steps, const IntervalSet& next) {
   if (next == held_) return;
   const IntervalSet kept = kept_for(next);
-  // WebGPU cannot copy within one buffer.
-  for (const Interval part : kept)
-    steps.emplace_back(step::Move{place_in(buffer_, held_, part), place_in(margin_, kept, part)});
-  for (const Interval part : kept)
-    steps.emplace_back(step::Move{place_in(margin_, kept, part), place_in(buffer_, next, part)});
+  if (alternates_) {
+    std::swap(buffer_, aside_);
+  } else {
+    // WebGPU cannot copy within one buffer.
+    for (const Interval part : kept)
+      steps.emplace_back(step::Move{place_in(buffer_, held_, part), place_in(aside_, kept, part)});
+  }
+  for (const Interval part : kept) {
+    steps.emplace_back(step::Move{place_in(aside_, alternates_ ? held_ : kept, part),
+                                  place_in(buffer_, next, part)});
+  }
   held_ = next;
 
   const auto load = [&](const std::optional<Place>& from, const IntervalSet& elements) {

@@ -1,4 +1,4 @@
-// A host array passes through one buffer, a window at a time. The queue keeps the steps in order,
+// A host array passes through the device, a window at a time. The queue keeps the steps in order,
 // and the staging rings let the host fill and empty buffers while the device copies and computes.
 #pragma once
 
@@ -18,8 +18,9 @@ class Window {
     std::optional<Place> source{};
   };
 
-  /// `residence` has its buffers.
-  Window(const Residence& residence, u64 stride, const WindowSize& size, const Backing& backing);
+  /// `residence` has its buffers, and goes on naming the one to bind if it `alternates`.
+  Window(Residence& residence, bool alternates, u64 stride, const WindowSize& size,
+         const Backing& backing);
 
   /// What the device would keep on moving to `next`.
   [[nodiscard]] IntervalSet kept_for(const IntervalSet& next) const {
@@ -40,8 +41,9 @@ class Window {
   [[nodiscard]] Place place_in(const Place& memory, const IntervalSet& layout, Interval part) const;
   [[nodiscard]] Place place_on_host(const Place& memory, Interval part) const;
 
-  Place buffer_;
-  Place margin_;
+  Place& buffer_;
+  Place& aside_;
+  bool alternates_;
   u64 stride_;
   WindowSize size_;
   Backing backing_;
