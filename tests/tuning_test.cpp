@@ -76,6 +76,16 @@ TEST(WorkgroupsInTurn, AllRunThoughOneReturnsEarly) {
                       [](u32 i) { return i / 64 % 2 == 0 || i % 64 % 3 == 0 ? 0 : i ^ 1; });
 }
 
+TEST(WorkgroupsInTurn, AreNotThoseOfAKernelThatLeavesBeforeABarrier) {
+  const auto can_repeat = [](std::string_view guard) {
+    const std::string source = cooperating(fmt::format(
+        "if {} {{ return; }} part[t] = a[i]; workgroupBarrier(); b[i] = part[t ^ 1];", guard));
+    return compile::Program(source, {}, {.dialect = Dialect::spirv}).can_repeat();
+  };
+  EXPECT_TRUE(can_repeat("64 * g >= arrayLength(&b)"));
+  EXPECT_FALSE(can_repeat("i >= arrayLength(&b)"));
+}
+
 TEST(WorkgroupsInTurn, LoadWhatANeighbourHasStored) {
   expect_in_any_block(cooperating(R"(
     let own = 64 * g + t % 32;

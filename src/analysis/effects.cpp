@@ -19,7 +19,7 @@ constexpr u64 most_brief_turns = 32;
 struct Effects {
   ResourceSet read;
   ResourceSet written;
-  /// With each call written out, and then with each loop's turns as well.
+  /// In instructions, with each call written out. `work` counts those of a loop for each turn.
   u64 size = 0;
   u64 work = 0;
   /// For the loop that it is in.
@@ -88,6 +88,7 @@ class EffectAnalysis {
 
   void add_loop(const ir::Instruction& loop, Effects& own) {
     for (const ir::Block& inner : loop.blocks) add(inner, own);
+    // One turn follows another, which adds no code.
     follow(own, {own.read, own.written});
     for (std::size_t r = 0; r < facts_.resources.size(); ++r)
       facts_.resources[r].used_in_loop |= own.read[r] || own.written[r];
@@ -95,6 +96,7 @@ class EffectAnalysis {
         own.read.any() && std::ranges::none_of(loop.blocks | std::views::join, steps_counter);
     if (!variables_) variables_.emplace(*function_);
     const std::optional schedule = variables_->schedule_of(loop, most_brief_turns);
+    // Unless the step is in the continuing block.
     const bool may_skip_step = std::exchange(own.continues, false) && loop.blocks[1].empty();
     own.work = schedule && !may_skip_step ? own.work * (schedule->values.size() - 1) : too_large;
   }

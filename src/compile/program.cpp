@@ -54,6 +54,13 @@ Program::Program(std::string_view source, const CompileOptions& options, const C
   facts_ = passes::prepare(lowered_.module, device_, observer_);
 }
 
+bool Program::can_repeat() const {
+  if (facts_.has_private_state) return false;
+  // A browser zeroes workgroup memory only as a block starts. A thread that leaves before a barrier
+  // would take the next one for it.
+  return !facts_.cooperates || (device_.takes_spirv() && lowered_.has_uniform_barriers);
+}
+
 ir::Module Program::specialized(const passes::Shape& shape) const {
   ir::Module module = lowered_.module.clone();
   passes::specialize(module, facts_, shape, device_, observer_);

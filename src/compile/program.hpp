@@ -22,6 +22,8 @@ class Program {
   [[nodiscard]] const std::vector<Resource>& resources() const { return resources_; }
   [[nodiscard]] const analysis::Facts& facts() const { return facts_; }
 
+  /// Whether it cannot tell if a block runs several of its workgroups, one after another.
+  [[nodiscard]] bool can_repeat() const;
   [[nodiscard]] bool fits_uniform_buffer(u32 resource) const {
     return passes::fits_uniform_buffer(*lowered_.module.bindings[resource]);
   }

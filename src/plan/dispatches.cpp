@@ -78,16 +78,14 @@ Cutter::Cutter(const Program& program, const Job& job, const std::vector<Home>& 
 void Cutter::shape_blocks() {
   blocks_.checked = job_.checked;
   blocks_.layout = job_.is_line() ? Layout::line : job_.groups ? Layout::box : Layout::indirect;
-  const analysis::Facts& facts = program_.facts();
-  // A browser zeroes workgroup memory only as a block starts.
-  if (!job_.groups || (facts.cooperates && !device_.takes_spirv())) return;
+  if (!job_.groups) return;
 
   const auto [x, y, z] = program_.entry_point().workgroup_size;
-  if (!facts.cooperates) {
+  if (!program_.facts().cooperates) {
     blocks_.merge = std::min({tuning_.merge, device_.workgroup_invocations / (x * y * z),
                               device_.workgroup_size[0] / x});
   }
-  if (!facts.has_private_state) blocks_.repeats = tuning_.repeats;
+  if (program_.can_repeat()) blocks_.repeats = tuning_.repeats;
   allowance_.block_groups = u64{blocks_.merge} * blocks_.repeats;
 }
 

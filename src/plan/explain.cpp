@@ -78,7 +78,7 @@ std::string blocks(const Program& program, const passes::Shape& shape) {
   if (shape.merge * shape.repeats > 1) {
     return fmt::format("merged, {} side by side and {} in turn", shape.merge, shape.repeats);
   }
-  return program.facts().cooperates ? "not merged, because their invocations work together"
+  return program.facts().cooperates ? "not merged, and their invocations work together"
                                     : "not merged, because the job is small or they are large";
 }
 

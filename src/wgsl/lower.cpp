@@ -75,7 +75,8 @@ Reflection check_declarations(Context& context, const std::vector<bool>& in_use)
 }
 
 /// The analyses that follow calls from one function to another.
-void check_across_functions(Context& context, const std::vector<bool>& in_use) {
+/// Gives whether every barrier that may run is provably uniform.
+bool check_across_functions(Context& context, const std::vector<bool>& in_use) {
   Diagnostics& diagnostics = context.diagnostics;
   std::vector<ir::Function*> functions;
   std::vector<bool> runs(context.module.function_count());
@@ -94,17 +95,20 @@ void check_across_functions(Context& context, const std::vector<bool>& in_use) {
     const auto found = context.call_severities.find(&call);
     return found == context.call_severities.end() ? Severity::error : found->second;
   };
+  bool has_uniform_barriers = true;
   for (const NonUniform& call : find_non_uniform_calls(context.module, functions, severity_at)) {
     if (call.severity == Severity::warning)
       diagnostics.warn(Cause::filtered_uniformity, call.finding);
     if (call.severity != Severity::error) continue;
     const bool is_barrier = call.effect == ir::Effect::barrier;
-    if (is_barrier && context.options.needs_uniformity && runs[call.function->id]) {
-      diagnostics.fail(call.finding);
+    if (is_barrier && runs[call.function->id]) {
+      if (context.options.needs_uniformity) diagnostics.fail(call.finding);
+      has_uniform_barriers = false;
     }
     diagnostics.tolerate(is_barrier ? Cause::non_uniform_barrier : Cause::non_uniform_call,
                          call.finding);
   }
+  return has_uniform_barriers;
 }
 
 void report_override_faults(Context& context, const std::vector<bool>& reached) {
@@ -142,7 +146,7 @@ Lowered lower(std::shared_ptr<const ir::Source> source, const Options& options) 
   const std::vector<bool> in_use =
       dependencies.reached_from(candidates.empty() ? dependencies.order : candidates);
   Reflection reflection = check_declarations(context, in_use);
-  check_across_functions(context, in_use);
+  const bool has_uniform_barriers = check_across_functions(context, in_use);
 
   const syntax::Declaration& entry = choose_entry_point(context);
   // Less may be reached by now, since an override that was given a value uses nothing.
@@ -155,9 +159,12 @@ Lowered lower(std::shared_ptr<const ir::Source> source, const Options& options) 
 
   EntryPoint entry_point =
       *std::ranges::find(reflection.entry_points, entry.name, &EntryPoint::name);
-  return {std::move(context.module), std::move(reflection), std::move(entry_point),
+  return {std::move(context.module),
+          std::move(reflection),
+          std::move(entry_point),
           find(entry.attributes, syntax::Attribute::Kind::workgroup_size)->span,
-          context.diagnostics.take_warnings()};
+          context.diagnostics.take_warnings(),
+          has_uniform_barriers};
 }
 
 Reflection reflect(std::shared_ptr<const ir::Source> source) {

@@ -34,6 +34,8 @@ struct Lowered {
   /// Of its @workgroup_size.
   ir::Span size_span;
   std::vector<Warning> warnings;
+  /// False if one that is not provably so has been let off.
+  bool has_uniform_barriers;
 };
 
 /// Checks the whole source, and throws at the first fault.
