@@ -1,4 +1,4 @@
-# Without code for Node, which bundlers would stumble on. There, bridge.ts reads the wasm.
+# Without code for Node, which bundlers would stumble on. load.ts hands over the wasm.
 
 set(module_options -Wno-version-check -sEXPORT_ES6  -sENVIRONMENT=web,worker
   -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0)

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { launch } from "./test/chromium.js";
 
 const dist = new URL("dist/", import.meta.url);
-const scripts = readdirSync(dist).filter((name) => /\.(js|wasm)$/.test(name));
+const scripts = readdirSync(dist).filter((name) => name.endsWith(".js"));
 const bytes = scripts.reduce(
   (sum, name) => sum + gzipSync(readFileSync(new URL(name, dist))).length,
   0,

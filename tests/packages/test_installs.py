@@ -115,13 +115,10 @@ def test_pip(source, backends):
         )
 
 
-def test_npm_in_node_and_under_vite():
+def test_npm_in_node():
     modules = ROOT / "web/node_modules"
     Path("package.json").write_text('{"type": "module"}')
     run("npm", "install", "--offline", "--silent", packed("*.tgz"))
-    Path("page.js").write_text(with_source("js", "`"))
-    Path("index.html").write_text('<script type="module" src="page.js"></script>')
-    run(modules / ".bin/vite", "build", "--logLevel", "error")
     Path("node.js").write_text(f"""
 import {{ create }} from "{modules}/webgpu/index.js";
 const dawn = create([]);

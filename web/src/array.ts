@@ -1,5 +1,6 @@
-import { call, checkPresent, copyOf, elementOf, Owner, QuireError, unwrap } from "./bridge.js";
+import { call, checkPresent, copyOf, elementOf, Owner, unwrap } from "./bridge.js";
 import type { CoreArray } from "./core.js";
+import { QuireError } from "./error.js";
 import type { ElementOptions, Numbers, TypedArray, TypedArrayType } from "./types.js";
 
 /** Up to 2^32 - 1 elements on the device, each of `components` numbers. */

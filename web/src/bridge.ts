@@ -1,54 +1,8 @@
-// Errors, handles and memory between JavaScript and the wasm module.
-import load, {
-  type Core,
-  type Done,
-  type Element,
-  type Handle,
-  type Memory,
-  type Result,
-} from "./core.js";
-import type { ErrorKind } from "./types.js";
-
-/** A bad kernel, binding or argument, or a device that is full or lost; `kind` says which. */
-export class QuireError extends Error {
-  override name = "QuireError";
-
-  /** `line` and `column` count from 1, and are 0 for an error that has no place in the source. */
-  constructor(
-    message: string,
-    readonly line = 0,
-    readonly column = 0,
-    readonly kind: ErrorKind = "job",
-  ) {
-    super(message);
-  }
-}
-
-interface NodeGlobals {
-  process?: { getBuiltinModule?(name: "fs"): { readFileSync(file: object): Uint8Array } };
-  URL: new (name: string, base: string) => object;
-}
-
-/** Anywhere else, the module fetches its wasm itself. */
-function readInNode(): Uint8Array | undefined {
-  const node = globalThis as unknown as NodeGlobals;
-  const here = (import.meta as { url: string }).url;
-  return node.process?.getBuiltinModule?.("fs").readFileSync(new node.URL("core.wasm", here));
-}
-
-let loading: Promise<Core> | undefined;
-let core: Core | undefined;
-
-/** @internal */
-export async function loadCore(): Promise<Core> {
-  return (core = await (loading ??= load({ wasmBinary: readInNode() })));
-}
-
-/** @internal */
-export function loadedCore(): Core {
-  if (!core) throw new QuireError("open a device first");
-  return core;
-}
+/// <reference lib="esnext.disposable" preserve="true" />
+// Results, handles and memory between JavaScript and the wasm module.
+import type { Done, Element, Handle, Memory, Result } from "./core.js";
+import { QuireError } from "./error.js";
+import { loadedCore } from "./load.js";
 
 /** @internal */
 export function unwrap<T>(result: Result<T>): T {

@@ -104,4 +104,8 @@ export interface Core {
   quireGlue: { gpu?: object; spaces: Map<number, ArrayBufferLike> };
 }
 
-export default function load(options: { wasmBinary?: Uint8Array }): Promise<Core>;
+/** Without `locateFile` it makes a URL for the file, even when it has the binary. */
+export default function instantiate(options: {
+  wasmBinary: ArrayBuffer;
+  locateFile(name: string): string;
+}): Promise<Core>;

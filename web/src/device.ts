@@ -1,6 +1,7 @@
 import { DeviceArray } from "./array.js";
-import { call, elementOf, loadCore, Owner, unwrap } from "./bridge.js";
+import { call, elementOf, Owner, unwrap } from "./bridge.js";
 import type { CoreDevice, CoreKernel } from "./core.js";
+import { loadCore } from "./load.js";
 import { Kernel } from "./kernel.js";
 import { Mirror } from "./mirror.js";
 import type {
@@ -17,7 +18,7 @@ import type {
 /** A GPU. It stays open while any of its arrays or kernels is not disposed. */
 export class Device extends Owner {
   static async open(options: DeviceOptions = {}): Promise<Device> {
-    const core = await loadCore();
+    const core = await loadCore(options);
     core.quireGlue.gpu = options.gpu;
     const timeout = Number(options.timeout ?? 0);
     const backend = String(options.backend ?? "");

@@ -1,6 +1,6 @@
 export { DeviceArray } from "./array.js";
-export { QuireError } from "./bridge.js";
 export { Device } from "./device.js";
+export { QuireError } from "./error.js";
 export {
   type Bindings,
   type Grid,

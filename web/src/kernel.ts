@@ -1,7 +1,8 @@
 import { DeviceArray } from "./array.js";
-import { call, type Lend, loadCore, Owner, unwrap } from "./bridge.js";
+import { call, type Lend, Owner, unwrap } from "./bridge.js";
 import type { CoreKernel } from "./core.js";
-import type { EntryPoint, Reflection, Resource } from "./types.js";
+import { loadCore } from "./load.js";
+import type { EntryPoint, LoadOptions, Reflection, Resource } from "./types.js";
 
 /** A number, a vector or matrix as its numbers, an array of values, or a struct by member name. */
 export type Uniform =
@@ -9,7 +10,9 @@ export type Uniform =
   | bigint
   | boolean
   | readonly Uniform[]
-  | { readonly [member: string]: Uniform | ArrayBufferView };
+  | { readonly [member: string]: Uniform | ArrayBufferView }
+  // An `interface` fits no index signature.
+  | object;
 
 export class Output {
   constructor(readonly values: ArrayBufferView) {}
@@ -73,9 +76,9 @@ export function lower(bindings: Bindings, options: RunOptions, lend: Lend): [obj
 /** What a WGSL file declares. It needs no device. */
 export async function reflect(
   source: string,
-  { file = "kernel.wgsl" }: { file?: string } = {},
+  options: LoadOptions & { file?: string } = {},
 ): Promise<Reflection> {
-  return unwrap((await loadCore()).reflect(source, file));
+  return unwrap((await loadCore(options)).reflect(source, options.file ?? "kernel.wgsl"));
 }
 
 /** One compute entry point, ready to run on one device. */

@@ -1,6 +1,7 @@
 import { DeviceArray } from "./array.js";
-import { bytesOf, call, Owner, QuireError, unwrap } from "./bridge.js";
+import { bytesOf, call, Owner, unwrap } from "./bridge.js";
 import type { CoreMirror } from "./core.js";
+import { QuireError } from "./error.js";
 import type { Numbers, TypedArray, TypedArrayType } from "./types.js";
 
 /** A host copy of a device array that remembers what changed. It lives in the wasm heap. */

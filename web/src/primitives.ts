@@ -1,7 +1,8 @@
 // Floats are ordered -inf < ... < -0 < +0 < ... < +inf < NaN. Integer sums wrap.
 import { DeviceArray } from "./array.js";
-import { call, checkPresent, QuireError } from "./bridge.js";
+import { call, checkPresent } from "./bridge.js";
 import type { CoreArray, CoreDevice } from "./core.js";
+import { QuireError } from "./error.js";
 import { Device } from "./device.js";
 
 type Words = Uint32Array | Int32Array | Float32Array;

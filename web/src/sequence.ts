@@ -1,5 +1,7 @@
-import { call, copyOf, loadedCore, Owner, QuireError, unwrap } from "./bridge.js";
+import { call, copyOf, Owner, unwrap } from "./bridge.js";
 import type { CoreSequence } from "./core.js";
+import { QuireError } from "./error.js";
+import { loadedCore } from "./load.js";
 import { type Bindings, type Kernel, lower, type RunOptions } from "./kernel.js";
 
 /** Jobs on device arrays and uniforms, recorded once and run many times. */

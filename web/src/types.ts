@@ -22,7 +22,12 @@ export interface TypedArrayType<T extends ArrayBufferView = TypedArray> {
 /** `internal` is a fault in quire itself. */
 export type ErrorKind = "source" | "job" | "memory" | "lost" | "internal";
 
-export interface DeviceOptions {
+export interface LoadOptions {
+  /** A copy of `quire/core.wasm`, in place of the one in quire's scripts. The first to load stays. */
+  wasmUrl?: string | { readonly href: string };
+}
+
+export interface DeviceOptions extends LoadOptions {
   /** In place of `navigator.gpu`, such as the `webgpu` package's in Node. */
   gpu?: object;
   /** The most that a page may hold. */

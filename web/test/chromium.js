@@ -3,6 +3,9 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { createServer } from "vite";
 
+export const launchBrowser = () =>
+  chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-webgpu"] });
+
 export async function launch() {
   const root = fileURLToPath(new URL("../..", import.meta.url));
   const server = await createServer({
@@ -13,10 +16,7 @@ export async function launch() {
     server: { host: "127.0.0.1", watch: null, hmr: false },
   });
   await server.listen();
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ["--enable-unsafe-webgpu"],
-  });
+  const browser = await launchBrowser();
   return {
     async open(path = "web/test/blank.html") {
       const page = await browser.newPage({ viewport: { width: 1360, height: 800 } });
