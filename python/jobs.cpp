@@ -57,6 +57,8 @@ std::vector<Binding> bindings_of(const Kernel& kernel, const Givens& givens, boo
       if (resource.kind == Resource::Kind::uniform) await_writers(value);
       in_memory.emplace_back(&resource, &given);
     } else {
+      const std::string_view sort = Py_TYPE(value.ptr())->tp_name;
+      check_takes_value(resource, sort, "a NumPy array");
       bindings.emplace_back(name, bind_value(resource, value_of(name, value)));
     }
   }

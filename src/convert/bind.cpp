@@ -188,6 +188,14 @@ std::string path_to(const std::string& whole, const std::string& part) {
   return whole + "." + part;
 }
 
+void check_takes_value(const Resource& resource, std::string_view sort,
+                       std::string_view host_array) {
+  if (sort == "Promise") fail("'{}' was given a Promise; await it first", resource.name);
+  if (!resource.array) return;
+  fail("'{}' is {}, which takes a device array or {}, not {}{}", resource.name, resource.type->name,
+       host_array, sort, sort == "Mirror" ? "; bind the mirror's array" : "");
+}
+
 Binding bind_value(const Resource& resource, const Value& value) {
   Members members;
   add_members(members, resource.name, value);

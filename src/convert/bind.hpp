@@ -55,6 +55,11 @@ struct Value {
 /// "p.lights" and "0" give "p.lights.0". Throws past any type's depth, as for a list in itself.
 std::string path_to(const std::string& whole, const std::string& part);
 
+/// Throws if only an array will do, for a value whose class the language calls `sort`.
+/// `host_array` is its name for the arrays that it has.
+void check_takes_value(const Resource& resource, std::string_view sort,
+                       std::string_view host_array);
+
 Binding bind_value(const Resource& resource, const Value& value);
 
 }  // namespace quire

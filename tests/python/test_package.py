@@ -109,6 +109,10 @@ def test_mistakes_raise_errors_that_say_what_to_do(gpu):
     kernel = gpu.compile(a_to_b("b[i] = a[i];"))
     with pytest.raises(quire.Error, match=r"'a' was given float64.*\.astype\(np\.float32\)"):
         kernel.run({"a": np.zeros(3), "b": X.copy()})
+    with pytest.raises(quire.Error, match="takes a device array or a NumPy array, not list"):
+        kernel.run({"a": [1.0], "b": X.copy()})
+    with pytest.raises(quire.Error, match="not Mirror; bind the mirror's array"):
+        kernel.run({"a": gpu.mirror(3, np.float32), "b": X.copy()})
     with pytest.raises(quire.Error, match="read-only"):
         kernel.run({"a": X, "b": np.broadcast_to(X, 3000)})
     with pytest.raises(quire.Error, match="index 3000"):

@@ -1,6 +1,7 @@
 import { call, checkPresent, copyOf, elementOf, Owner, unwrap } from "./bridge.js";
 import type { CoreArray } from "./core.js";
 import { QuireError } from "./error.js";
+import { checkOptions } from "./options.js";
 import type { ElementOptions, Numbers, TypedArray, TypedArrayType } from "./types.js";
 
 /** Up to 2^32 - 1 elements on the device, each of `components` numbers. */
@@ -36,8 +37,10 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
   /** The same memory as another type. */
   view<U extends ArrayBufferView>(
     type: TypedArrayType<U>,
-    { components = 1 }: ElementOptions = {},
+    options: ElementOptions = {},
   ): DeviceArray<U> {
+    checkOptions.array(options);
+    const { components = 1 } = options;
     return new DeviceArray(unwrap(this.core.view(elementOf(type, components))), type, components);
   }
 

@@ -4,6 +4,7 @@ import type { CoreDevice, CoreKernel } from "./core.js";
 import { loadCore } from "./load.js";
 import { Kernel } from "./kernel.js";
 import { Mirror } from "./mirror.js";
+import { checkOptions } from "./options.js";
 import type {
   Adapter,
   CompileOptions,
@@ -18,6 +19,7 @@ import type {
 /** A GPU. It stays open while any of its arrays or kernels is not disposed. */
 export class Device extends Owner {
   static async open(options: DeviceOptions = {}): Promise<Device> {
+    checkOptions.device(options);
     const core = await loadCore(options);
     core.quireGlue.gpu = options.gpu;
     const timeout = Number(options.timeout ?? 0);
@@ -44,10 +46,9 @@ export class Device extends Owner {
     return this.core.stats();
   }
 
-  async compile(
-    source: string,
-    { entry = "", overrides = {}, file = "kernel.wgsl", strict = false }: CompileOptions = {},
-  ): Promise<Kernel> {
+  async compile(source: string, options: CompileOptions = {}): Promise<Kernel> {
+    checkOptions.compile(options);
+    const { entry = "", overrides = {}, file = "kernel.wgsl", strict = false } = options;
     const values = Object.entries(overrides).map(([name, value]): [string, number] => [
       name,
       Number(value),
@@ -83,8 +84,10 @@ export class Device extends Owner {
   mirror<T extends ArrayBufferView>(
     type: TypedArrayType<T>,
     count = 0,
-    { components = 1, blockElements = 1 }: MirrorOptions = {},
+    options: MirrorOptions = {},
   ): Mirror<T> {
+    checkOptions.mirror(options);
+    const { components = 1, blockElements = 1 } = options;
     const element = elementOf(type, components);
     return new Mirror(unwrap(this.core.mirror(element, count, blockElements)), type, components);
   }
@@ -101,8 +104,10 @@ export class Device extends Owner {
 
   private empty<T extends ArrayBufferView>(
     type: TypedArrayType<T>,
-    { components = 1 }: ElementOptions,
+    options: ElementOptions,
   ): DeviceArray<T> {
+    checkOptions.array(options);
+    const { components = 1 } = options;
     return new DeviceArray(unwrap(this.core.array(elementOf(type, components))), type, components);
   }
 }

@@ -39,8 +39,10 @@ inline Value value_from(const std::string& path, const val& given) {
 
 inline Binding binding_from(const Resource& resource, const val& given, bool kept) {
   if (!given["array"].isUndefined()) return given["array"].as<AnyArray>();
-  if (given["memory"].isUndefined())
+  if (given["memory"].isUndefined()) {
+    check_takes_value(resource, given["sort"].as<std::string>(), "a typed array");
     return bind_value(resource, value_from(resource.name, given["value"]));
+  }
   // A typed array is in the WGSL layout even for a uniform, so it is never taken as numbers.
   const Binding::Kind kind = kind_for(resource, {.as_output = given["out"].isTrue(), .kept = kept});
   HostArray host = host_from(given["memory"]);

@@ -2,6 +2,8 @@ import { DeviceArray } from "./array.js";
 import { call, type Lend, Owner, unwrap } from "./bridge.js";
 import type { CoreKernel } from "./core.js";
 import { loadCore } from "./load.js";
+import { Mirror } from "./mirror.js";
+import { checkOptions } from "./options.js";
 import type { EntryPoint, LoadOptions, Reflection, Resource } from "./types.js";
 
 /** A number, a vector or matrix as its numbers, an array of values, or a struct by member name. */
@@ -55,13 +57,20 @@ function catching(progress: (fraction: number) => void): (fraction: number) => o
   };
 }
 
+function sortOf(value: unknown): string {
+  // A bundler may have renamed the class.
+  if (value instanceof Mirror) return "Mirror";
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 /** @internal */
 export function lower(bindings: Bindings, options: RunOptions, lend: Lend): [object[], object] {
+  checkOptions.job(options);
   const all = Object.entries(bindings).map(([name, value]) => {
     if (value instanceof DeviceArray) return { name, array: value.core };
     if (value instanceof Output) return { name, memory: lend(value.values), out: true };
     if (ArrayBuffer.isView(value)) return { name, memory: lend(value) };
-    return { name, value };
+    return { name, value, sort: sortOf(value) };
   });
   const grid = (size?: Grid) =>
     size instanceof DeviceArray ? size.core : size === undefined ? size : [size].flat();
@@ -78,6 +87,7 @@ export async function reflect(
   source: string,
   options: LoadOptions & { file?: string } = {},
 ): Promise<Reflection> {
+  checkOptions.reflect(options);
   return unwrap((await loadCore(options)).reflect(source, options.file ?? "kernel.wgsl"));
 }
 
@@ -107,7 +117,9 @@ export class Kernel extends Owner {
   }
 
   /** Builds the pipeline as if each runtime-sized array had `pages` pages. */
-  check({ pages = 1 }: { pages?: number } = {}): Promise<void> {
+  check(options: { pages?: number } = {}): Promise<void> {
+    checkOptions.check(options);
+    const { pages = 1 } = options;
     return call((done) => this.core.check(pages, done));
   }
 

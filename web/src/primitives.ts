@@ -2,8 +2,9 @@
 import { DeviceArray } from "./array.js";
 import { call, checkPresent } from "./bridge.js";
 import type { CoreArray, CoreDevice } from "./core.js";
-import { QuireError } from "./error.js";
 import { Device } from "./device.js";
+import { QuireError } from "./error.js";
+import { checkOptions } from "./options.js";
 
 type Words = Uint32Array | Int32Array | Float32Array;
 
@@ -43,6 +44,7 @@ async function reduce(
   reduction: number,
   options?: Options,
 ): Promise<number> {
+  checkOptions.reduction(options);
   const bits = await call<number>((done, lend) =>
     values instanceof DeviceArray
       ? onDevice(values, options).reduce(reduction, done)
@@ -58,6 +60,7 @@ async function scan(
   kind: number,
   options?: Options,
 ): Promise<DeviceArray<Words> | Words> {
+  checkOptions.scan(options);
   if (values instanceof DeviceArray)
     return values.like(await call<CoreArray>((done) => onDevice(values, options).scan(kind, done)));
   const device = workerFor(values, options);

@@ -179,3 +179,44 @@ test("strict makes a warning an error, and a barrier must be uniform either way"
   });
   assert.deepEqual(outcomes, ["runs", "source", "source", "source"]);
 });
+
+test("an option that does not exist gets one warning", async () => {
+  const warnings = await page.evaluate(async () => {
+    const [warn, warnings] = [console.warn, []];
+    console.warn = (text) => warnings.push(text);
+    const gpu = await quire.Device.open({ page_bytes: 16, timeout: 60 });
+    const kernel = await gpu.compile(aToB("b[i] = a[i];"), { entryPoint: "main" });
+    const a = await gpu.array(Uint32Array, 1, { component: 1 });
+    for (let i = 0; i < 2; i++) await kernel.run({ a, b: a }, { workgroups: 1, passes: 2 });
+    gpu.mirror(Uint32Array, 1, { block: 2 });
+    await quire.inclusiveScan(Uint32Array.of(1), { device: gpu, into: a });
+    console.warn = warn;
+    return warnings;
+  });
+  assert.deepEqual(
+    warnings.map((text) => text.match(/'(.*)'/)[1]),
+    ["page_bytes", "entryPoint", "component", "workgroups", "block", "into"],
+  );
+  assert.equal(
+    warnings[1],
+    "quire: compile has no option 'entryPoint', only entry, overrides, file, strict",
+  );
+});
+
+test("a binding of the wrong sort is named, with what would do", async () => {
+  const messages = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(aToB("b[i] = a[i];"));
+    const b = new Uint32Array(1);
+    const wrong = [[1], b.buffer, undefined, gpu.mirror(Uint32Array, 1), gpu.upload(b)];
+    return Promise.all(wrong.map((a) => kernel.run({ a, b }).catch((error) => error.message)));
+  });
+  const takes = "'a' is array<u32>, which takes a device array or a typed array, not";
+  assert.deepEqual(messages, [
+    `${takes} Array`,
+    `${takes} ArrayBuffer`,
+    `${takes} Undefined`,
+    `${takes} Mirror; bind the mirror's array`,
+    "'a' was given a Promise; await it first",
+  ]);
+});

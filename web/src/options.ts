@@ -1,0 +1,54 @@
+// Without a type checker, a misspelt option would be passed over in silence.
+import type { RunOptions } from "./kernel.js";
+import type {
+  CompileOptions,
+  DeviceOptions,
+  ElementOptions,
+  LoadOptions,
+  MirrorOptions,
+} from "./types.js";
+
+type Check = (options: object | undefined) => void;
+
+/** `known` is a record so that the compiler refuses one that lacks an option. */
+function checker<T>(owner: string, known: Record<keyof T, 1>): Check {
+  const warned = new Set<string>();
+  return (options) => {
+    for (const name of Object.keys(options ?? {})) {
+      if (Object.hasOwn(known, name) || warned.has(name)) continue;
+      warned.add(name);
+      console.warn(
+        `quire: ${owner} has no option '${name}', only ${Object.keys(known).join(", ")}`,
+      );
+    }
+  };
+}
+
+/** @internal Each warns once of a name that it does not know. */
+export const checkOptions = {
+  device: checker<DeviceOptions>("a device", {
+    gpu: 1,
+    wasmUrl: 1,
+    pageBytes: 1,
+    memoryLimit: 1,
+    maxWorkgroups: 1,
+    maxStorageBuffers: 1,
+    timeout: 1,
+    backend: 1,
+  }),
+  compile: checker<CompileOptions>("compile", { entry: 1, overrides: 1, file: 1, strict: 1 }),
+  reflect: checker<LoadOptions & { file: string }>("reflect", { file: 1, wasmUrl: 1 }),
+  check: checker<{ pages: number }>("check", { pages: 1 }),
+  job: checker<RunOptions>("a job", {
+    over: 1,
+    groups: 1,
+    passes: 1,
+    pingPong: 1,
+    checked: 1,
+    progress: 1,
+  }),
+  array: checker<ElementOptions>("an array", { components: 1 }),
+  mirror: checker<MirrorOptions>("a mirror", { components: 1, blockElements: 1 }),
+  reduction: checker<{ device: unknown }>("a reduction", { device: 1 }),
+  scan: checker<{ device: unknown; out: unknown }>("a scan", { device: 1, out: 1 }),
+};
