@@ -31,8 +31,8 @@ constexpr double fills_for_own_plan = 256;
 u32 repeats_for(const Program& program, double fills, u32 preload_bytes) {
   const analysis::Facts& facts = program.facts();
   if (!facts.brief) {
-    // A block keeps its place until its slowest search ends, which two in turn even out. A kernel
-    // with atomics might be waiting for another workgroup.
+    // Two in turn speed a binary search by an eighth, and hardly change others, where they may
+    // slow counted loops. A kernel with atomics might be waiting for another workgroup.
     const bool stands_alone =
         !facts.cooperates &&
         std::ranges::none_of(facts.resources, &analysis::ResourceFacts::atomic);
