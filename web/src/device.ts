@@ -1,8 +1,8 @@
 import { DeviceArray } from "./array.js";
 import { call, elementOf, Owner, unwrap } from "./bridge.js";
 import type { CoreDevice, CoreKernel } from "./core.js";
-import { loadCore } from "./load.js";
 import { Kernel } from "./kernel.js";
+import { loadCore } from "./load.js";
 import { Mirror } from "./mirror.js";
 import { checkOptions } from "./options.js";
 import type {

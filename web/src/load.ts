@@ -17,7 +17,7 @@ async function fetched(url: string): Promise<ArrayBuffer> {
 }
 
 async function load({ wasmUrl }: LoadOptions): Promise<Core> {
-  const url = typeof wasmUrl === "object" ? wasmUrl.href : wasmUrl;
+  const url = typeof wasmUrl === "object" ? wasmUrl?.href : wasmUrl;
   try {
     const wasmBinary = await (url ? fetched(url) : embedded());
     return await instantiate({ wasmBinary, locateFile: String });

@@ -1,8 +1,8 @@
 import { call, copyOf, Owner, unwrap } from "./bridge.js";
 import type { CoreSequence } from "./core.js";
 import { QuireError } from "./error.js";
-import { loadedCore } from "./load.js";
 import { type Bindings, type Kernel, lower, type RunOptions } from "./kernel.js";
+import { loadedCore } from "./load.js";
 
 /** Jobs on device arrays and uniforms, recorded once and run many times. */
 export class Sequence extends Owner {

@@ -129,7 +129,7 @@ test("the script with the wasm can be tried again", async () => {
   await visit(await serve("again"), async (page) => {
     await page.route("**/embedded*", (route) => route.abort(), { times: 1 });
     assert.match(await total(page), /could not be loaded/);
-    assert.equal(await total(page), 6);
+    assert.equal(await total(page, { wasmUrl: null }), 6);
   });
 });
 
