@@ -17,6 +17,7 @@ dependencies:
   - vulkan-validation-layers
   - spirv-headers
   - spirv-tools
+  - glslang
   - mesa-lavapipe 26.*
   - fmt
   - cli11

@@ -78,8 +78,8 @@ void bind_mirror(nb::module_& m) {
           },
           Guarded())
       .def(
-          "flush", [](AnyMirror& self) { finished([&] { return self.flush_async(); }); },
-          Guarded());
+          // The changes are taken with the GIL, which keeps other threads' edits out.
+          "flush", [](AnyMirror& self) { finished(detail::take_changes(self)); }, Guarded());
 }
 
 void bind_primitives(nb::module_& m) {

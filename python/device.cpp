@@ -57,6 +57,13 @@ void bind_device(nb::module_& m) {
             return finished([&] { return self.compile_async(source, options); });
           },
           Guarded())
+      .def(
+          "texture",
+          [](const Device& self, const std::vector<i64>& size, std::string_view format, u32 layers,
+             u32 levels) {
+            return finished([&] { return self.texture_async(Extent(size), format, {layers, levels}); });
+          },
+          Guarded())
       .def("submit", blocking(&Device::submit_async), Guarded())
       .def("wait", blocking(&Device::wait_async), Guarded());
 }

@@ -2,6 +2,7 @@
 
 #include "calls.hpp"
 #include "loans.hpp"
+#include "support/textures.hpp"
 
 namespace quire::python {
 
@@ -53,6 +54,10 @@ std::vector<Binding> bindings_of(const Kernel& kernel, const Givens& givens, boo
     const auto& [name, value, item, as_output] = given;
     if (nb::isinstance<AnyArray>(value)) {
       bindings.emplace_back(name, nb::cast<const AnyArray&>(value));
+    } else if (nb::isinstance<Texture>(value)) {
+      bindings.emplace_back(name, nb::cast<const Texture&>(value));
+    } else if (nb::isinstance<Sampler>(value)) {
+      bindings.emplace_back(name, nb::cast<const Sampler&>(value));
     } else if (const Resource& resource = kernel.resource(name); is_memory(resource, item)) {
       if (resource.kind == Resource::Kind::uniform) await_writers(value);
       in_memory.emplace_back(&resource, &given);
@@ -69,7 +74,7 @@ std::vector<Binding> bindings_of(const Kernel& kernel, const Givens& givens, boo
   loans.reserve(in_memory.size());
   for (const auto& [resource, given] : in_memory) {
     const auto& [name, value, item, as_output] = *given;
-    loans.push_back(borrow(value, item.value(), resource->kind == Resource::Kind::read_write));
+    loans.push_back(borrow(value, item.value(), is_written(*resource)));
   }
   for (std::size_t i = 0; i < loans.size(); ++i) {
     const auto [resource, given] = in_memory[i];
@@ -91,7 +96,10 @@ Future<T> start(Future<T> (Kernel::*method)(const std::vector<Binding>&, const R
 void run(const Kernel& kernel, const Givens& givens, RunOptions options, nb::handle progress) {
   // It makes the job wait for the device. Python's own is called by the thread that waits.
   if (!progress.is_none()) options.progress = [](double) {};
-  const Future<> job = start(&Kernel::run_async, kernel, givens, options);
+  const Future<> job = [&] {
+    const std::vector<Binding> bindings = bindings_of(kernel, givens);
+    return unlocked([&] { return detail::start_job(kernel, bindings, options, detail::Caller::waits); });
+  }();
   wait(detail::Completion::of(job), progress);
   job.get();
 }
@@ -130,6 +138,12 @@ void bind_kernel(nb::module_& m) {
           },
           Guarded())
       .def(
+          "prepare",
+          [](const Kernel& self, const Givens& givens, const RunOptions& options) {
+            return pending(start(&Kernel::prepare_async, self, givens, options));
+          },
+          Guarded())
+      .def(
           "time",
           [](const Kernel& self, const Givens& givens, const RunOptions& options) {
             return result_of(start(&Kernel::time_async, self, givens, options)).count();
@@ -164,7 +178,18 @@ void bind_sequence(nb::module_& m) {
               self.set(step, std::move(binding));
           },
           Guarded())
-      .def("run", blocking(&Sequence::run_async), Guarded())
+      .def(
+          "replace",
+          [](Sequence& self, std::size_t step, const Kernel& kernel, const Givens& givens) {
+            self.replace(step, kernel, bindings_of(kernel, givens, true));
+          },
+          Guarded())
+      .def(
+          "run",
+          [](const Sequence& self) {
+            finished([&] { return detail::start_sequence(self, detail::Caller::waits); });
+          },
+          Guarded())
       .def(
           "time",
           [](const Sequence& self) { return finished([&] { return self.time_async(); }).count(); },

@@ -6,6 +6,7 @@ NB_MODULE(_core, m) {
   quire::python::bind_calls(m);
   quire::python::bind_reflection(m);
   quire::python::bind_arrays(m);
+  quire::python::bind_textures(m);
   quire::python::bind_jobs(m);
   quire::python::bind_device(m);
 }

@@ -30,6 +30,7 @@ auto named(Enumeration Class::* member) {
 void bind_calls(nb::module_& m);
 void bind_reflection(nb::module_& m);
 void bind_arrays(nb::module_& m);
+void bind_textures(nb::module_& m);
 void bind_jobs(nb::module_& m);
 void bind_device(nb::module_& m);
 

@@ -31,7 +31,7 @@ void bind_declarations(nb::module_& m) {
       .def_ro("count", &Type::count)
       .def_ro("stride", &Type::stride)
       .def_ro("members", &Type::members)
-      .def("__str__", &describe);
+      .def("__str__", [](const Type& self) { return describe(self); });
 
   nb::class_<Resource>(m, "Resource")
       .def_ro("name", &Resource::name)
@@ -75,7 +75,7 @@ void bind_layouts(nb::module_& m) {
   nb::class_<NdLayout>(m, "NdLayout")
       .def_ro("item", &NdLayout::item)
       .def_ro("shape", &NdLayout::shape);
-  m.def("layout_of", &layout_of);
+  m.def("layout_of", [](const Resource& resource, u64 bytes) { return layout_of(resource, bytes); });
   m.def(
       "packed_bytes",
       [](const Resource& resource, nb::handle array, const DType& item) {

@@ -7,7 +7,7 @@ function(quire_include_root name)
   target_include_directories(quire_${name} PUBLIC ${include_root})
 endfunction()
 
-# The APIs' headers may be installed beside those of fmt, so all but the backend find these first.
+# The APIs' headers may be installed beside those of fmt, so all but two layers find these first.
 set(no_gpu_api ${CMAKE_CURRENT_BINARY_DIR}/layers/no_gpu_api)
 foreach(header webgpu.h wgpu.h webgpu/webgpu.h webgpu/wgpu.h vulkan/vulkan.h vulkan/vulkan.hpp
     vulkan/vulkan_core.h vulkan/vulkan_raii.hpp vk_mem_alloc.h vma/vk_mem_alloc.h)
@@ -20,7 +20,7 @@ function(quire_layer name)
   list(TRANSFORM layer_USES PREPEND quire_)
   add_library(quire_${name} OBJECT ${layer_SOURCES})
   quire_include_root(${name})
-  if(NOT name STREQUAL backend)
+  if(NOT name MATCHES "backend|interop")
     target_include_directories(quire_${name} PRIVATE ${no_gpu_api})
   endif()
   target_link_libraries(quire_${name} PUBLIC ${layer_USES})
@@ -36,25 +36,30 @@ else()
   set(support_sources parallel_native.cpp process.cpp)
   set(spirv_passes expansions.cpp indexed_values.cpp operand_shapes.cpp)
   set(spirv_writer
-    spirv/binary.cpp spirv/declarations.cpp spirv/instructions.cpp spirv/opcodes.cpp spirv/writer.cpp)
+    spirv/binary.cpp spirv/declarations.cpp spirv/images.cpp spirv/instructions.cpp spirv/opcodes.cpp
+    spirv/writer.cpp)
   set(backend_sources
-    native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp native/open.cpp
-    vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/device.cpp vulkan/hazards.cpp
-    vulkan/memory.cpp vulkan/pipelines.cpp vulkan/recorder.cpp
-    vulkan/submitter.cpp)
+    native/background.cpp native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp
+    native/open.cpp
+    vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/device.cpp vulkan/features.cpp
+    vulkan/formats.cpp vulkan/hazards.cpp vulkan/images.cpp vulkan/memory.cpp vulkan/pipelines.cpp
+    vulkan/recorder.cpp vulkan/submitter.cpp)
+  set(interop_sources shared.cpp vulkan.cpp)
   set_source_files_properties(backend/vulkan/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(QUIRE_WEBGPU)
     list(APPEND backend_sources
-      wgpu/adapters.cpp wgpu/compiler.cpp wgpu/library.cpp wgpu/video_memory.cpp wgpu/wgpu.cpp)
+      wgpu/adapters.cpp wgpu/compiler.cpp wgpu/encoder.cpp wgpu/library.cpp wgpu/textures.cpp
+      wgpu/video_memory.cpp wgpu/wgpu.cpp)
+    list(APPEND interop_sources webgpu.cpp)
   else()
     list(APPEND backend_sources wgpu/absent.cpp)
   endif()
 endif()
 
-quire_layer(support SOURCES half.cpp names.cpp ${support_sources})
+quire_layer(support SOURCES formats.cpp half.cpp names.cpp ${support_sources})
 quire_layer(ir USES support SOURCES
   builder.cpp constant.cpp edit.cpp module.cpp operations.cpp overloads.cpp signature.cpp source.cpp
-  text.cpp types.cpp validate.cpp words.cpp)
+  text.cpp textures.cpp types.cpp validate.cpp words.cpp)
 quire_layer(wgsl USES ir SOURCES
   diagnostics.cpp lower.cpp reflect.cpp
   check/access.cpp check/assignments.cpp check/attributes.cpp check/builtins.cpp check/calls.cpp
@@ -77,27 +82,29 @@ quire_layer(passes USES analysis SOURCES
   addresses.cpp arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp
   entry.cpp flat_turn.cpp float_atomics.cpp guards.cpp indices.cpp inexact_operands.cpp interior.cpp
   multiply_adds.cpp naga.cpp overlap.cpp paging.cpp pieces.cpp pointers.cpp retype.cpp shape.cpp
-  sizes.cpp sweeps.cpp uniform_indices.cpp unroll.cpp unused.cpp workgroup_bools.cpp
-  workgroup_memory.cpp wrapping_loops.cpp
+  sizes.cpp sweeps.cpp texels.cpp textures.cpp uniform_indices.cpp unroll.cpp unused.cpp
+  workgroup_bools.cpp workgroup_memory.cpp wrapping_loops.cpp
   ${spirv_passes})
 quire_layer(write USES ir SOURCES
   wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp
   ${spirv_writer})
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
 quire_layer(plan USES compile SOURCES
-  addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp job.cpp listing.cpp pages.cpp
-  pieces.cpp placement.cpp reach.cpp residence.cpp routes.cpp slices.cpp steps.cpp streaming.cpp
-  tailoring.cpp trip.cpp tuning.cpp warnings.cpp window.cpp)
+  addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp handles.cpp job.cpp listing.cpp
+  pages.cpp pieces.cpp placement.cpp reach.cpp records.cpp residence.cpp routes.cpp slices.cpp
+  steps.cpp streaming.cpp tailoring.cpp texels.cpp trip.cpp tuning.cpp warnings.cpp window.cpp)
 
-quire_layer(backend USES support SOURCES region.cpp ${backend_sources})
+quire_layer(backend USES support SOURCES region.cpp webgpu_formats.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
   job/conversions.cpp job/execute.cpp job/habit.cpp job/pace.cpp job/pipelines.cpp
   job/prepared.cpp job/speed.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
-  transfer/changes.cpp transfer/staging.cpp transfer/transfers.cpp)
-quire_layer(api USES runtime SOURCES array.cpp device.cpp future.cpp kernel.cpp mirror.cpp)
+  transfer/batches.cpp transfer/changes.cpp transfer/staging.cpp
+  transfer/texels.cpp transfer/transfers.cpp)
+quire_layer(api USES runtime SOURCES
+  array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp)
 
 quire_layer(primitives USES api SOURCES device_arrays.cpp host_data.cpp kernels.cpp)
 
@@ -105,7 +112,7 @@ target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
 quire_embed(quire_runtime runtime/job/fold.wgsl runtime/job/summary.wgsl runtime/long_loop.wgsl
-  runtime/transfer/copy.wgsl runtime/transfer/patch.wgsl)
+  runtime/transfer/copy.wgsl runtime/transfer/patch.wgsl runtime/transfer/repitch.wgsl)
 
 file(GLOB kernels CONFIGURE_DEPENDS primitives/*.wgsl)
 quire_embed(quire_primitives ${kernels})
@@ -123,11 +130,13 @@ else()
   target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
   target_link_libraries(quire_write PRIVATE SPIRV-Headers::SPIRV-Headers)
   target_link_libraries(quire_backend PRIVATE ${CMAKE_DL_LIBS})
-  target_include_directories(quire_backend SYSTEM PRIVATE
-    ${QUIRE_VULKAN_INCLUDE_DIR} ${QUIRE_VMA_INCLUDE_DIR})
+  quire_layer(interop USES api SOURCES ${interop_sources})
+  foreach(layer backend interop)
+    target_include_directories(quire_${layer} SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR}
+      ${QUIRE_VMA_INCLUDE_DIR} $<$<BOOL:${QUIRE_WEBGPU}>:${QUIRE_WGPU_INCLUDE_DIR}>)
+  endforeach()
   target_compile_definitions(quire_backend PRIVATE QUIRE_PRIVATE_FOLDER="../${quire_private_dir}")
   if(QUIRE_WEBGPU)
-    target_include_directories(quire_backend SYSTEM PRIVATE ${QUIRE_WGPU_INCLUDE_DIR})
     target_compile_definitions(quire_backend PRIVATE QUIRE_WGPU_FILE="${quire_wgpu_file}")
   endif()
   # A linker with a sysroot, as conda's has, does not follow the library's own path to what it needs.
@@ -145,7 +154,7 @@ set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # What the front ends link: the public interface, and conversions that are built on it.
 add_library(quire_convert STATIC EXCLUDE_FROM_ALL
-  convert/bind.cpp convert/converter.cpp convert/pack.cpp convert/scalars.cpp)
+  convert/bind.cpp convert/converter.cpp convert/images.cpp convert/pack.cpp convert/scalars.cpp)
 quire_include_root(convert)
 target_include_directories(quire_convert PUBLIC ${no_gpu_api} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
 target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)

@@ -32,8 +32,11 @@ class FaultyBackend final : public backend::Backend {
   bool spoils_shaders = false;
   /// No news comes from the device.
   std::atomic<bool> stalled = false;
+  /// As if they took as long as this is set.
+  std::atomic<bool> holds_compiles = false;
   bool lost = false;
   std::vector<std::weak_ptr<Buffer>> buffers;
+  std::vector<std::weak_ptr<backend::Texture>> textures;
 
   [[nodiscard]] const backend::Description& description() const override { return described; }
   void on_failure(Callback<std::string> handler) override {
@@ -51,6 +54,15 @@ class FaultyBackend final : public backend::Backend {
       done(buffer);
     });
   }
+  void allocate(const TextureShape& shape,
+                Callback<std::shared_ptr<backend::Texture>> done) override {
+    if (countdown > 0) --countdown;
+    if (countdown == 0) return done(nullptr);
+    real_->allocate(shape, [&](const std::shared_ptr<backend::Texture>& texture) {
+      textures.push_back(texture);
+      done(texture);
+    });
+  }
   void submit(std::span<const backend::Command> commands, Callback<> finished) override {
     if (survives()) real_->submit(commands, std::move(finished));
   }
@@ -63,11 +75,20 @@ class FaultyBackend final : public backend::Backend {
     if (spoils_shaders && shader.wgsl.empty()) return done({nullptr, "a fault was injected"});
     Shader changed = shader;
     if (spoils_shaders) changed.wgsl += "}";
+    if (holds_compiles)
+      return held_.emplace_back([=, this] { real_->compile(changed, done); }), void();
     real_->compile(changed, std::move(done));
   }
   std::shared_ptr<backend::BindGroup> bind(const std::shared_ptr<backend::Pipeline>& pipeline,
-                                           std::span<const backend::Region> regions) override {
-    return real_->bind(pipeline, regions);
+                                           std::span<const backend::Region> regions,
+                                           std::span<const backend::BoundHandle> handles) override {
+    return real_->bind(pipeline, regions, handles);
+  }
+  std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& buffer) override {
+    return real_->wrap(buffer);
+  }
+  std::shared_ptr<backend::Texture> wrap(const sharing::ForeignTexture& texture) override {
+    return real_->wrap(texture);
   }
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
     const std::array<u32, 4> fewer_turns{65'535};
@@ -82,6 +103,8 @@ class FaultyBackend final : public backend::Backend {
   }
   bool zero(const HostArray& memory) override { return real_->zero(memory); }
   void poll() override {
+    if (!holds_compiles)
+      std::ranges::for_each(std::exchange(held_, {}), [](const auto& start) { start(); });
     if (!lost && !stalled) real_->poll();
   }
 
@@ -96,6 +119,7 @@ class FaultyBackend final : public backend::Backend {
   }
 
   std::shared_ptr<Backend> real_;
+  std::vector<Callback<>> held_;
   Callback<std::string> on_failure_;
 };
 

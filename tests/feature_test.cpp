@@ -30,7 +30,6 @@ TEST(Features, WhatNoDeviceHasIsRefused) {
            {a_to_b("_ = countOneBits(u64(i));"), "no 64-bit form"},
            {a_to_b("s.n = i;") + "struct S { n: u32, a: atomic<u64> } var<workgroup> s: S;",
             "'atomic64'"},
-           {a_to_b("_ = t;") + "@group(1) @binding(0) var t: texture_2d<f32>;", "only buffers"},
            {a_to_b("", "u32", 257), "over the device's limit of 256"},
            {a_to_b("w[0] = 1;") + "var<workgroup> w: array<u32, 4097>;", "limit of 16384"}}) {
     EXPECT_THAT(refusal(source, ample_device(Dialect::naga)), HasSubstr(words));

@@ -1,11 +1,13 @@
 // Runs jobs.json, which the browser's tests run too. Arrays are u32. A binding given as a name is
-// the same memory as that one, and one listed in `raw` is passed as bytes.
+// the same memory as that one, and one listed in `raw` is passed as bytes. So are the
+// texels of one that `images` gives a size.
 
 #include <fstream>
 
 #include <nlohmann/json.hpp>
 
 #include "support.hpp"
+#include "support/textures.hpp"
 
 namespace quire::test {
 namespace {
@@ -19,6 +21,15 @@ Grid grid_of(const Json& options, const char* key) {
   return {size[0], size[1], size[2]};
 }
 
+Binding image_of(Binding::Kind kind, HostArray memory, const Json& image) {
+  std::vector<std::int64_t> size;
+  for (const char* axis : {"width", "height", "depth"}) {
+    if (image.contains(axis)) size.push_back(image[axis]);
+  }
+  memory.element = {};
+  return {kind, memory, Extent(size), image.value("format", "")};
+}
+
 void run(const Device& device, const Json& job) {
   std::string source;
   for (const std::string line : job["wgsl"]) source += line + "\n";
@@ -30,9 +41,16 @@ void run(const Device& device, const Json& job) {
     Words& words = given.is_string() ? arrays.at(given) : arrays[name] = given.get<Words>();
     HostArray memory = HostArray::of(words);
     if (job.contains("raw") && job["raw"][0] == name) memory.element = {};
-    const bool written = kernel.resource(name).kind == Resource::Kind::read_write;
-    bindings.emplace_back(name,
-                          Binding(written ? Binding::Kind::inout : Binding::Kind::in, memory));
+    const auto kind = is_written(kernel.resource(name)) ? Binding::Kind::inout : Binding::Kind::in;
+    const bool is_image = job.contains("images") && job["images"].contains(name);
+    bindings.emplace_back(
+        name, is_image ? image_of(kind, memory, job["images"][name]) : Binding(kind, memory));
+  }
+  const Json samplers = job.value("samplers", Json::object());
+  for (const auto& [name, sampler] : samplers.items()) {
+    bindings.emplace_back(name, Sampler({sampler.value("filter", "nearest"),
+                                         sampler.value("address", "clamp-to-edge"),
+                                         sampler.value("compare", "")}));
   }
   const Json options = job.value("options", Json::object());
   const std::array<std::string, 2> swapped = options.value("pingPong", Json{"", ""});

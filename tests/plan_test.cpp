@@ -104,22 +104,22 @@ TEST(Steps, ACopiedArrayGivesTheGridAndGoesBackBeforeTheCheck) {
   EXPECT_EQ(job.steps(), R"(
 allocate <q's header>: 8 bytes
 allocate <q>: 1.562 KiB
-allocate <the fault>: 24 bytes
+allocate <the fault>: 32 bytes
 allocate <the count>: 16 bytes
 first:
   copy q[0:4] to <q's header>[0:4]
   copy q[4:1604] to <q>[0:1600]
-  zero <the fault>[0:24]
+  zero <the fault>[0:32]
 every pass from 1 to 2:
   copy grid[0:4] to <the count>[0:4]
   copy <q's header>[0:4] to <the count>[0:4]
   read the grid from <the count>[0:4]
-  dispatch shader 1 in the grid on <q's header>[0:8], <q>[0:1024], <q>[1024:1600], <the fault>[0:24]
+  dispatch shader 1 in the grid on <q's header>[0:8], <q>[0:1024], <q>[1024:1600], <the fault>[0:32]
 then, come what may:
   copy <q's header>[0:4] to q[0:4]
   copy <q>[0:1600] to q[4:1604]
 last:
-  check <the fault>[0:24]
+  check <the fault>[0:32]
 )");
 }
 

@@ -11,7 +11,9 @@
 namespace quire::test {
 
 inline Capabilities ample_device(Dialect dialect) {
-  return {.dialect = dialect, .features = {true, true, true, true}, .push_bytes = 128};
+  Capabilities device{.dialect = dialect, .features = {true, true, true, true}, .push_bytes = 128};
+  device.textures.uses.fill(use::all);
+  return device;
 }
 
 inline compile::Program validated_program(std::string_view source, const CompileOptions& options,

@@ -28,6 +28,16 @@ QUIRE_API std::size_t host_size(std::uint64_t count);
 
 }  // namespace detail
 
+/// Where some of an array's elements are, for an application that has the same device.
+template <class Buffer>
+struct Page {
+  Buffer buffer{};
+  /// In bytes, of element `first` in the buffer.
+  std::uint64_t offset = 0;
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+};
+
 /// An array on the device whose element type is known at run time. Array<T> documents its calls.
 class QUIRE_API AnyArray {
  public:
@@ -41,6 +51,8 @@ class QUIRE_API AnyArray {
   [[nodiscard]] std::uint64_t capacity() const;
   /// The number of device buffers that hold the elements.
   [[nodiscard]] std::uint64_t page_count() const;
+  /// Changes whenever a call has moved the elements to other pages, or changed their number.
+  [[nodiscard]] std::uint64_t generation() const;
 
   [[nodiscard]] AnyArray view(Element element) const;
   [[nodiscard]] AnyArray slice(std::uint64_t first, std::uint64_t count) const;

@@ -9,6 +9,7 @@
 
 #include <quire/array.hpp>
 #include <quire/element.hpp>
+#include <quire/texture.hpp>
 
 namespace quire {
 
@@ -16,16 +17,22 @@ namespace detail {
 class Repacking;
 }
 
-/// What a job gives to one of a kernel's resources: an Array, or the result of `in`, `out`,
-/// `inout` or `uniform`. Either all of a job's bindings have names, or they are in (group, binding)
-/// order.
-class Binding {
+/// What a job gives to one of a kernel's resources: an Array, a Texture, a Sampler, or the result
+/// of `in`, `out`, `inout` or `uniform`. Either all of a job's bindings have names, or they are in
+/// (group, binding) order.
+class QUIRE_API Binding {
  public:
   enum class Kind : std::uint8_t { array, in, out, inout, uniform };
 
-  // NOLINTNEXTLINE(google-explicit-constructor): an array stands for itself in a list of bindings
+  // NOLINTBEGIN(google-explicit-constructor): each stands for itself in a list of bindings
   Binding(const AnyArray& array) : array_(array) {}
+  Binding(const Texture& texture);
+  Binding(const Sampler& sampler) : handle_(sampler.handle_) {}
+  // NOLINTEND(google-explicit-constructor)
   Binding(Kind kind, HostArray host) : kind_(kind), host_(std::move(host)) {}
+  /// An image, for a texture. Without a format it has the kernel's, or the one that its numbers
+  /// suggest: "rgba8unorm" for four bytes a texel.
+  Binding(Kind kind, HostArray host, const Extent& size, std::string_view format = {});
   Binding(std::string name, Binding value) : Binding(std::move(value)) { name_ = std::move(name); }
 
  private:
@@ -37,6 +44,8 @@ class Binding {
   std::optional<AnyArray> array_;
   HostArray host_;
   std::shared_ptr<detail::Repacking> repacking_;
+  std::shared_ptr<const detail::Handle> handle_;
+  std::shared_ptr<detail::TextureState> texture_;
 };
 
 namespace detail {
@@ -76,6 +85,20 @@ Binding out(R&& values) {
 template <WritableHostRange R>
 Binding inout(R&& values) {
   return {Binding::Kind::inout, detail::lent_or_kept(std::forward<R>(values))};
+}
+
+/// The same three for an image of such a size, whose third length may count layers.
+template <HostRange R>
+Binding in(R&& texels, const Extent& size, std::string_view format = {}) {
+  return {Binding::Kind::in, detail::lent_or_kept(std::forward<R>(texels)), size, format};
+}
+template <WritableHostRange R>
+Binding out(R&& texels, const Extent& size) {
+  return {Binding::Kind::out, detail::lent_or_kept(std::forward<R>(texels)), size};
+}
+template <WritableHostRange R>
+Binding inout(R&& texels, const Extent& size) {
+  return {Binding::Kind::inout, detail::lent_or_kept(std::forward<R>(texels)), size};
 }
 
 /// A value that is copied now. It needs no padding at its end.

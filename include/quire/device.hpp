@@ -20,7 +20,7 @@ struct DeviceOptions {
   std::string adapter{};
   /// The most that a page may hold.
   std::uint64_t page_bytes = 0;
-  /// The most device memory that pages may take. Natively the default is nearly all of a discrete
+  /// The most device memory that pages and textures may take. Natively the default is nearly all of a discrete
   /// GPU's, or else half of the machine's or the container's.
   std::uint64_t memory_limit = 0;
   /// These two make the device act as a smaller one.
@@ -70,7 +70,7 @@ struct Stats {
   std::uint64_t bytes_downloaded = 0;
   /// From one place on the device to another.
   std::uint64_t bytes_copied = 0;
-  /// Device memory in pages, those kept for reuse included, and the most that it has been.
+  /// Device memory in pages and textures, with those kept for reuse, and the most that it has been.
   std::uint64_t bytes_allocated = 0;
   std::uint64_t peak_bytes_allocated = 0;
   /// Host memory that transfers pass through.
@@ -124,6 +124,16 @@ class QUIRE_API Device {
   [[nodiscard]] Mirror<T> mirror(std::uint64_t count = 0, MirrorOptions options = {}) const {
     return Mirror<T>(*this, count, options);
   }
+
+  /// A texture of zeros, in a format that has WebGPU's name, such as "rgba8unorm".
+  [[nodiscard]] Texture texture(const Extent& size, std::string_view format,
+                                TextureOptions options = {}) const {
+    return texture_async(size, format, options).get();
+  }
+  Future<Texture> texture_async(const Extent& size, std::string_view format,
+                                TextureOptions options = {}) const;
+
+  [[nodiscard]] static Sampler sampler(const SamplerOptions& options = {}) { return Sampler(options); }
 
   /// Hands the device all the work called for so far, which otherwise starts within milliseconds.
   void submit() const { submit_async().get(); }

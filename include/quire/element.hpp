@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -45,16 +46,49 @@ struct QUIRE_API Half {
   bool operator==(const Half&) const = default;
 };
 
+namespace detail {
+struct Record;
+}
+
 /// An element type, known at run time. The default stands for raw bytes in the WGSL layout.
 struct Element {
   std::uint32_t bytes = 1;
   /// What a number or an array of numbers is made of; `none` for a record.
   Scalar scalar = Scalar::none;
+  /// From QUIRE_RECORD, for a struct or an array of them.
+  const detail::Record* record = nullptr;
 
   bool operator==(const Element&) const = default;
 };
 
 namespace detail {
+
+struct Member {
+  std::string_view name;
+  std::size_t offset;
+  Element element;
+};
+
+struct Record {
+  std::size_t bytes;
+  std::span<const Member> members;
+};
+
+template <class T>
+inline constexpr auto members_of = quire_members(std::type_identity<T>{});
+template <class T>
+inline constexpr Record declared_record{sizeof(T), members_of<T>};
+
+template <class T>
+constexpr const Record* record_of() {
+  if constexpr (requires { quire_members(std::type_identity<T>{}); }) {
+    return &declared_record<T>;
+  } else if constexpr (std::ranges::contiguous_range<T>) {
+    return record_of<std::ranges::range_value_t<T>>();
+  } else {
+    return nullptr;
+  }
+}
 
 template <class T>
 constexpr Scalar scalar_of() {
@@ -82,7 +116,7 @@ template <class T>
 concept Plain = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::ranges::view<T>;
 
 template <Plain T>
-inline constexpr Element element_of{sizeof(T), detail::scalar_of<T>()};
+inline constexpr Element element_of{sizeof(T), detail::scalar_of<T>(), detail::record_of<T>()};
 
 /// A vector, array, span or the like.
 template <class R>

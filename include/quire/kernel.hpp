@@ -18,9 +18,23 @@
 
 namespace quire {
 
+class Kernel;
+class Sequence;
+struct RunOptions;
+
 namespace detail {
+
 struct KernelState;
-}
+
+/// One that waits makes no call meanwhile, so other threads' calls may go first while its job's
+/// pipelines are built.
+enum class Caller : std::uint8_t { goes_on, waits };
+
+QUIRE_API Future<> start_job(const Kernel& kernel, const std::vector<Binding>& bindings,
+                             const RunOptions& options, Caller caller);
+QUIRE_API Future<> start_sequence(const Sequence& sequence, Caller caller);
+
+}  // namespace detail
 
 struct CompileOptions {
   /// May be left out where the source has one compute entry point.
@@ -52,7 +66,7 @@ class Grid {
   std::optional<AnyArray> array_;
 };
 
-/// A read-only and a read-write resource of one length, which trade memory after each pass.
+/// A read-only and a writable resource of one size, which trade memory after each pass.
 struct PingPong {
   std::string from{};
   std::string to{};
@@ -60,7 +74,7 @@ struct PingPong {
 
 struct RunOptions {
   /// Invocations, rounded up to whole workgroups; 0 does nothing. The default is the length of the
-  /// first read-write runtime-sized array.
+  /// first read-write runtime-sized array, or else the size of the first writable texture.
   Grid over{};
   /// Workgroups, in place of `over`.
   Grid groups{};
@@ -81,10 +95,19 @@ class QUIRE_API Kernel {
  public:
   /// Waits for the device only if it reads back to the host, or much work is already queued.
   void run(const std::vector<Binding>& bindings, const RunOptions& options = {}) const {
-    run_async(bindings, options).get();
+    detail::start_job(*this, bindings, options, detail::Caller::waits).get();
   }
   Future<> run_async(const std::vector<Binding>& bindings) const { return run_async(bindings, {}); }
   Future<> run_async(const std::vector<Binding>& bindings, const RunOptions& options) const;
+
+  /// Builds the pipelines that such a job needs, and runs nothing. Later calls do not wait for it.
+  void prepare(const std::vector<Binding>& bindings, const RunOptions& options = {}) const {
+    prepare_async(bindings, options).get();
+  }
+  Future<> prepare_async(const std::vector<Binding>& bindings) const {
+    return prepare_async(bindings, {});
+  }
+  Future<> prepare_async(const std::vector<Binding>& bindings, const RunOptions& options) const;
 
   /// Runs, and gives the time that the device took by its own clock.
   [[nodiscard]] Seconds time(const std::vector<Binding>& bindings,
@@ -112,6 +135,7 @@ class QUIRE_API Kernel {
   void check(std::uint32_t pages = 1) const { check_async(pages).get(); }
   Future<> check_async(std::uint32_t pages = 1) const;
 
+  [[nodiscard]] Device device() const;
   /// The whole source's declarations, with the overrides given to `compile`.
   [[nodiscard]] const Reflection& reflection() const;
   [[nodiscard]] const EntryPoint& entry_point() const;
@@ -138,14 +162,18 @@ class QUIRE_API Sequence {
   /// Replaces one of a step's bindings: `set(step, {"params", uniform(next)})`. The step's
   /// bindings must have names.
   void set(std::size_t step, Binding binding);
+  /// Gives a step another kernel, and keeps its options. It keeps the bindings that the kernel
+  /// declares and that `bindings` does not name, but for a uniform whose layout has changed.
+  /// Bindings without names are kept or replaced all together. A failure changes nothing.
+  void replace(std::size_t step, Kernel kernel, std::vector<Binding> bindings = {});
 
-  void run() const { run_async().get(); }
-  Future<> run_async() const;
+  void run() const { detail::start_sequence(*this, detail::Caller::waits).get(); }
+  Future<> run_async() const { return detail::start_sequence(*this, detail::Caller::goes_on); }
   [[nodiscard]] Seconds time() const { return time_async().get(); }
   Future<Seconds> time_async() const;
 
  private:
-  friend struct detail::Access;
+  friend Future<> detail::start_sequence(const Sequence& sequence, detail::Caller caller);
 
   struct Step {
     Kernel kernel;

@@ -13,4 +13,6 @@
 #include <quire/kernel.hpp>
 #include <quire/mirror.hpp>
 #include <quire/primitives.hpp>
+#include <quire/record.hpp>
 #include <quire/reflection.hpp>
+#include <quire/texture.hpp>

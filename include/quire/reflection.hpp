@@ -13,6 +13,10 @@
 
 namespace quire {
 
+namespace detail {
+struct HandleType;
+}
+
 /// A WGSL type and its memory layout. An atomic appears as the scalar that it holds.
 struct Type {
   enum class Kind : std::uint8_t { scalar, vector, matrix, array, structure, opaque };
@@ -56,6 +60,8 @@ struct Resource {
   /// The runtime-sized array that `type` is or ends in, if any, and the bytes before it.
   std::shared_ptr<const Type> array;
   std::uint64_t header_bytes = 0;
+  /// Set for a texture or a sampler, whose `type` has its name.
+  std::shared_ptr<const detail::HandleType> handle{};
 };
 
 /// As the enumerator is spelled.

@@ -7,6 +7,7 @@ from ._future import Error, Future
 from ._kernel import Kernel, Sequence, out
 from ._layout import Reflection, Resource, reflect
 from ._primitives import compact, exclusive_scan, inclusive_scan, max, min, sort, sort_by_key, sum
+from ._texture import Sampler, Texture
 
 __all__ = [
     "Adapter",
@@ -21,8 +22,10 @@ __all__ = [
     "Override",
     "Reflection",
     "Resource",
+    "Sampler",
     "Sequence",
     "Stats",
+    "Texture",
     "Type",
     "adapters",
     "compact",

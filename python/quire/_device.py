@@ -1,4 +1,5 @@
-from collections.abc import Mapping
+import operator
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -8,6 +9,7 @@ from ._array import Array, Format, Mirror
 from ._future import natural
 from ._kernel import Kernel, Recipe
 from ._layout import Resource
+from ._texture import Sampler, Texture
 
 
 class Device:
@@ -94,6 +96,30 @@ class Device:
         return Mirror(
             _core.Mirror(self._core, format.element(), natural(count, "a size"), block), format
         )
+
+    def texture(
+        self, size: int | Sequence[int], format: str, *, layers: int = 1, levels: int = 1
+    ) -> Texture:
+        """Zeros, of (width[, height[, depth]]) texels in a format such as "rgba8unorm".
+
+        With two axes it may have `layers`, of which a cube has 6. `levels` counts mip levels.
+        """
+        lengths = [natural(operator.index(n), "a texture's size", 32) for n in np.ravel(size)]
+        counts = natural(layers, "layers", 32), natural(levels, "levels", 32)
+        return Texture(self._core.texture(lengths, format, *counts))
+
+    def sampler(
+        self,
+        *,
+        filter: str = "nearest",
+        address: str = "clamp-to-edge",
+        compare: str = "",
+        mip_filter: str = "",
+        address_v: str = "",
+        address_w: str = "",
+    ) -> Sampler:
+        """The values are WebGPU's. The last three follow `filter` and `address` unless given."""
+        return Sampler(_core.Sampler(filter, address, compare, mip_filter, address_v, address_w))
 
     def submit(self) -> None:
         """Hands the device all the work called for so far, which otherwise starts in a moment."""

@@ -16,6 +16,7 @@ from ._array import Array
 from ._core import EntryPoint
 from ._future import Error, Future, Progress, natural
 from ._layout import Numpy, Reflection, Resource, described
+from ._texture import Sampler, Texture
 
 Bindings = Mapping[str, Any]
 Grid = int | tuple[int, ...] | Array | None
@@ -105,9 +106,11 @@ def _options(
 
 
 def _given(name: str, value: object) -> tuple[str, object, _core.DType | None, bool]:
-    if isinstance(value, Array):
+    if isinstance(value, (Array, Texture, Sampler)):
         return name, value._core, None, False
     inner = value.array if isinstance(value, out) else value
+    if isinstance(inner, Texture):
+        raise Error(f"out is for NumPy arrays; bind the texture for '{name}' as it is")
     item = described(inner.dtype) if isinstance(inner, np.ndarray) else None
     return name, inner, item, isinstance(value, out)
 
@@ -156,11 +159,12 @@ class Kernel:
     ) -> None:
         """Runs the kernel. Read-write NumPy arrays are updated in place.
 
-        A binding is an `Array`, a NumPy array, `out(array)`, or for a uniform a number, a list or a
-        dict. `over` counts invocations and `groups` workgroups; the default is the length of the
-        first read-write array. `ping_pong` names two bindings that trade memory after each of
-        `passes`. With `checked`, an access out of range is an error. `progress` is told the
-        fraction that the device has done, and may raise to stop the job.
+        A binding is an `Array`, a `Texture`, a `Sampler`, a NumPy array, `out(array)`, or for a
+        uniform a number, a list or a dict. `over` counts invocations and `groups` workgroups; the
+        default is the length of the first read-write array, or else the size of the first writable
+        texture. `ping_pong` names two bindings that trade memory after each of `passes`. With
+        `checked`, an access out of range is an error. `progress` is told the fraction that the
+        device has done, and may raise to stop the job.
         """
         self._core.run(_lowered(bindings), _options(**options), progress)
         if progress:
@@ -169,6 +173,14 @@ class Kernel:
     def run_async(self, bindings: Bindings, **options: Unpack[RunOptions]) -> Future[None]:
         """Leave NumPy arrays alone until it is ready, except to give them to further calls."""
         return Future(self._core.start(_lowered(bindings), _options(**options)), lambda: None)
+
+    def prepare(self, bindings: Bindings, **options: Unpack[RunOptions]) -> None:
+        """Builds the pipelines that such a job needs, and runs nothing."""
+        self.prepare_async(bindings, **options).result()
+
+    def prepare_async(self, bindings: Bindings, **options: Unpack[RunOptions]) -> Future[None]:
+        """Later calls do not wait for it."""
+        return Future(self._core.prepare(_lowered(bindings), _options(**options)), lambda: None)
 
     def time(self, bindings: Bindings, **options: Unpack[RunOptions]) -> float:
         """Runs, and gives the seconds that the device took by its own clock."""
@@ -184,7 +196,7 @@ class Kernel:
 
 
 class Sequence:
-    """Jobs on device arrays and uniforms, recorded once and run many times."""
+    """Jobs on device arrays, textures and uniforms, recorded once and run many times."""
 
     def __init__(self) -> None:
         self._core = _core.Sequence()
@@ -198,9 +210,18 @@ class Sequence:
 
     def set(self, step: int, bindings: Bindings) -> None:
         """Replaces some of a step's bindings."""
+        self._check(step)
+        self._core.set(step, self._kernels[step]._core, _lowered(bindings))
+
+    def replace(self, step: int, kernel: Kernel, bindings: Bindings | None = None) -> None:
+        """Gives a step another kernel, with any bindings that are new or have another layout."""
+        self._check(step)
+        self._core.replace(step, kernel._core, _lowered(bindings or {}))
+        self._kernels[step] = kernel
+
+    def _check(self, step: int) -> None:
         if not 0 <= step < len(self._kernels):
             raise Error(f"there is no step {step} in a sequence of {len(self._kernels)}")
-        self._core.set(step, self._kernels[step]._core, _lowered(bindings))
 
     def run(self) -> None:
         self._core.run()

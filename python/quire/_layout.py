@@ -42,6 +42,10 @@ def _packed(item: _core.DType) -> np.dtype[Any]:
     )
 
 
+def empty(layout: _core.NdLayout) -> Numpy:
+    return np.empty(layout.shape, _packed(layout.item))
+
+
 class Resource:
     """A variable with @group and @binding. `kind` is uniform, read, read_write or opaque."""
 
@@ -62,8 +66,7 @@ class Resource:
         return np.dtype((one.dtype, one.shape[1:] if self.array else one.shape))
 
     def _empty(self, wgsl_bytes: int) -> Numpy:
-        layout = _core.layout_of(self._core, wgsl_bytes)
-        return np.empty(layout.shape, _packed(layout.item))
+        return empty(_core.layout_of(self._core, wgsl_bytes))
 
     def __repr__(self) -> str:
         return f"<Resource {self.name}: {self.kind} {self.type.name}>"

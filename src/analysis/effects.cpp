@@ -4,6 +4,7 @@
 #include "analysis/parts.hpp"
 #include "analysis/size.hpp"
 #include "analysis/variables.hpp"
+#include "ir/textures.hpp"
 
 namespace quire::analysis {
 
@@ -107,6 +108,10 @@ class EffectAnalysis {
     if (instruction.is(Op::array_length))
       facts_.resources[ir::binding_of(instruction.operands[0]).value()].measured = true;
     if (effect != ir::Effect::reads && effect != ir::Effect::writes) return;
+    if (ir::is_on_texture(instruction.op)) {
+      if (const ir::TextureCall call(instruction); call.sampler != nullptr)
+        facts_.samplings.emplace(call.texture->index(), call.sampler->index());
+    }
     if (const std::optional resource = ir::binding_of(instruction.operands[0])) {
       own.read[*resource] = !instruction.is(Op::store);
       own.written[*resource] = effect == ir::Effect::writes;

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "analysis/ranges/ranges.hpp"
@@ -53,6 +54,8 @@ struct LengthTest {
 
 struct Facts {
   std::vector<ResourceFacts> resources;
+  /// Each texture that is sampled with a sampler, by their places among the handles.
+  std::set<std::pair<u32, u32>> samplings;
   Ranges ranges;
   std::vector<LengthTest> length_tests;
   /// Whether it has a barrier, workgroup memory or a subgroup operation.

@@ -29,7 +29,7 @@ bool Footprints::is_stable(ir::Value variable, const Footprint& during) const {
   const ir::Type& type = *owner->type;
   // An atomic may be how an invocation learns that another has written.
   const bool others_may_write =
-      type.space == ir::Space::workgroup ||
+      type.space == ir::Space::workgroup || type.texture.access != ir::Access::read ||
       (type.space == ir::Space::storage && type.access != ir::Access::read);
   return !during.written.contains(owner) && !(others_may_write && during.has_atomic);
 }

@@ -36,6 +36,10 @@ struct ArrayState : Held<SharedStorage> {
   using Held::Held;
 };
 
+struct TextureState : Held<backend::Texture> {
+  using Held::Held;
+};
+
 struct KernelState : Held<runtime::Pipelines> {
   using Held::Held;
 };
@@ -67,16 +71,36 @@ struct Access {
   static Device device(std::shared_ptr<Engine> engine) { return Device(std::move(engine)); }
   static Kernel kernel(std::shared_ptr<KernelState> state) { return Kernel(std::move(state)); }
   static const std::shared_ptr<Engine>& engine(const Device& device) { return device.engine_; }
-  static const ArrayState& state(const AnyArray& array) { return *array.state_; }
+  static ArrayState& state(const AnyArray& array) { return *array.state_; }
   static const KernelState& state(const Kernel& kernel) { return *kernel.state_; }
   static runtime::View view(const AnyArray& array) {
     return {array.state_->object, array.window_, array.element_};
   }
   static const std::string& name(const Binding& binding) { return binding.name_; }
+  static Binding::Kind kind(const Binding& binding) { return binding.kind_; }
+
+  static Texture texture(std::shared_ptr<TextureState> state, std::shared_ptr<const Handle> view) {
+    return {std::move(state), std::move(view)};
+  }
+  static const std::shared_ptr<TextureState>& shared_state(const Texture& texture) { return texture.state_; }
+  static const std::shared_ptr<const Handle>& view(const Texture& texture) { return texture.view_; }
+  static TextureShape shape(const Extent& size, const Format* format) {
+    return {format, size.axes_, size.size_};
+  }
 
   static runtime::Call call(const Kernel& kernel, const std::vector<Binding>& bindings,
                             const RunOptions& options);
 };
+
+Future<> start_calls(const std::shared_ptr<Engine>& engine, std::vector<runtime::Call> calls,
+                     Caller caller, HostArray ticks = {});
+Future<Seconds> start_timed(const std::shared_ptr<Engine>& engine, std::vector<runtime::Call> calls);
+
+/// For all of it.
+Texture texture_of(const std::shared_ptr<Engine>& engine, std::shared_ptr<backend::Texture> texture);
+
+/// An operation that ends when the device's queue has all the work before it.
+runtime::Task<> hand_over(runtime::Runtime& runtime);
 
 /// An operation that ends when the device has done all the work before it.
 runtime::Task<> await_idle(runtime::Runtime& runtime);
@@ -92,8 +116,5 @@ Future<> resize_for_overwrite(const AnyArray& array, u64 count);
 /// A kernel of quire's own, parsed once for each device. `source` is called only that once.
 Kernel library_kernel(const Device& device, const std::string& name, const std::string& entry,
                       const std::function<std::string()>& source);
-
-/// New bytes are zero.
-runtime::Task<> resize(runtime::Runtime& runtime, runtime::Storage& storage, u64 bytes);
 
 }  // namespace quire::detail

@@ -51,6 +51,7 @@ Region range_for(const View& view, u64 first, const HostArray& host) {
 
 const std::shared_ptr<detail::SharedStorage>& whole_storage(const AnyArray& array) {
   if (Access::view(array).window.bytes) fail("a slice cannot change its size");
+  if (Access::state(array).object->is_foreign()) fail("an application's buffer cannot change its size");
   return Access::state(array).object;
 }
 
@@ -100,15 +101,6 @@ Task<> scatter(Runtime& runtime, const View& view, const HostArray& indices,
   co_await runtime.transfers.scatter(view.region(), view.element.bytes, targets, gathered);
 }
 
-/// Adds `more` bytes and has `fill` define them, or else leaves the size as it was.
-Task<> extend(Runtime& runtime, Storage& storage, u64 more,
-              const std::function<Task<>(Region)>& fill) {
-  const u64 old_bytes = storage.bytes();
-  co_await storage.reserve(runtime, old_bytes + more, Storage::Growth::with_room);
-  co_await fill(storage.region(old_bytes, more));
-  storage.set_bytes(old_bytes + more);
-}
-
 }  // namespace
 
 std::size_t detail::host_size(std::uint64_t count) { return narrow<std::size_t>(count); }
@@ -127,14 +119,6 @@ Future<> detail::start_resizing(const AnyArray& array, u64 bytes,
     return change(runtime, *storage);
   };
   return Access::start(Access::state(array).engine, std::move(operation));
-}
-
-Task<> detail::resize(Runtime& runtime, Storage& storage, u64 bytes) {
-  if (bytes <= storage.bytes()) co_return storage.set_bytes(bytes);
-  const std::function clear = [&](Region region) {
-    return runtime.transfers.clear(std::move(region));
-  };
-  co_await extend(runtime, storage, bytes - storage.bytes(), clear);
 }
 
 AnyArray::AnyArray(const Device& device, Element element) : element_(checked(element)) {
@@ -165,6 +149,12 @@ std::uint64_t AnyArray::page_count() const {
   return count;
 }
 
+std::uint64_t AnyArray::generation() const {
+  u64 generation = 0;
+  state_->engine->with_runtime([&](Runtime&) { generation = state_->object->generation(); });
+  return generation;
+}
+
 AnyArray AnyArray::view(Element element) const {
   const u64 bytes = size() * element_.bytes;
   if (bytes % checked(element).bytes != 0) {
@@ -185,7 +175,7 @@ AnyArray AnyArray::slice(std::uint64_t first, std::uint64_t count) const {
 Future<> AnyArray::resize_async(std::uint64_t count) const {
   const u64 bytes = bytes_for(element_, count);
   return detail::start_resizing(*this, bytes, [bytes](Runtime& runtime, Storage& storage) {
-    return detail::resize(runtime, storage, bytes);
+    return storage.resize(runtime, bytes);
   });
 }
 
@@ -202,10 +192,10 @@ Future<> AnyArray::append_async(HostArray values) const {
   const u64 bytes = bytes_for(element_, size() + values.bytes / element_.bytes);
   return Access::stoppable(detail::start_resizing(
       *this, bytes, [values = std::move(values)](Runtime& runtime, Storage& storage) -> Task<> {
-        const std::function upload = [&](Region region) {
-          return runtime.transfers.upload(std::move(region), values);
-        };
-        co_await extend(runtime, storage, values.bytes, upload);
+        const u64 old_bytes = storage.bytes();
+        co_await storage.reserve(runtime, old_bytes + values.bytes, Storage::Growth::with_room);
+        co_await runtime.transfers.upload(storage.region(old_bytes, values.bytes), values);
+        storage.set_bytes(old_bytes + values.bytes);
       }));
 }
 

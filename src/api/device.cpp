@@ -72,12 +72,13 @@ Kernel detail::library_kernel(const Device& device, const std::string& name,
   return Access::kernel(std::make_shared<KernelState>(engine, kernel));
 }
 
-Future<> Device::submit_async() const {
-  return Access::start(engine_, [](Runtime& runtime) -> Task<> {
-    runtime.queue.submit();
-    co_return;
-  });
+Task<> detail::hand_over(Runtime& runtime) {
+  runtime.queue.submit();
+  const backend::Backend& backend = *runtime.context.backend;
+  return runtime.context.scheduler.until([&backend] { return !backend.holds_work_back(); });
 }
+
+Future<> Device::submit_async() const { return Access::start(engine_, detail::hand_over); }
 
 Task<> detail::await_idle(Runtime& runtime) {
   runtime.staging.expect_idle();

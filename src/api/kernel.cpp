@@ -12,47 +12,34 @@ using runtime::Task;
 
 namespace {
 
-using Engine = std::shared_ptr<detail::Engine>;
-
-Future<> start_calls(const Engine& engine, std::vector<Call> calls, HostArray ticks = {}) {
-  return Access::stoppable(Access::start(
-      engine, [calls = std::move(calls), ticks = std::move(ticks)](Runtime& runtime) mutable {
-        return runtime::execute(runtime, calls, ticks);
-      }));
-}
-
-Future<Seconds> start_timed(const Engine& engine, std::vector<Call> calls) {
-  const Adapter& adapter = engine->description().adapter;
-  if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
-    fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
-  }
-  const double tick = engine->description().seconds_per_tick;
-  const auto ticks = std::make_shared<std::array<u64, 2>>();
-  return start_calls(engine, std::move(calls), HostArray::of(*ticks, ticks))
-      .transform([ticks, tick] {
-        const auto [start, end] = *ticks;
-        return Seconds(tick * static_cast<double>(std::max(start, end) - start));
-      });
-}
-
 std::vector<Call> only(Call call) {
   std::vector<Call> calls;
   calls.push_back(std::move(call));
   return calls;
 }
 
-/// `Step` is private to Sequence.
-template <class Step>
-std::vector<Call> calls_of(const std::vector<Step>& steps) {
-  if (steps.empty()) fail("the sequence has no steps");
-  std::vector<Call> calls;
-  calls.reserve(steps.size());
-  for (const Step& step : steps)
-    calls.push_back(Access::call(step.kernel, step.bindings, step.options));
-  return calls;
+}  // namespace
+
+Future<> detail::start_calls(const std::shared_ptr<Engine>& engine, std::vector<Call> calls, Caller caller, HostArray ticks) {
+  return Access::stoppable(Access::start(
+      engine, [calls = std::move(calls), caller, ticks = std::move(ticks)](Runtime& runtime) mutable {
+        return runtime::execute(runtime, calls, ticks, caller);
+      }));
 }
 
-}  // namespace
+Future<Seconds> detail::start_timed(const std::shared_ptr<Engine>& engine, std::vector<Call> calls) {
+  const Adapter& adapter = engine->description().adapter;
+  if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
+    fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
+  }
+  const double tick = engine->description().seconds_per_tick;
+  const auto ticks = std::make_shared<std::array<u64, 2>>();
+  return start_calls(engine, std::move(calls), Caller::goes_on, HostArray::of(*ticks, ticks))
+      .transform([ticks, tick] {
+        const auto [start, end] = *ticks;
+        return Seconds(tick * static_cast<double>(std::max(start, end) - start));
+      });
+}
 
 Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bindings,
                           const RunOptions& options) {
@@ -67,10 +54,16 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
   request.operands.reserve(bindings.size());
   call.arguments.reserve(bindings.size());
   for (const Binding& binding : bindings) {
-    if (binding.kind_ == Binding::Kind::array && !binding.array_)
+    if (binding.kind_ == Binding::Kind::array && !binding.array_ && !binding.handle_)
       fail("a binding of kind 'array' needs an array");
     request.operands.push_back({binding.name_, binding.kind_});
     call.arguments.push_back({.host = binding.host_, .repacking = binding.repacking_});
+    request.operands.back().handle = binding.handle_;
+    if (binding.texture_) {
+      if (binding.texture_->engine != state(kernel).engine)
+        fail("the texture for '{}' is on another device than the kernel", binding.name_.empty() ? "a binding" : binding.name_);
+      call.arguments.back().texture = binding.texture_->object;
+    }
     if (binding.array_) {
       call.arguments.back().view = view_on_device(
           *binding.array_, binding.name_.empty() ? "a binding" : std::string_view(binding.name_));
@@ -89,13 +82,25 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
   return call;
 }
 
+Future<> detail::start_job(const Kernel& kernel, const std::vector<Binding>& bindings,
+                           const RunOptions& options, Caller caller) {
+  return start_calls(Access::state(kernel).engine, only(Access::call(kernel, bindings, options)), caller);
+}
+
 Future<> Kernel::run_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
-  return start_calls(state_->engine, only(Access::call(*this, bindings, options)));
+  return detail::start_job(*this, bindings, options, detail::Caller::goes_on);
+}
+
+Future<> Kernel::prepare_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
+  return Access::stoppable(Access::start(
+      state_->engine, [call = Access::call(*this, bindings, options)](Runtime& runtime) mutable {
+        return runtime::build_ahead(runtime, call);
+      }));
 }
 
 Future<Seconds> Kernel::time_async(const std::vector<Binding>& bindings,
                                    const RunOptions& options) const {
-  return start_timed(state_->engine, only(Access::call(*this, bindings, options)));
+  return detail::start_timed(state_->engine, only(Access::call(*this, bindings, options)));
 }
 
 Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
@@ -111,7 +116,7 @@ Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
 
 Future<> Kernel::check_async(std::uint32_t pages) const {
   return Access::start(
-      state_->engine, [kernel = state_->object, pages](Runtime& runtime) -> Task<> {
+      state_->engine, [kernel = state_->object, pages](Runtime& runtime) {
         const Capabilities& device = runtime.context.capabilities;
         if (pages == 0 || pages > device.bindings)
           fail("the number of pages must be from 1 to {}, not {}", device.bindings, pages);
@@ -131,9 +136,11 @@ Future<> Kernel::check_async(std::uint32_t pages) const {
         }
         plan::check_slots(kernel->program(), shape, device,
                           [](u32) { return "it is taken to be indexed freely"; });
-        co_await kernel->pipeline(runtime.context, shape);
+        return runtime::await_builds(runtime, {kernel->build(runtime.context, shape)});
       });
 }
+
+Device Kernel::device() const { return Access::device(state_->engine); }
 
 const Reflection& Kernel::reflection() const { return state_->object->program().reflection(); }
 
@@ -141,34 +148,6 @@ const EntryPoint& Kernel::entry_point() const { return state_->object->program()
 
 const Resource& Kernel::resource(std::string_view name) const {
   return plan::resource_named(state_->object->program(), name);
-}
-
-std::size_t Sequence::add(Kernel kernel, std::vector<Binding> bindings, RunOptions options) {
-  if (!steps_.empty() && Access::state(kernel).engine != Access::state(steps_[0].kernel).engine) {
-    fail("the kernels of a sequence must be on one device");
-  }
-  steps_.push_back({std::move(kernel), std::move(bindings), std::move(options)});
-  return steps_.size() - 1;
-}
-
-void Sequence::set(std::size_t step, Binding binding) {
-  if (step >= steps_.size()) fail("there is no step {} in a sequence of {}", step, steps_.size());
-  std::vector<Binding>& bindings = steps_[step].bindings;
-  const auto found = std::ranges::find(bindings, Access::name(binding), Access::name);
-  if (found == bindings.end() || Access::name(binding).empty()) {
-    fail("step {} has no binding named '{}'", step, Access::name(binding));
-  }
-  *found = std::move(binding);
-}
-
-Future<> Sequence::run_async() const {
-  std::vector<Call> calls = calls_of(steps_);
-  return start_calls(Access::state(steps_[0].kernel).engine, std::move(calls));
-}
-
-Future<Seconds> Sequence::time_async() const {
-  std::vector<Call> calls = calls_of(steps_);
-  return start_timed(Access::state(steps_[0].kernel).engine, std::move(calls));
 }
 
 }  // namespace quire

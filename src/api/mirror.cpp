@@ -3,8 +3,12 @@
 
 namespace quire {
 
+using detail::Access;
+
 struct detail::MirrorState : runtime::Changes {
   using Changes::Changes;
+
+  std::shared_ptr<runtime::Batches> batches = std::make_shared<runtime::Batches>();
 };
 
 AnyMirror::AnyMirror(const Device& device, Element element, std::uint64_t count,
@@ -12,6 +16,7 @@ AnyMirror::AnyMirror(const Device& device, Element element, std::uint64_t count,
     : array_(device, element),
       state_(std::make_shared<detail::MirrorState>(element.bytes, options.block_elements)) {
   state_->resize(count);
+  Access::state(array_).object->mirroring = plan::Mirroring::never_flushed;
 }
 
 std::uint64_t AnyMirror::size() const { return state_->size(); }
@@ -19,27 +24,29 @@ std::uint64_t AnyMirror::size() const { return state_->size(); }
 void AnyMirror::resize(std::uint64_t count) { state_->resize(count); }
 
 std::span<const std::byte> AnyMirror::peek(std::uint64_t first, std::uint64_t count) const {
-  return state_->elements(first, count);
+  return state_->peek(first, count);
 }
 
 std::span<std::byte> AnyMirror::edit(std::uint64_t first, std::uint64_t count) {
-  const std::span<std::byte> bytes = state_->elements(first, count);
-  state_->mark(first, count);
-  return bytes;
+  return state_->edit(first, count);
 }
 
-Future<> AnyMirror::flush_async() {
-  const u64 stride = array_.element().bytes;
-  return detail::Access::stoppable(detail::start_resizing(
-      array_, size() * stride,
-      [changes = state_, stride](runtime::Runtime& runtime,
-                                 runtime::Storage& storage) -> runtime::Task<> {
-        const u64 bytes = changes->size() * stride;
-        co_await storage.reserve(runtime, bytes, runtime::Storage::Growth::with_room);
-        storage.set_bytes(std::min(storage.bytes(), changes->low_water() * stride));
-        co_await detail::resize(runtime, storage, bytes);
-        co_await changes->send(runtime, storage.region(0, bytes));
-      }));
+detail::MirrorMemory detail::MirrorMemory::of(AnyMirror& mirror) { return mirror.state_->expose(); }
+
+std::function<Future<>()> detail::take_changes(AnyMirror& mirror) {
+  const std::shared_ptr<runtime::Batches> batches = mirror.state_->batches;
+  const std::shared_ptr<runtime::Batch> batch = batches->blank();
+  mirror.state_->take(*batch);
+  batches->add(batch);
+  return [array = mirror.array_, batches, batch] {
+    return Access::stoppable(start_resizing(
+        array, batch->bytes, [batches, batch](runtime::Runtime& runtime, runtime::Storage& storage) {
+          storage.mirroring = plan::Mirroring::flushed;
+          return batches->send(runtime, storage, *batch);
+        }));
+  };
 }
+
+Future<> AnyMirror::flush_async() { return detail::take_changes(*this)(); }
 
 }  // namespace quire

@@ -17,12 +17,17 @@
 #include <quire/device.hpp>
 
 #include "backend/region.hpp"
+#include "backend/texture.hpp"
 #include "support/capabilities.hpp"
+#include "support/sharing.hpp"
 
 namespace quire::backend {
 
+using sharing::from_handle;
+using sharing::to_handle;
+
 class Pipeline : public Object {};
-/// It keeps its pipeline alive, but not its buffers.
+/// It keeps its pipeline alive, but not its buffers and textures.
 class BindGroup : public Object {};
 
 // Offsets and sizes in commands are multiples of 4, and sizes are not 0.
@@ -48,13 +53,15 @@ struct Dispatch {
 struct Timestamp {
   Buffer* result = nullptr;
 };
-using Command = std::variant<Copy, Clear, Dispatch, Timestamp>;
+using Command = std::variant<Copy, Clear, TexelCopy, Dispatch, Timestamp>;
 
 /// A pipeline, or else what the device's compiler said.
 struct Compiled {
   std::shared_ptr<Pipeline> pipeline{};
   std::string report{};
   bool is_out_of_memory = false;
+  /// What the compiler took, if the backend can tell.
+  Seconds time{};
 };
 
 template <class... Args>
@@ -79,10 +86,21 @@ class Backend : public Object {
   [[nodiscard]] virtual u64 spare_bytes() const { return ~u64{0}; }
   /// Gives null if memory is short.
   virtual void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) = 0;
+  virtual void allocate(const TextureShape& shape, Callback<std::shared_ptr<Texture>> done) = 0;
+  /// Other calls may be made while it is under way.
   virtual void compile(const Shader& shader, Callback<Compiled> done) = 0;
   /// A region for each slot. Only that of a slot with a table may have its slices apart.
   virtual std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                          std::span<const Region> regions) = 0;
+                                          std::span<const Region> regions,
+                                          std::span<const BoundHandle> handles) = 0;
+
+  /// For a device that is shared. They give null for what the backend cannot use.
+  virtual std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& buffer) = 0;
+  virtual std::shared_ptr<Texture> wrap(const sharing::ForeignTexture& texture) = 0;
+  /// The one that talks to the API, where this only passes calls on.
+  virtual Backend& innermost() { return *this; }
+  /// Whether something that was submitted has yet to reach that one.
+  [[nodiscard]] virtual bool holds_work_back() const { return false; }
 
   /// A write to the start of a buffer of immediates, which lands before the next submit's commands.
   virtual void write(Buffer& buffer, std::span<const std::byte> bytes) = 0;

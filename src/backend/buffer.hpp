@@ -1,8 +1,16 @@
 #pragma once
 
-#include "support/numbers.hpp"
+#include <atomic>
+
+#include "support/textures.hpp"
 
 namespace quire::backend {
+
+/// A number that this process has not had before.
+inline u64 new_identity() {
+  static std::atomic<u64> last = 0;
+  return ++last;
+}
 
 /// What a backend makes. It is freed once the work already submitted has finished with it.
 class Object {
@@ -17,6 +25,13 @@ class Buffer : public Object {
  public:
   explicit Buffer(u64 bytes) : bytes_(bytes) {}
   [[nodiscard]] u64 bytes() const { return bytes_; }
+  /// As support/sharing.hpp has it.
+  [[nodiscard]] virtual u64 handle() const { return 0; }
+  /// For a debugger, where the API lets it be changed.
+  virtual void set_label(const std::string& /*label*/) {}
+
+  /// Only an application's may lack any.
+  Uses uses = use::all;
 
  private:
   u64 bytes_;

@@ -48,9 +48,11 @@ Program::Program(std::string_view source, const CompileOptions& options, const C
                            {options.entry, options.overrides, options.strict,
                             /*needs_uniformity=*/device.dialect == Dialect::tint})) {
   if (observer_) observer_("lower", lowered_.module);
-  check_support(lowered_, device);
-  for (const std::string& used : entry_point().resources)
-    resources_.push_back(*std::ranges::find(reflection().resources, used, &Resource::name));
+  for (const std::string& used : entry_point().resources) {
+    const Resource& resource = *std::ranges::find(reflection().resources, used, &Resource::name);
+    (resource.handle ? handles_ : resources_).push_back(resource);
+  }
+  check_support(lowered_, handles_, device);
   facts_ = passes::prepare(lowered_.module, device_, observer_);
 }
 
@@ -72,7 +74,12 @@ std::string Program::text(const passes::Shape& shape) const {
 }
 
 Shader Program::shader(const passes::Shape& shape) const {
-  return write_shader(specialized(shape), slots(shape), device_, observer_);
+  Shader shader = write_shader(specialized(shape), slots(shape), device_, observer_);
+  for (const Resource& resource : handles_) shader.handles.push_back({*resource.handle});
+  for (const u32 sampler : shape.filtering) shader.handles[sampler].filters = true;
+  for (const auto& [texture, sampler] : facts_.samplings)
+    shader.handles[texture].filters |= shader.handles[sampler].filters;
+  return shader;
 }
 
 u32 Program::widest_scalar_bytes(u32 resource) const {

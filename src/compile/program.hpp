@@ -18,8 +18,11 @@ class Program {
   [[nodiscard]] const Reflection& reflection() const { return lowered_.reflection; }
   [[nodiscard]] const EntryPoint& entry_point() const { return lowered_.entry_point; }
   [[nodiscard]] const std::vector<wgsl::Warning>& warnings() const { return lowered_.warnings; }
-  /// Those that the entry point uses, in (group, binding) order. Facts and shapes follow it.
+  /// Those in memory that the entry point uses, in (group, binding) order. Facts and shapes follow
+  /// it.
   [[nodiscard]] const std::vector<Resource>& resources() const { return resources_; }
+  /// The same for textures and samplers.
+  [[nodiscard]] const std::vector<Resource>& handles() const { return handles_; }
   [[nodiscard]] const analysis::Facts& facts() const { return facts_; }
 
   /// Whether it cannot tell if a block runs several of its workgroups, one after another.
@@ -42,6 +45,7 @@ class Program {
   passes::Observer observer_;
   wgsl::Lowered lowered_;
   std::vector<Resource> resources_;
+  std::vector<Resource> handles_;
   analysis::Facts facts_;
 };
 

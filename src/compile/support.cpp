@@ -27,6 +27,26 @@ void check_workgroup(const wgsl::Lowered& kernel, const Capabilities& device) {
   }
 }
 
+void check_handles(const ir::Module& module, std::span<const Resource> handles,
+                   const Capabilities::Textures& device) {
+  constexpr std::array sorts{"sampled textures", "storage textures", "samplers"};
+  const std::array most{device.sampled, device.storage, device.samplers};
+  std::array<u32, 3> counts{};
+  for (std::size_t h = 0; h < handles.size(); ++h) {
+    const HandleType& type = *handles[h].handle;
+    const ir::Span span = module.handles[h]->span;
+    if ((type.format != nullptr && (device.uses[index_of(*type.format)] & type.use) == 0) ||
+        (type.dimension == Dimension::cube_array && !device.cube_arrays)) {
+      module.source().fail(span, "the device has no {}", handles[h].type->name);
+    }
+    const auto sort = static_cast<std::size_t>(std::min(type.kind, HandleType::Kind::sampler));
+    if (++counts[sort] > most[sort]) {
+      module.source().fail(span, "'{}' uses more {} than the device's limit of {}",
+                           module.entry->name, sorts[sort], most[sort]);
+    }
+  }
+}
+
 bool has_wide_atomic(const ir::Type& type) {
   if (!type.has_atomic || !(type.has(Scalar::i64) || type.has(Scalar::u64))) return false;
   if (type.is(ir::Type::Kind::atomic)) return true;
@@ -68,13 +88,10 @@ bool lacks_wide_form(const ir::Instruction& call) {
 
 }  // namespace
 
-void check_support(const wgsl::Lowered& kernel, const Capabilities& device) {
+void check_support(const wgsl::Lowered& kernel, std::span<const Resource> handles,
+                   const Capabilities& device) {
   const ir::Module& module = kernel.module;
-  for (ir::Value resource : module.bindings) {
-    if (!resource->type->is_handle()) continue;
-    module.source().fail(resource->span, "'{}' uses '{}', a {}; quire binds only buffers",
-                         module.entry->name, resource->name, resource->type->name);
-  }
+  check_handles(module, handles, device.textures);
   check_workgroup(kernel, device);
 
   const auto check_value = [&](const ir::Instruction& value, ir::Span span) {

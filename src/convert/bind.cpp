@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "convert/images.hpp"
 #include "convert/scalars.hpp"
 #include "support/host_memory.hpp"
-#include "support/repacking.hpp"
+#include "support/textures.hpp"
 
 namespace quire {
 
@@ -21,16 +22,6 @@ u64 fingerprint(const DType& item) {
   for (const DType::Field& field : item.fields)
     text += fmt::format(" {} {} {}", field.name, field.offset, fingerprint(field.type));
   return std::hash<std::string>{}(text);
-}
-
-Strided strided(const NdArray& array) {
-  const auto& [item, shape, strides] = array.layout;
-  Strided taken{reinterpret_cast<std::uintptr_t>(array.first), item.bytes};
-  taken.axes.resize(shape.size());
-  u64 packed = item.bytes;
-  for (std::size_t i = shape.size(); i-- > 0; packed *= shape[i])
-    taken.axes[i] = {shape[i], strides.empty() ? static_cast<i64>(packed) : strides[i]};
-  return taken;
 }
 
 bool is_raw(const NdLayout& layout) {
@@ -118,13 +109,23 @@ void add_members(Members& members, const std::string& path, const Value& value) 
 }  // namespace
 
 Kind kind_for(const Resource& resource, Offer offer) {
-  const bool written = resource.kind == Resource::Kind::read_write;
+  const bool written = is_written(resource);
   if (resource.kind == Resource::Kind::uniform && !offer.as_output && (offer.kept || offer.at_rest))
     return Kind::uniform;
   if (offer.kept) fail("a sequence keeps its bindings, so upload '{}' first", resource.name);
   if (written && offer.read_only)
-    fail("'{}' is read_write, but its array is read-only", resource.name);
+    fail("'{}' is {}, but its array is read-only", resource.name, resource.handle ? "writable" : "read_write");
   return offer.as_output ? Kind::out : written ? Kind::inout : Kind::in;
+}
+
+Strided strided(const NdArray& array) {
+  const auto& [item, shape, strides] = array.layout;
+  Strided taken{reinterpret_cast<std::uintptr_t>(array.first), item.bytes};
+  taken.axes.resize(shape.size());
+  u64 packed = item.bytes;
+  for (std::size_t i = shape.size(); i-- > 0; packed *= shape[i])
+    taken.axes[i] = {shape[i], strides.empty() ? static_cast<i64>(packed) : strides[i]};
+  return taken;
 }
 
 HostArray NdArray::extent() const {
@@ -146,6 +147,7 @@ std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& 
 }
 
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) {
+  if (resource.handle) return bind_image(resource, array, offer);
   const DType& item = array.layout.item;
   // Floats for a uniform are taken once, even from an array that the job writes.
   if (resource.kind == Resource::Kind::uniform && item.scalar >= Scalar::f16) offer.at_rest = true;
@@ -176,7 +178,7 @@ Binding bind_converted(Kind kind, const NdArray& array, const Converter& convert
   Strided original = strided(array);
   original.item_type = fingerprint(array.layout.item);
   original.lacks_members = converter.lacks_members();
-  return detail::Repacking::bind(kind, converter.bytes(),
+  return detail::Repacking::bind({kind, HostArray{0, converter.bytes()}},
                                  std::make_shared<Repacked>(std::move(original), array, converter));
 }
 
@@ -191,15 +193,23 @@ std::string path_to(const std::string& whole, const std::string& part) {
 void check_takes_value(const Resource& resource, std::string_view sort,
                        std::string_view host_array) {
   if (sort == "Promise") fail("'{}' was given a Promise; await it first", resource.name);
+  if (resource.handle) {
+    fail("'{}' is {}, which takes {}, not {}", resource.name, resource.type->name,
+         resource.handle->is_texture() ? "a texture or an image" : "one of quire's samplers", sort);
+  }
   if (!resource.array) return;
   fail("'{}' is {}, which takes a device array or {}, not {}{}", resource.name, resource.type->name,
        host_array, sort, sort == "Mirror" ? "; bind the mirror's array" : "");
 }
 
-Binding bind_value(const Resource& resource, const Value& value) {
+std::vector<std::byte> pack(const Resource& resource, const Value& value) {
   Members members;
   add_members(members, resource.name, value);
-  const auto bytes = std::make_shared<std::vector<std::byte>>(pack(resource, members));
+  return pack(resource, members);
+}
+
+Binding bind_value(const Resource& resource, const Value& value) {
+  const auto bytes = std::make_shared<std::vector<std::byte>>(pack(resource, value));
   return {Kind::uniform, HostArray::of(*bytes, bytes)};
 }
 

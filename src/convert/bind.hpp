@@ -8,6 +8,7 @@
 #include <quire/binding.hpp>
 
 #include "convert/convert.hpp"
+#include "support/repacking.hpp"
 
 namespace quire {
 
@@ -35,6 +36,8 @@ struct NdArray {
   [[nodiscard]] HostArray extent() const;
 };
 
+Strided strided(const NdArray& array);
+
 /// Nothing if the array's bytes serve as they are. Throws rather than convert a scalar's type.
 std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& layout);
 
@@ -55,10 +58,13 @@ struct Value {
 /// "p.lights" and "0" give "p.lights.0". Throws past any type's depth, as for a list in itself.
 std::string path_to(const std::string& whole, const std::string& part);
 
-/// Throws if only an array will do, for a value whose class the language calls `sort`.
+/// Throws if numbers will not do, for a value whose class the language calls `sort`.
 /// `host_array` is its name for the arrays that it has.
 void check_takes_value(const Resource& resource, std::string_view sort,
                        std::string_view host_array);
+
+/// In the resource's WGSL layout.
+std::vector<std::byte> pack(const Resource& resource, const Value& value);
 
 Binding bind_value(const Resource& resource, const Value& value);
 

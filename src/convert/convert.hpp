@@ -13,6 +13,8 @@
 
 #include <quire/reflection.hpp>
 
+#include "support/records.hpp"
+
 namespace quire {
 
 /// The type of an array's items, as NumPy describes one: a scalar, or a record of fields.
@@ -73,11 +75,6 @@ class Converter {
 
   std::shared_ptr<const Route> route_;
 };
-
-/// Whether a member may be left out of the values and records that are given for a struct.
-inline bool is_padding(std::string_view name) {
-  return name.starts_with('_') || name.starts_with("pad");
-}
 
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
 

@@ -39,6 +39,7 @@ Module Module::clone() const {
     relink(copy.functions_[id].body);
   }
   relink(copy.bindings);
+  relink(copy.handles);
   relink(copy.globals_);
   if (entry != nullptr) copy.entry = &copy.functions_[entry->id];
   return copy;

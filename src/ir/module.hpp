@@ -63,8 +63,8 @@ struct Instruction {
   Values operands{};
   std::vector<Block> blocks{};
 
-  /// The number is a `member`'s place in its struct, a `global`'s among the module's bindings, or
-  /// what the address of a `pointer_at` is known to be a multiple of.
+  /// The number is a `member`'s place in its struct, a `global`'s among the module's bindings or
+  /// handles, or what the address of a `pointer_at` is known to be a multiple of.
   std::variant<std::monostate, std::shared_ptr<const Constant>, u32, Function*, Lanes, Cases, Input>
       detail{};
 
@@ -116,9 +116,11 @@ class Module {
 
   Function* entry = nullptr;
   std::array<u32, 3> workgroup_size{1, 1, 1};
-  /// The globals that the host binds, used or not. At first these are the entry point's resources,
-  /// in the order that reflection gives them.
+  /// The globals in memory that the host binds, used or not. At first these are the entry point's
+  /// resources, in the order that reflection gives them.
   Values bindings;
+  /// The same for textures and samplers, which no pass adds to or takes from.
+  Values handles;
 
  private:
   friend class Builder;

@@ -60,6 +60,7 @@ class TextPrinter {
  public:
   std::string print(const Module& module) {
     for (Value binding : module.bindings) declare_global(*binding);
+    for (Value handle : module.handles) declare_global(*handle);
     for (const Function* function : functions_of(module)) {
       code_ += '\n';
       if (function == module.entry) {

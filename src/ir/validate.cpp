@@ -301,8 +301,8 @@ class ModuleValidator {
     require(type.is_handle() || (type.is_pointer() && type.space != Space::function),
             "no global can have its type");
     if (type.is_handle() || is_resource(type.space)) {
-      require(has_detail<u32>(*at_) && at_->index() < module_.bindings.size() &&
-                  module_.bindings[at_->index()] == at_,
+      const Values& bound = type.is_handle() ? module_.handles : module_.bindings;
+      require(has_detail<u32>(*at_) && at_->index() < bound.size() && bound[at_->index()] == at_,
               "it is not at its place among the bindings");
     } else {
       require(!has_detail<u32>(*at_), "only a resource can be bound");

@@ -37,7 +37,7 @@ const Type* fault_type(ir::Types& types) {
   const Type* pair = types.vector(Scalar::u32, 2);
   return types.structure(
       "Fault",
-      {{"happened", types.atomic(word)}, {"which", word}, {"span", pair}, {"index", pair}});
+      {{"happened", types.atomic(word)}, {"which", word}, {"span", pair}, {"index", pair}, {"rest", pair}});
 }
 
 }  // namespace

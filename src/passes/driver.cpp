@@ -30,6 +30,7 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
   // WGSL's meaning. The passes after these make only indices that are in range.
   run("define_arithmetic", define_arithmetic);
   run("clamp_indices", clamp_indices);
+  run("simplify_textures", simplify_textures);
   // Before any pass makes sums of its own, or copies code for the shape of a job.
   if (device.takes_spirv()) run("fuse_multiply_adds", fuse_multiply_adds);
 
@@ -68,6 +69,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   Paged paged;
   run("page_arrays",
       [&](Module& whole) { paged = page_arrays(whole, shape, overlapped, device.dialect); });
+  run("guard_texels", guard_texels, paged);
   run("wrap_entry", wrap_entry, facts, shape, paged, unknown_one);
   // After `overlap_loads`, which takes code out from under the conditions that keep it in range.
   run("remove_needless_guards", remove_needless_guards);

@@ -47,6 +47,7 @@ class Pager {
         held_(shape.resources.size()) {}
 
   Paged run() {
+    if (shape_.checked) paged_.report = &make_report();
     for (u32 r = 0; r < held_.size(); ++r) {
       if (shape_.resources[r].preloaded) add_preload(r);
     }
@@ -87,8 +88,7 @@ class Pager {
     Values arguments{element->operands[1]};
     trace_path(instruction.operands[0], element, access, arguments);
     arguments.insert(arguments.end(), instruction.operands.begin() + 1, instruction.operands.end());
-    if (shape_.checked)
-      arguments.push_back(b.constant({pair_, {{instruction.span.begin}, {instruction.span.end}}}));
+    if (shape_.checked) arguments.push_back(span_of(b, instruction));
     Function*& accessor = accessors_[access];
     if (accessor == nullptr) accessor = &make_accessor(access, instruction);
     return b.call(*accessor, std::move(arguments));
@@ -150,8 +150,10 @@ class Pager {
       return b.apply(Op::select, {b.zero(type), perform(b, access, inputs, element, type), inside});
     }
     b.if_(b.apply(Op::logical_not, {in_range(b, access.resource, inputs.index)}), [&] {
-      if (shape_.checked)
-        b.call(report(), {b.word(access.resource), inputs.span, as_pair(b, inputs.index)});
+      if (shape_.checked) {
+        b.call(*paged_.report,
+               {b.word(access.resource), inputs.span, as_pair(b, inputs.index), b.zero(pair_)});
+      }
       b.return_(result_out_of_range(b, access.op, type, inputs.operands));
     });
     return access_pages(b, access, inputs, type);
@@ -250,19 +252,18 @@ class Pager {
     return b.construct(pair_, {low, b.convert(word_, high)});
   }
 
-  /// The first fault is kept. Its parameters are the members of `Fault` after the flag.
-  Function& report() {
-    if (report_ != nullptr) return *report_;
-    report_ = &module_.add_function("report", nullptr);
-    Builder b(module_, report_->body);
+  /// The first fault is kept.
+  Function& make_report() {
+    Function& report = module_.add_function("report", nullptr);
+    Builder b(module_, report.body);
     Value fault = bindings_.fault;
     const Type* type = fault->type->element;
     Value earlier = b.apply(Op::atomic_exchange, {b.member(fault, 0), b.word(1)});
     b.if_(b.apply(Op::equal, {earlier, b.word(0)}), [&] {
       for (u32 i = 1; i < type->part_count(); ++i)
-        b.store(b.member(fault, i), b.parameter(*report_, type->members[i].name, type->part(i)));
+        b.store(b.member(fault, i), b.parameter(report, type->members[i].name, type->part(i)));
     });
-    return *report_;
+    return report;
   }
 
   void add_preload(u32 resource) {
@@ -290,11 +291,15 @@ class Pager {
   /// For each resource that is preloaded.
   Values held_;
   std::map<ArrayAccess, Function*> accessors_;
-  Function* report_ = nullptr;
   u64 made_ = 0;
 };
 
 }  // namespace
+
+Value span_of(Builder& builder, const Instruction& access) {
+  return builder.constant(
+      {builder.types().vector(Scalar::u32, 2), {{access.span.begin}, {access.span.end}}});
+}
 
 Paged page_arrays(Module& module, const Shape& shape, const Overlapped& overlapped,
                   Dialect dialect) {

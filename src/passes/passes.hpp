@@ -28,7 +28,8 @@ struct Overlapped {
   std::unordered_set<Value> speculative;
 };
 
-/// Afterwards a pointer parameter is to a whole local variable, and no two are to the same one.
+/// Afterwards a pointer parameter is to a whole local variable, and no two are to the same one. No
+/// parameter is a texture or a sampler.
 void specialize_pointers(Module& module);
 
 /// Cuts long chains of `else if` into short ones.
@@ -70,6 +71,10 @@ void widen_workgroup_bools(Module& module);
 /// operations that its variable meets.
 void emulate_float_atomics(Module& module, const Capabilities::Floats& device);
 
+/// Leaves no external texture, no sampling at the base level alone, and no size of a level that is
+/// not there.
+void simplify_textures(Module& module);
+
 /// Replaces forms of builtins that some compiler lacks or gets wrong.
 void simplify_builtins(Module& module);
 /// The same, where the replacement is worse or Tint would refuse it.
@@ -100,6 +105,8 @@ struct Paged {
 
   Value job = nullptr;
   Value indirect_count = nullptr;
+  /// If the shape is checked. It takes the members of `Fault` after the flag, in pairs of words.
+  Function* report = nullptr;
   std::vector<Preload> preloads{};
 
   /// The member of the job's uniform that starts at a word of `parameter`.
@@ -112,6 +119,12 @@ struct Paged {
 /// through a function that tests its range and picks its page.
 Paged page_arrays(Module& module, const Shape& shape, const Overlapped& overlapped,
                   Dialect dialect);
+
+/// What `report` is told of where an access is.
+Value span_of(Builder& builder, const Instruction& access);
+
+/// Sends each load and store of a texel through a function that tests its range.
+void guard_texels(Module& module, const Paged& paged);
 
 /// Makes the entry point an ordinary function, which a new one calls with the author's ids.
 void wrap_entry(Module& module, const analysis::Facts& facts, const Shape& shape,

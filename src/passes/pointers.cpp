@@ -1,6 +1,7 @@
 // A pointer in WGSL cannot be stored, returned or chosen at run time, so each one is a variable and
 // a path that are known here, plus the values of the path's indices. A function that takes pointers
 // gets a variant for each set of paths that it is called with, which takes the indices instead.
+// A texture or a sampler is always a global, and goes the same way.
 
 #include <algorithm>
 #include <map>
@@ -23,7 +24,7 @@ struct Arguments {
   Values parameters;
 
   void add(Value argument, Value parameter) {
-    if (!is_pointer(argument)) {
+    if (!is_pointer(argument) && !argument->type->is_handle()) {
       pass(argument, parameter);
     } else if (argument->is_part()) {
       add(argument->operands[0], parameter);

@@ -87,6 +87,8 @@ struct Shape {
   /// Every block is full, and every test of an index against a length is known to pass.
   bool interior = false;
   bool checked = false;
+  /// The samplers that filter, by their places among the handles.
+  std::vector<u32> filtering{};
 
   [[nodiscard]] bool has_sizes() const {
     return std::ranges::any_of(resources, [](const auto& one) { return one.sizes != Sizes{}; });
@@ -121,12 +123,16 @@ constexpr std::size_t words_for(std::size_t runs) { return runs == 0 ? last : ru
 
 /// What a checked shader leaves in its fault buffer.
 struct Fault {
+  /// From here on, `resource` counts textures and samplers.
+  static constexpr u32 first_handle = 1U << 16;
+
   u32 happened;
   u32 resource;
   /// The span of the access.
   u32 begin;
   u32 end;
-  i64 index;
+  /// An element's index as an i64, or else a texel's x, y, z or layer, and level or sample.
+  std::array<u32, 4> index;
 };
 
 /// One binding of a generated shader. They are all in group 0, numbered in order.

@@ -9,6 +9,7 @@ namespace {
 bool is_needed_for_itself(const Instruction& instruction) {
   if (instruction.type == nullptr || instruction.is(Op::call)) return true;
   // A checked job reports even a read whose value is dropped.
+  if (instruction.is(Op::texture_load)) return true;
   const ir::Effect effect = ir::effect_of(instruction.op);
   return effect == ir::Effect::reads ? ir::element_in(instruction.operands[0]) != nullptr
                                      : effect != ir::Effect::none;

@@ -8,6 +8,12 @@ namespace quire::plan {
 
 namespace {
 
+std::string journey_of(const Operand& on_host) {
+  return on_host.kind == Binding::Kind::out     ? "zeroed, and read back"
+         : on_host.kind == Binding::Kind::inout ? "uploaded, and read back"
+                                                : "uploaded";
+}
+
 std::string where(const Job& job, const Home& home, u32 r) {
   if (home.shares)
     return fmt::format("reached through '{}', with no copy", job.bound[*home.shares].name);
@@ -25,9 +31,21 @@ std::string where(const Job& job, const Home& home, u32 r) {
     case Home::Kind::temporary: break;
   }
   if (!home.reason.empty()) return fmt::format("copied, because {}", home.reason);
-  return job.bound[r].kind == Binding::Kind::out     ? "zeroed, and read back"
-         : job.bound[r].kind == Binding::Kind::inout ? "uploaded, and read back"
-                                                     : "uploaded";
+  return journey_of(job.bound[r]);
+}
+
+std::string textures_of(const Plan& plan) {
+  std::string text;
+  for (u32 h = 0; h < plan.job.handles.size(); ++h) {
+    const Job::Handle& texture = plan.job.handles[h];
+    if (texture.is_sampler()) continue;
+    const auto copy = std::ranges::find(plan.textures, h, &TextureScratch::handle);
+    text += fmt::format("  {}: {}, {}\n", texture.name, describe(texture.shape),
+                        copy == plan.textures.end() ? "used where it is"
+                        : copy->reason.empty()      ? journey_of(texture)
+                                                    : fmt::format("copied, because {}", copy->reason));
+  }
+  return text;
 }
 
 std::string form(const Plan& plan, const passes::ResourceShape& shape, Reach& reach, u32 r) {
@@ -122,7 +140,7 @@ std::string explain(const Program& program, const Plan& plan) {
     text += fmt::format("    {} elements, {}\n", bound.length,
                         form(plan, widest->resources[r], reach, r));
   }
-  text += trip_of(plan) + tailoring_of(job) + dispatch_counts(plan) +
+  text += textures_of(plan) + trip_of(plan) + tailoring_of(job) + dispatch_counts(plan) +
           "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" + list_steps(plan);
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
     text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,

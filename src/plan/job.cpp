@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/ranges.h>
+
 #include "plan/aliases.hpp"
+#include "plan/handles.hpp"
+#include "plan/records.hpp"
 #include "plan/tailoring.hpp"
 
 namespace quire::plan {
@@ -11,32 +15,6 @@ namespace quire::plan {
 namespace {
 
 using Kind = Binding::Kind;
-
-/// The resources that bindings without names stand for.
-std::vector<const Resource*> in_order(const Program& program, std::size_t count) {
-  const std::vector<Resource>& used = program.resources();
-  std::vector<const Resource*> only_used;
-  std::vector<const Resource*> with_idle;
-  std::vector<std::string> names;
-  for (const Resource& resource : program.reflection().resources) {
-    const auto rival = std::ranges::find_if(used, [&](const Resource& other) {
-      return other.group == resource.group && other.binding == resource.binding;
-    });
-    if (rival == used.end() ? resource.kind != Resource::Kind::opaque
-                            : rival->name == resource.name) {
-      with_idle.push_back(&resource);
-    }
-    if (rival != used.end() && rival->name == resource.name) {
-      only_used.push_back(&resource);
-      names.push_back(resource.name);
-    }
-  }
-  if (count != only_used.size() && count != with_idle.size()) {
-    fail("{} bindings were given, but '{}' uses {}: {}", count, program.entry_point().name,
-         names.size(), quoted_list(names));
-  }
-  return count == only_used.size() ? only_used : with_idle;
-}
 
 /// The resource that each operand is for.
 std::vector<const Resource*> match(const Program& program, const std::vector<Operand>& operands) {
@@ -57,22 +35,13 @@ std::vector<const Resource*> match(const Program& program, const std::vector<Ope
 void check_access(const Resource& resource, const Operand& operand) {
   if (operand.on_device()) return;
   const bool comes_back = operand.kind == Kind::out || operand.kind == Kind::inout;
-  if (resource.kind == Resource::Kind::read_write && !comes_back) {
-    fail(
-        "'{}' is read_write, so it needs an array, or host memory that can be written (out or "
-        "inout)",
-        resource.name);
+  if (is_written(resource) && !comes_back) {
+    fail("'{}' is {}, or host memory that can be written (out or inout)", resource.name,
+         resource.handle ? "writable, so it needs a texture" : "read_write, so it needs an array");
   }
-  if (resource.kind != Resource::Kind::read_write && comes_back) {
+  if (!is_written(resource) && comes_back) {
     fail("'{}' is read-only, so it cannot be an output", resource.name);
   }
-}
-
-/// The bytes up to the end of the last scalar.
-u64 unpadded_bytes(const Type& type) {
-  if (type.element) return type.bytes - type.stride + unpadded_bytes(*type.element);
-  if (type.members.empty()) return type.bytes;
-  return type.members.back().offset + unpadded_bytes(*type.members.back().type);
 }
 
 [[noreturn]] void mismatch(const Resource& resource, std::string_view given) {
@@ -121,6 +90,7 @@ u32 check_array(const Resource& resource, const Operand& operand) {
 }
 
 Job::Bound bind(const Resource& resource, const Operand& operand, const Capabilities& device) {
+  check_sort(resource, operand);
   Job::Bound bound{operand};
   bound.name = resource.name;
   bound.written = resource.kind == Resource::Kind::read_write;
@@ -134,6 +104,9 @@ Job::Bound bind(const Resource& resource, const Operand& operand, const Capabili
   if (given != Scalar::none && wanted != Scalar::none && given != wanted) {
     mismatch(resource, describe(operand.element));
   }
+  const Type& type = resource.array ? *resource.array : *resource.type;
+  if (const std::string difference = difference_between(type, operand.element); !difference.empty())
+    mismatch(resource, difference);
   return bound;
 }
 
@@ -173,9 +146,13 @@ std::array<i64, 3> default_grid(const Program& program, const Job& job) {
     if (resource.array && resource.kind == Resource::Kind::read_write)
       return {job.bound[r].length, 1, 1};
   }
+  for (std::size_t h = 0; h < job.handles.size(); ++h) {
+    const TextureShape& shape = job.handles[h].shape;
+    if (is_written(program.handles()[h])) return {shape.size[0], shape.size[1], shape.slices()};
+  }
   fail(
-      "'{}' uses no read_write runtime-sized array to take its size from, so give 'over' or "
-      "'groups'",
+      "'{}' uses no read_write runtime-sized array to take its size from, nor a writable texture, "
+      "so give 'over' or 'groups'",
       program.entry_point().name);
 }
 
@@ -242,24 +219,32 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   const std::vector<Resource>& used = program.resources();
   for (std::size_t i = 0; i < targets.size(); ++i) {
     check_access(*targets[i], request.operands[i]);
-    const bool idle = std::ranges::find(used, targets[i]->name, &Resource::name) == used.end();
+    const std::vector<std::string>& names = program.entry_point().resources;
+    const bool idle = std::ranges::find(names, targets[i]->name) == names.end();
     if (idle && request.operands[i].kind == Kind::out) {
       job.idle_outputs.push_back({request.operands[i], i});
       job.idle_outputs.back().name = targets[i]->name;
     }
   }
-  for (const Resource& resource : used) {
+  const auto operand_for = [&](const Resource& resource) {
     const auto found = std::ranges::find(targets, resource.name, &Resource::name);
     if (found == targets.end()) {
       fail("'{}' uses '{}', but nothing is bound to it", program.entry_point().name, resource.name);
     }
-    const auto given = static_cast<std::size_t>(found - targets.begin());
-    job.bound.push_back(bind(resource, request.operands[given], device));
-    job.bound.back().given = given;
+    return static_cast<std::size_t>(found - targets.begin());
+  };
+  for (const Resource& resource : used) {
+    const std::size_t given = operand_for(resource);
+    job.bound.emplace_back(bind(resource, request.operands[given], device)).given = given;
   }
-  if (!request.ping_pong.from.empty() || !request.ping_pong.to.empty()) {
-    job.ping_pong = check_ping_pong(program, request.ping_pong, job);
+  for (const Resource& resource : program.handles()) {
+    const std::size_t given = operand_for(resource);
+    job.handles.emplace_back(bind_handle(resource, request.operands[given], device)).given = given;
   }
+  const PingPong& swapped = request.ping_pong;
+  if ((!swapped.from.empty() || !swapped.to.empty()) && !swaps_textures(program, swapped))
+    job.ping_pong = check_ping_pong(program, swapped, job);
+  check_handles(program, swapped, job);
   resolve_aliases(program, job);
   choose_conversions(job);
   check_grid(program, request, job);
@@ -271,6 +256,32 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   return job;
 }
 
+std::vector<const Resource*> in_order(const Program& program, std::size_t count) {
+  std::vector<Resource> used = program.resources();
+  used.insert(used.end(), program.handles().begin(), program.handles().end());
+  std::vector<const Resource*> only_used;
+  std::vector<const Resource*> with_idle;
+  std::vector<std::string> names;
+  for (const Resource& resource : program.reflection().resources) {
+    const auto rival = std::ranges::find_if(used, [&](const Resource& other) {
+      return other.group == resource.group && other.binding == resource.binding;
+    });
+    if (rival == used.end() ? resource.kind != Resource::Kind::opaque
+                            : rival->name == resource.name) {
+      with_idle.push_back(&resource);
+    }
+    if (rival != used.end() && rival->name == resource.name) {
+      only_used.push_back(&resource);
+      names.push_back(resource.name);
+    }
+  }
+  if (count != only_used.size() && count != with_idle.size()) {
+    fail("{} bindings were given, but '{}' uses {}: {}", count, program.entry_point().name,
+         names.size(), quoted_list(names));
+  }
+  return count == only_used.size() ? only_used : with_idle;
+}
+
 const Resource& resource_named(const Program& program, std::string_view name) {
   std::vector<std::string> names;
   for (const Resource& resource : program.reflection().resources) {
@@ -278,6 +289,25 @@ const Resource& resource_named(const Program& program, std::string_view name) {
     names.push_back(resource.name);
   }
   fail("the kernel has no binding '{}'; it has {}", name, quoted_list(names));
+}
+
+std::string describe(const passes::Fault& fault, const Job& job) {
+  if (fault.resource < passes::Fault::first_handle) {
+    const Job::Bound& array = job.bound[fault.resource];
+    return fmt::format("index {} is out of range for '{}', which has {} elements",
+                       static_cast<i64>(u64{fault.index[1]} << 32 | fault.index[0]), array.name,
+                       array.length);
+  }
+  const Job::Handle& texture = job.handles[fault.resource - passes::Fault::first_handle];
+  const TextureShape& shape = texture.shape;
+  const auto index = std::bit_cast<std::array<std::int32_t, 4>>(fault.index);
+  std::string texel = fmt::format("({})", fmt::join(std::span(index).first(shape.axes), ", "));
+  if (shape.axes == 2 && (shape.layers > 1 || index[2] != 0))
+    texel += fmt::format(" of layer {}", index[2]);
+  if (index[3] != 0)
+    texel += fmt::format(" in {} {}", shape.samples > 1 ? "sample" : "level", index[3]);
+  return fmt::format("texel {} is out of range for '{}', which is {}", texel, texture.name,
+                     describe(shape));
 }
 
 std::string describe(Element element) {

@@ -19,6 +19,9 @@ using compile::Program;
 /// Of the first words of a `uniform`, those that are expected to stay as they are.
 using SteadyWords = std::bitset<64>;
 
+/// Whether a device array is a Mirror's.
+enum class Mirroring : std::uint8_t { none, never_flushed, flushed };
+
 /// A binding, as far as planning needs to know it.
 struct Operand {
   std::string name{};
@@ -38,6 +41,11 @@ struct Operand {
   /// The bytes of a `uniform`. They last only while the job is planned.
   std::span<const std::byte> value{};
   SteadyWords steady{};
+  /// For a texture, an image or a sampler.
+  std::shared_ptr<const detail::Handle> handle{};
+  /// Of a device array, which may be an application's buffer.
+  Uses uses = use::all;
+  Mirroring mirroring = Mirroring::none;
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
   [[nodiscard]] u32 word_at(u64 offset) const;
@@ -98,8 +106,23 @@ struct Job {
     }
   };
 
-  /// One for each of the program's resources.
+  /// A texture or a sampler.
+  struct Handle : Bound {
+    /// As the kernel sees it, and where that is in the texture that was given.
+    TextureShape shape{};
+    TexturePart part{};
+    /// Whether it cannot be bound as it is, being on the host or having other axes.
+    bool is_copied = false;
+    /// What the texture that is bound is for, and what the kernel needs of it.
+    Uses uses = 0;
+    Uses needs = 0;
+
+    [[nodiscard]] bool is_sampler() const { return handle->sampling.has_value(); }
+  };
+
+  /// One for each of the program's resources, and for each of its handles.
   std::vector<Bound> bound;
+  std::vector<Handle> handles;
   /// Operands for `out` that the entry point does not use. They still come back as zeros.
   std::vector<Bound> idle_outputs;
   /// Workgroups, or else the array that holds the count, and how much of it one workgroup covers.
@@ -107,7 +130,9 @@ struct Job {
   Bound count{};
   std::array<u32, 3> count_unit{1, 1, 1};
   u32 passes = 1;
+  /// Among the resources, or else among the handles.
   std::optional<std::pair<u32, u32>> ping_pong;
+  std::optional<std::pair<u32, u32>> texture_ping_pong;
   bool checked = false;
   bool tailored = false;
   std::shared_ptr<const std::vector<Summary>> summaries{};
@@ -121,6 +146,10 @@ struct Job {
   [[nodiscard]] bool swaps(u32 resource) const {
     return ping_pong && (resource == ping_pong->first || resource == ping_pong->second);
   }
+  [[nodiscard]] bool swaps_texture(u32 handle) const {
+    return texture_ping_pong &&
+           (handle == texture_ping_pong->first || handle == texture_ping_pong->second);
+  }
   /// The resource itself, unless it swaps.
   [[nodiscard]] u32 partner_of(u32 resource) const {
     return ping_pong && swaps(resource) ? ping_pong->first + ping_pong->second - resource
@@ -130,8 +159,14 @@ struct Job {
 
 Job check_job(const Program& program, const Request& request, const Capabilities& device);
 
+/// The resources that so many bindings without names stand for. Throws if they are too few or many.
+std::vector<const Resource*> in_order(const Program& program, std::size_t count);
+
 /// Throws, listing the right names, if the source has no such resource.
 const Resource& resource_named(const Program& program, std::string_view name);
+
+/// What a checked job did wrong.
+std::string describe(const passes::Fault& fault, const Job& job);
 
 /// "f32", "3 x u32", "records of 20 bytes".
 std::string describe(Element element);

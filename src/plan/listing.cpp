@@ -17,6 +17,10 @@ class Listing {
       text_ += fmt::format("allocate <{}>: {}{}\n", scratch.name, readable_bytes(scratch.bytes),
                            scratch.is_spilled ? " of host memory" : "");
     }
+    for (const TextureScratch& texture : plan_.textures) {
+      text_ += fmt::format("allocate <{}>: {}\n", plan_.job.handles[texture.handle].name,
+                           describe(texture.shape));
+    }
     section("first", plan_.load);
     rounds();
     section("after the last pass", plan_.after_passes);
@@ -59,7 +63,15 @@ class Listing {
         if (bound.given == index && (name == "grid" || bound.written)) name = bound.name;
       }
     }
+    for (const Job::Handle& handle : plan_.job.handles) {
+      if (handle.given == index) name = handle.name;
+    }
     return name;
+  }
+
+  [[nodiscard]] std::string surface(Surface at) const {
+    if (at.in != Surface::In::scratch) return operand(at.index);
+    return "<" + plan_.job.handles[plan_.textures[at.index].handle].name + ">";
   }
 
   [[nodiscard]] std::string place(const Place& at) const {
@@ -83,6 +95,15 @@ class Listing {
   [[nodiscard]] std::string line(const step::Zero& zero) const {
     return "zero " + place(zero.place);
   }
+  [[nodiscard]] std::string line(const step::MoveTexels& move) const {
+    const char* verb = move.from.in == Surface::In::host ? "upload"
+                       : move.to.in == Surface::In::host ? "download"
+                                                         : "copy";
+    return fmt::format("{} {} to {}", verb, surface(move.from), surface(move.to));
+  }
+  [[nodiscard]] std::string line(step::ZeroTexels zero) const {
+    return "zero " + surface(zero.surface);
+  }
   [[nodiscard]] std::string line(step::Pack pack) const { return "pack " + operand(pack.operand); }
   [[nodiscard]] std::string line(step::Unpack unpack) const {
     return "unpack " + operand(unpack.operand);
@@ -100,6 +121,7 @@ class Listing {
       if (bound.in != Place::In::immediates && bound.in != Place::In::folded)
         places.push_back(place(bound));
     }
+    for (const Surface handle : bindings.handles) places.push_back(surface(handle));
     return fmt::format(
         "dispatch shader {} in {} on {}", bindings.shader + 1,
         dispatch.blocks ? fmt::format("{} blocks", fmt::join(*dispatch.blocks, " x ")) : "the grid",

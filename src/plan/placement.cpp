@@ -50,7 +50,9 @@ class Placer {
       const Bound& bound = job_.bound[r];
       Home& home = homes_.emplace_back();
       if (bound.on_device()) {
-        if (device_.page_tables
+        if ((bound.uses & (program_.fits_uniform_buffer(r) ? use::uniform : use::storage)) == 0) {
+          home.reason = "the application's buffer is not for such a binding";
+        } else if (device_.page_tables
                 ? can_address(program_, job_, r)
                 : lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
           home.kind = Home::Kind::in_place;
@@ -93,6 +95,7 @@ class Placer {
       home = {.snapshot_of = overlapped,
               .reason = "the kernel could tell that it is being written"};
     } else if (neighbours.size() == 1 && in_one_page(r) && in_one_page(neighbours[0]) &&
+               first_page(bound) == first_page(job_.bound[neighbours[0]]) &&
                can_share(r, neighbours[0])) {
       home.shares = neighbours[0];
     } else if (!neighbours.empty()) {
@@ -107,8 +110,11 @@ class Placer {
   [[nodiscard]] bool share_a_page(u32 a, u32 b) const {
     const Bound& x = job_.bound[a];
     const Bound& y = job_.bound[b];
+    // The pages of an application's buffer are all that one buffer.
+    const bool is_one_buffer = x.joined_bytes == x.capacity_bytes;
     return homes_[a].kind == Home::Kind::in_place && homes_[b].kind == Home::Kind::in_place &&
-           x.memory == y.memory && first_page(x) <= last_page(y) && first_page(y) <= last_page(x);
+           x.memory == y.memory &&
+           (is_one_buffer || (first_page(x) <= last_page(y) && first_page(y) <= last_page(x)));
   }
 
   /// Whether `r` can be reached through the variables of `writer`. Loads from writable storage are

@@ -9,6 +9,7 @@
 #include "plan/dispatches.hpp"
 #include "plan/placement.hpp"
 #include "plan/streaming.hpp"
+#include "plan/texels.hpp"
 #include "plan/warnings.hpp"
 
 namespace quire::plan {
@@ -31,11 +32,12 @@ u32 intern(std::vector<T>& items, T item) {
 class StepWriter {
  public:
   StepWriter(const Program& program, const Capabilities& device, const Tuning& tuning, Reach& reach,
-             Plan& plan)
+             const Texels& texels, Plan& plan)
       : program_(program),
         device_(device),
         tuning_(tuning),
         reach_(reach),
+        texels_(texels),
         plan_(plan),
         job_(plan.job),
         homes_(plan.homes),
@@ -49,10 +51,14 @@ class StepWriter {
 
   void run() {
     load();
+    texels_.load(plan_.load);
     rounds();
     end_ping_pong();
+    texels_.end_ping_pong(plan_.after_passes);
     give_back(plan_.write_back, true);
+    texels_.give_back(plan_.write_back, true);
     finish();
+    texels_.give_back(plan_.finish, false);
   }
 
  private:
@@ -87,10 +93,12 @@ class StepWriter {
   void rounds() {
     const u32 count = plan_.rounds();
     const auto has_snapshot = [](const Home& home) { return !home.snapshot_of.empty(); };
-    const u32 first = plan_.trip || std::ranges::any_of(homes_, has_snapshot) ? 1 : 0;
+    const bool refreshes = texels_.has_snapshots() || std::ranges::any_of(homes_, has_snapshot);
+    const u32 first = plan_.trip || refreshes ? 1 : 0;
     const u32 end = plan_.trip && count > 1 ? count - 1 : count;
     if (first == 1) plan_.first_round = round(0);
-    plan_.cycle.resize(job_.ping_pong && plan_.passes_in(0) % 2 == 1 && count > 1 ? 2 : 1);
+    const bool alternates = job_.ping_pong || job_.texture_ping_pong;
+    plan_.cycle.resize(alternates && plan_.passes_in(0) % 2 == 1 && count > 1 ? 2 : 1);
     for (u32 n = first; n < end && n - first < plan_.cycle.size(); ++n)
       plan_.cycle[n % plan_.cycle.size()] = round(n);
     if (end < count) plan_.last_round = round(end);
@@ -105,6 +113,7 @@ class StepWriter {
       for (const u32 writer : homes_[r].snapshot_of)
         refresh(steps, job_.bound[r], residences_[r].parts, writer);
     }
+    if (number > 0) texels_.refresh(steps);
     if (!job_.groups) fold_count(steps);
     plan_.trip ? stream(steps, number) : dispatch(steps, number, job_.grid(), {});
     return steps;
@@ -157,7 +166,7 @@ class StepWriter {
     u32 bindings = 0;
     for (Dispatch& next : cut.dispatches) {
       if (last == nullptr || next.shape != last->shape || next.pages != last->pages)
-        bindings = bind(cut.shapes[next.shape], next, is_swapped);
+        bindings = bind(cut.shapes[next.shape], next, pass % 2 == 1);
       last = &next;
       const auto [columns, rows, layers] = next.blocks;
       groups_done_ += next.groups;
@@ -170,7 +179,7 @@ class StepWriter {
 
   u32 bind(const passes::Shape& shape, const Dispatch& dispatch, bool is_swapped) {
     using Role = passes::Slot::Role;
-    Bindings bindings{intern(plan_.shaders, shape), {}};
+    Bindings bindings{intern(plan_.shaders, shape), {}, texels_.bound(is_swapped)};
     const auto place_for = [&](const passes::Slot& slot) -> Place {
       const auto residence = [&]() -> const Residence& {
         return residences_[is_swapped ? job_.partner_of(slot.resource) : slot.resource];
@@ -238,6 +247,7 @@ class StepWriter {
   const Capabilities& device_;
   const Tuning& tuning_;
   Reach& reach_;
+  const Texels& texels_;
   Plan& plan_;
   const Job& job_;
   const std::vector<Home>& homes_;
@@ -260,11 +270,13 @@ Plan plan_job(const Program& program, const Request& request, const Capabilities
   Plan plan{check_job(program, request, device)};
   const Job& job = plan.job;
   plan.homes = place(program, job, device);
+  const Texels texels(plan, device);
+  free_bytes -= std::min(free_bytes, texels.working_bytes());
   Reach reach(program, job, plan.homes);
   plan.trip = choose_streams(program, job, device, free_bytes, forced, reach, plan.homes);
   if (!plan.trip) spare_copies(program, job, device, plan.homes);
   const Tuning tuning = forced.tuning.value_or(tune(program, job, device));
-  StepWriter(program, device, tuning, reach, plan).run();
+  StepWriter(program, device, tuning, reach, texels, plan).run();
   plan.assumptions = reach.assumptions();
   plan.warnings = warnings_for(plan);
   return plan;

@@ -57,10 +57,32 @@ struct Scratch {
   bool is_spilled = false;
 };
 
-/// A shader, and what is bound to each of its slots.
+/// Texels that a step reads, writes or binds. A sampler is always an operand.
+struct Surface {
+  enum class In : std::uint8_t { host, operand, scratch };
+
+  In in = In::operand;
+  /// Which operand, or which of the plan's textures.
+  u32 index = 0;
+
+  bool operator==(const Surface&) const = default;
+};
+
+/// A texture that is the job's alone. It starts undefined.
+struct TextureScratch {
+  u32 handle = 0;
+  TextureShape shape;
+  /// Why a texture on the device is not used where it is.
+  std::string_view reason;
+};
+
+inline constexpr std::string_view other_axes = "a third axis is not the same as layers";
+
+/// A shader, and what is bound to each of its slots and handles.
 struct Bindings {
   u32 shader = 0;
   std::vector<Place> places;
+  std::vector<Surface> handles{};
 
   bool operator==(const Bindings&) const = default;
 };
@@ -74,6 +96,15 @@ struct Move {
 };
 struct Zero {
   Place place;
+};
+/// The same two for textures. A copy takes the first `levels` of each.
+struct MoveTexels {
+  Surface from;
+  Surface to;
+  u32 levels = 1;
+};
+struct ZeroTexels {
+  Surface surface;
 };
 /// Between an operand's original and a whole copy in the WGSL layout, which is its host memory.
 struct Pack {
@@ -103,7 +134,7 @@ struct Check {
 
 }  // namespace step
 
-using Step = std::variant<step::Move, step::Zero, step::Pack, step::Unpack, step::Fold,
+using Step = std::variant<step::Move, step::Zero, step::MoveTexels, step::ZeroTexels, step::Pack, step::Unpack, step::Fold,
                           step::Dispatch, step::Check>;
 using Steps = std::vector<Step>;
 
@@ -124,6 +155,7 @@ struct Plan {
   std::vector<Assumption> assumptions{};
 
   std::vector<Scratch> scratch{};
+  std::vector<TextureScratch> textures{};
   u64 shared_bytes = 0;
   u64 spare_bytes = 0;
   std::vector<passes::Shape> shaders{};

@@ -135,6 +135,8 @@ bool Router::follow(Trip& trip, const RoomTest& has_room) {
 bool Router::is_written(u32 resource) const { return program_.facts().resources[resource].written; }
 
 bool Router::can_overlap_passes() const {
+  // Ranges know nothing of texels.
+  if (std::ranges::any_of(job_.handles, &Job::Handle::written)) return false;
   for (u32 r = 0; r < homes_.size(); ++r) {
     const Resource& resource = program_.resources()[r];
     // Ranges know only elements.

@@ -37,10 +37,30 @@ std::vector<Warning> warnings_for(const Plan& plan) {
                        "memory, which is slow. It cannot stream: {}",
                        bound.name, readable_bytes(bound.bytes), home.obstacle)});
     }
+    if (bound.mirroring == Mirroring::never_flushed) {
+      warnings.push_back(
+          {"flush of " + bound.name,
+           fmt::format("'{}' is the array of a mirror that was never flushed, so it is empty",
+                       bound.name)});
+    }
+    if (bound.mirroring != Mirroring::none && bound.written) {
+      warnings.push_back(
+          {"mirror " + bound.name,
+           fmt::format("'{}' is the array of a mirror, which does not see what the kernel writes, "
+                       "and whose next flush may undo it",
+                       bound.name)});
+    }
     if (home.reason != misaligned || bound.bytes < costly_copy_bytes) continue;
     warnings.push_back({"copy of " + bound.name,
                         fmt::format("'{}' ({}) is copied for each run, because {}", bound.name,
                                     readable_bytes(bound.bytes), misaligned)});
+  }
+  for (const TextureScratch& texture : plan.textures) {
+    if (texture.reason != other_axes || texture.shape.bytes() < costly_copy_bytes) continue;
+    const std::string& name = job.handles[texture.handle].name;
+    warnings.push_back(
+        {"copy of " + name, fmt::format("'{}' ({}) is copied for each run, because {}", name,
+                                        readable_bytes(texture.shape.bytes()), other_axes)});
   }
   if (job.checked && plan.trip) {
     warnings.push_back({"checked stream",

@@ -188,7 +188,7 @@ Task<> stream(Runtime& runtime, Tree tree, HostArray values, HostArray out,
     Tree::Jobs jobs;
     tree.reduce(jobs, source, first);
     if (scan) tree.scan(jobs, source, windows.at(first, 1), first, *scan);
-    co_await runtime::execute(runtime, jobs, {});
+    co_await runtime::execute(runtime, jobs, {}, detail::Caller::goes_on);
     if (!scan) continue;
     const HostArray sums = part_of(out, first * word_bytes, source.bytes());
     co_await runtime.transfers.download(windows.at(first, 1).region(), sums);

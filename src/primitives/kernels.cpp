@@ -66,7 +66,8 @@ Kernel kernel_for(const Device& device, const Tiled& tiled, const std::string& e
 }
 
 Scalar scalar_of(Element element, std::string_view primitive) {
-  const auto [bytes, scalar] = element;
+  const u32 bytes = element.bytes;
+  const Scalar scalar = element.scalar;
   if (bytes != 4 || (scalar != Scalar::u32 && scalar != Scalar::i32 && scalar != Scalar::f32))
     fail("{} takes u32, i32 or f32, not {}", primitive, plan::describe(element));
   return scalar;

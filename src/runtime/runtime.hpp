@@ -3,10 +3,11 @@
 #pragma once
 
 #include "runtime/job/pipelines.hpp"
-#include "runtime/transfer/transfers.hpp"
+#include "runtime/transfer/texels.hpp"
 
 namespace quire::runtime {
 
+class Storage;
 struct Runtime;
 
 /// One call of the public interface. It has the device to itself until it returns. The call is
@@ -37,6 +38,7 @@ struct Runtime {
   Pool pool;
   Staging staging{context, queue};
   Transfers transfers{context, queue, pool, staging};
+  TexelTransfers texels{context, queue, pool, transfers};
   /// Folds a grid that is on the device, into `control`.
   Utility folder;
   Utility summarizer;
@@ -45,6 +47,10 @@ struct Runtime {
 
   /// The kernels of the primitives, by a name for their source.
   std::map<std::string, std::shared_ptr<Pipelines>> library;
+
+  /// What the application has a handle of, its own or quire's, by that handle.
+  std::map<u64, std::weak_ptr<Storage>> shared_buffers;
+  std::map<u64, std::weak_ptr<backend::Texture>> shared_textures;
 
   std::size_t unfinished = 0;
   /// The callbacks of finished calls, for the engine to make outside the runtime.

@@ -33,9 +33,26 @@ struct Capabilities {
     bool fast_math_modes = false;
   };
 
+  struct Textures {
+    /// What each format may be used for, by its index.
+    std::array<Uses, format_count> uses{};
+    /// The longest side, with one, two and three axes.
+    std::array<u32, 3> size{8192, 8192, 2048};
+    u32 layers = 256;
+    /// In one kernel.
+    u32 sampled = 16;
+    u32 storage = 4;
+    u32 samplers = 16;
+    bool cube_arrays = true;
+    /// Rows start at multiples of this in a buffer that texels are copied to or from.
+    u32 row_alignment = 256;
+    bool start_as_zeros = true;
+  };
+
   Dialect dialect = Dialect::naga;
   Features features{};
   Floats floats{};
+  Textures textures{};
 
   std::array<u32, 3> workgroup_size{256, 256, 64};
   u32 workgroup_invocations = 256;

@@ -58,8 +58,8 @@ class detail::Repacking {
   Repacking& operator=(const Repacking&) = delete;
   virtual ~Repacking() = default;
 
-  static Binding bind(Binding::Kind kind, u64 bytes, std::shared_ptr<Repacking> repacking) {
-    Binding binding(kind, {0, bytes});
+  /// `binding` has host memory of the right size, at no address.
+  static Binding bind(Binding binding, std::shared_ptr<Repacking> repacking) {
     binding.repacking_ = std::move(repacking);
     return binding;
   }

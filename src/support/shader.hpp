@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/numbers.hpp"
+#include "support/textures.hpp"
 
 namespace quire {
 
@@ -20,11 +20,19 @@ struct SlotType {
   u64 page_bytes = 0;
 };
 
+/// A texture or a sampler. In WGSL their bindings follow the slots'.
+struct HandleSlot {
+  HandleType type;
+  /// Of a sampler, and of a texture that such a sampler meets. WebGPU wants to be told.
+  bool filters = false;
+};
+
 /// Its entry point is `quire_main`, and it is in one of the two languages.
 struct Shader {
   std::string wgsl{};
   std::vector<u32> spirv{};
   std::vector<SlotType> slots{};
+  std::vector<HandleSlot> handles{};
   /// Whether its block comes as push constants, and not as the uniform buffer at binding 0.
   bool is_pushed = false;
   /// The threads along x of a shader that uses subgroups, or else 0.

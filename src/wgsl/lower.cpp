@@ -126,9 +126,10 @@ void bind_resources(Context& context, const syntax::Declaration& entry,
     context.fail(entry.span, "'{}' uses {} resources, over the limit of {}", entry.name,
                  used.size(), ir::limit::resources);
   }
-  ir::Values& bindings = context.module.bindings;
   for (const u32 id : used) {
     ir::Value global = context.symbols[id].meaning.value;
+    ir::Values& bindings =
+        global->type->is_handle() ? context.module.handles : context.module.bindings;
     global->detail = static_cast<u32>(bindings.size());
     bindings.push_back(global);
   }

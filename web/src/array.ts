@@ -1,20 +1,21 @@
 import { call, checkPresent, copyOf, elementOf, Owner, unwrap } from "./bridge.js";
-import type { CoreArray } from "./core.js";
+import type { CoreArray, Element, Memory, Result } from "./core.js";
 import { QuireError } from "./error.js";
 import { checkOptions } from "./options.js";
-import type { ElementOptions, Numbers, TypedArray, TypedArrayType } from "./types.js";
+import { isResource, RecordLayout } from "./records.js";
+import type {
+  ElementOptions,
+  Numbers,
+  Page,
+  Resource,
+  TypedArray,
+  TypedArrayType,
+} from "./types.js";
 
-/** Up to 2^32 - 1 elements on the device, each of `components` numbers. */
-export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
-  readonly type: TypedArrayType<T>;
-  readonly components: number;
-
-  /** @internal */
-  constructor(handle: CoreArray, type: TypedArrayType<T>, components: number) {
-    super(handle);
-    this.type = type;
-    this.components = components;
-  }
+/** Up to 2^32 - 1 elements on the device, whatever they are. */
+export abstract class AnyArray extends Owner {
+  /** The name that `pages` gives to the buffers, for a debugger and for WebGPU's messages. */
+  label = "";
 
   /** @internal */
   get core(): CoreArray {
@@ -34,19 +35,24 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
     return this.core.pageCount();
   }
 
+  /** Where the elements are, once the calls that resize the array have settled. */
+  get pages(): Page[] {
+    return unwrap(this.core.pages(String(this.label)));
+  }
+
+  /** Changes whenever `pages` does. */
+  get generation(): number {
+    return this.core.generation();
+  }
+
   /** The same memory as another type. */
   view<U extends ArrayBufferView>(
     type: TypedArrayType<U>,
-    options: ElementOptions = {},
-  ): DeviceArray<U> {
-    checkOptions.array(options);
-    const { components = 1 } = options;
-    return new DeviceArray(unwrap(this.core.view(elementOf(type, components))), type, components);
-  }
-
-  /** The same memory: `count` elements from `first` on. */
-  slice(first: number, count: number): DeviceArray<T> {
-    return this.like(unwrap(this.core.slice(first, count)));
+    options?: ElementOptions,
+  ): DeviceArray<U>;
+  view<R = unknown>(resource: Resource): RecordArray<R>;
+  view(type: TypedArrayType<ArrayBufferView> | Resource, options?: ElementOptions): AnyArray {
+    return arrayOf(type, options, (element) => this.core.view(element));
   }
 
   /** New elements are zero. Full pages never move, and a failure leaves the array as it was. */
@@ -60,6 +66,49 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
 
   shrinkToFit(): Promise<void> {
     return call((done) => this.core.shrinkToFit(done));
+  }
+
+  /** @internal */
+  scatterBytes(indices: Indices, values: () => Memory): Promise<void> {
+    return call((done) => {
+      const list = Array.isArray(indices) ? BigInt64Array.from(indices, BigInt) : indices;
+      this.core.scatter(copyOf(list), values(), done);
+    });
+  }
+}
+
+type Indices = Uint32Array | Int32Array | number[];
+
+/** @internal */
+export function arrayOf(
+  type: TypedArrayType<ArrayBufferView> | Resource,
+  options: ElementOptions | undefined,
+  make: (element: Element) => Result<CoreArray>,
+): AnyArray {
+  checkOptions.array(options);
+  if (isResource(type)) {
+    const layout = new RecordLayout(type);
+    return new RecordArray(unwrap(make(layout.element)), layout);
+  }
+  const { components = 1 } = options ?? {};
+  return new DeviceArray(unwrap(make(elementOf(type, components))), type, components);
+}
+
+/** An array whose elements are each `components` numbers. */
+export class DeviceArray<T extends ArrayBufferView = TypedArray> extends AnyArray {
+  readonly type: TypedArrayType<T>;
+  readonly components: number;
+
+  /** @internal */
+  constructor(handle: CoreArray, type: TypedArrayType<T>, components: number) {
+    super(handle);
+    this.type = type;
+    this.components = components;
+  }
+
+  /** The same memory: `count` elements from `first` on. */
+  slice(first: number, count: number): DeviceArray<T> {
+    return this.like(unwrap(this.core.slice(first, count)));
   }
 
   copyFrom(source: DeviceArray<T>): Promise<void> {
@@ -88,11 +137,8 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
   }
 
   /** The last of a repeated index wins. One out of range is refused before anything is written. */
-  scatter(indices: Uint32Array | Int32Array | number[], values: T): Promise<void> {
-    return call((done) => {
-      const list = Array.isArray(indices) ? BigInt64Array.from(indices, BigInt) : indices;
-      this.core.scatter(copyOf(list), copyOf(this.whole(values), this.components), done);
-    });
+  scatter(indices: Indices, values: T): Promise<void> {
+    return this.scatterBytes(indices, () => copyOf(this.whole(values), this.components));
   }
 
   /** @internal */
@@ -116,5 +162,54 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends Owner {
       );
     }
     return values;
+  }
+}
+
+/** An array of a resource's elements, which are plain values: objects, lists or numbers. */
+export class RecordArray<R = unknown> extends AnyArray {
+  readonly #layout: RecordLayout;
+
+  /** @internal */
+  constructor(handle: CoreArray, layout: RecordLayout) {
+    super(handle);
+    this.#layout = layout;
+  }
+
+  /** The same memory: `count` elements from `first` on. */
+  slice(first: number, count: number): RecordArray<R> {
+    return new RecordArray(unwrap(this.core.slice(first, count)), this.#layout);
+  }
+
+  copyFrom(source: RecordArray<R>): Promise<void> {
+    return call((done) => this.core.copyFrom(source.core, done));
+  }
+
+  /** `count` elements from `first` on, or all that are left. */
+  async read(first = 0, count = Math.max(this.size - first, 0)): Promise<R[]> {
+    const { element } = this.#layout;
+    const bytes = new Uint8Array(count * element.bytes);
+    await call<void>((done, lend) => this.core.read(first, { ...lend(bytes), element }, done));
+    return this.#layout.unpack(bytes) as R[];
+  }
+
+  write(first: number, values: readonly R[]): Promise<void> {
+    return call((done) => this.core.write(first, this.#packed(values), done));
+  }
+
+  append(values: readonly R[]): Promise<void> {
+    return call((done) => this.core.append(this.#packed(values), done));
+  }
+
+  fill(value: R): Promise<void> {
+    return call((done) => this.core.fill(this.#packed([value]), done));
+  }
+
+  /** The last of a repeated index wins. One out of range is refused before anything is written. */
+  scatter(indices: Indices, values: readonly R[]): Promise<void> {
+    return this.scatterBytes(indices, () => this.#packed(values));
+  }
+
+  #packed(values: readonly R[]): Memory {
+    return { element: this.#layout.element, copy: this.#layout.pack(values) };
   }
 }

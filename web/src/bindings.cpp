@@ -1,8 +1,8 @@
 // The public C++ interface, as core.d.ts declares it. A call that waits takes a callback for its
 // result.
 
+#include "convert/images.hpp"
 #include "jobs.hpp"
-#include "values.hpp"
 
 namespace quire::js_values {
 
@@ -80,6 +80,25 @@ void bind_device() {
             });
           })
       .function(
+          "texture",
+          +[](const Device& device, val size, std::string format, val layers, val levels,
+              val done) {
+            later(done, [&] {
+              return device.texture_async(extent_from(size), format,
+                                          {number<u32>(layers), number<u32>(levels)});
+            });
+          })
+      .function(
+          "wrapBuffer",
+          +[](const Device& device, val buffer, val element) {
+            return attempt([&] { return val(wrap_buffer(device, buffer, element_from(element))); });
+          })
+      .function(
+          "wrapTexture",
+          +[](const Device& device, val texture) {
+            return attempt([&] { return val(wrap_texture(device, texture, false)); });
+          })
+      .function(
           "reduce",
           +[](const Device& device, val values, int reduction, val done) {
             later(done, [&] {
@@ -112,6 +131,17 @@ void bind_kernel() {
             return attempt([&] { return js(kernel.resource(name)); });
           })
       .function(
+          "texture",
+          +[](const Kernel& kernel, std::string name) {
+            return attempt([&] {
+              const HandleType* const type = kernel.resource(name).handle.get();
+              if (type == nullptr || !type->is_texture()) return val::undefined();
+              return record("isWritten", val(type->is_written()), "axes",
+                            type->has_layers() ? 3 : type->axes(), "format",
+                            type->format != nullptr ? type->format->name : "");
+            });
+          })
+      .function(
           "check",
           +[](const Kernel& kernel, val pages, val done) {
             later(done, [&] { return kernel.check_async(number<std::uint32_t>(pages)); });
@@ -123,6 +153,13 @@ void bind_kernel() {
           +[](const Kernel& kernel, val bindings, val options, val done) {
             later(done, [&] {
               return kernel.run_async(bindings_from(kernel, bindings), options_from(options));
+            });
+          })
+      .function(
+          "prepare",
+          +[](const Kernel& kernel, val bindings, val options, val done) {
+            later(done, [&] {
+              return kernel.prepare_async(bindings_from(kernel, bindings), options_from(options));
             });
           })
       .function(
@@ -158,6 +195,14 @@ void bind_sequence() {
             return attempt([&] {
               for (Binding& binding : bindings_from(kernel, bindings, true))
                 sequence.set(step, std::move(binding));
+              return val::undefined();
+            });
+          })
+      .function(
+          "replace",
+          +[](Sequence& sequence, val step, const Kernel& kernel, val bindings) {
+            return attempt([&] {
+              sequence.replace(number<u32>(step), kernel, bindings_from(kernel, bindings, true));
               return val::undefined();
             });
           })
@@ -198,6 +243,16 @@ void bind_mirror() {
             return attempt([&] { return heap_view(mirror.edit(number(first), number(count))); });
           })
       .function(
+          "expose",
+          +[](AnyMirror& mirror) {
+            return attempt([&] {
+              const auto [elements, changed, summary, shift] = detail::MirrorMemory::of(mirror);
+              return record("elements", heap_view(elements), "changed",
+                            heap_view(std::as_bytes(changed)), "summary",
+                            heap_view(std::as_bytes(summary)), "blockShift", shift);
+            });
+          })
+      .function(
           "flush",
           +[](AnyMirror& mirror, val done) { later(done, [&] { return mirror.flush_async(); }); });
 }
@@ -211,6 +266,11 @@ void bind_array() {
           "capacity", +[](A array) { return js(array.capacity()); })
       .function(
           "pageCount", +[](A array) { return js(array.page_count()); })
+      .function(
+          "generation", +[](A array) { return js(array.generation()); })
+      .function(
+          "pages", +[](A array,
+                       std::string label) { return attempt([&] { return pages_of(array, label); }); })
       .function(
           "view",
           +[](A array, val element) {
@@ -283,6 +343,68 @@ void bind_array() {
           });
 }
 
+void bind_texture() {
+  using T = const Texture&;
+  emscripten::class_<Texture>("Texture")
+      .function(
+          "shape",
+          +[](T texture) {
+            return record("size", texture.size(), "layers", texture.layers(), "levels",
+                          texture.levels(), "format", texture.format(), "bytes", texture.bytes(),
+                          "scalar", name_of(layout_of(texture).item.scalar));
+          })
+      .function(
+          "object",
+          +[](T texture) { return attempt([&] { return object_of(sharing::handle_of(texture)); }); })
+      .function(
+          "level",
+          +[](T texture, val first, val count) {
+            return attempt([&] { return val(texture.level(number<u32>(first), number<u32>(count))); });
+          })
+      .function(
+          "layer",
+          +[](T texture, val first, val count) {
+            return attempt([&] { return val(texture.layer(number<u32>(first), number<u32>(count))); });
+          })
+      .function(
+          "read", +[](T texture, val into,
+                      val done) { later(done, [&] { return texture.read_async(host_from(into)); }); })
+      .function(
+          "write",
+          +[](T texture, val texels, val done) {
+            later(done, [&] { return texture.write_async(host_from(texels)); });
+          })
+      .function(
+          "copyFrom",
+          +[](T texture, T source, val done) {
+            later(done, [&] { return texture.copy_from_async(source); });
+          })
+      .function(
+          "takeCopy", +[](T texture, val copy, val done) {
+            later(done, [&] {
+              return texture.copy_from_async(wrap_texture(texture.device(), copy, true));
+            });
+          });
+
+  emscripten::class_<Sampler>("Sampler").class_function(
+      "of", +[](val values) {
+        const auto text = [&](int i) { return values[i].as<std::string>(); };
+        return attempt(
+            [&] { return val(Sampler({text(0), text(1), text(2), text(3), text(4), text(5)})); });
+      });
+}
+
+void bind_records() {
+  emscripten::function("isPadding", +[](std::string member) { return is_padding(member); });
+  emscripten::function(
+      "pack", +[](std::string name, val type, val value) {
+        return attempt([&] {
+          const Resource element{.name = name, .kind = Resource::Kind::read, .type = type_from(type)};
+          return heap_view(pack(element, value_from(name, value))).call<val>("slice");
+        });
+      });
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(quire) {
@@ -291,6 +413,8 @@ EMSCRIPTEN_BINDINGS(quire) {
   bind_sequence();
   bind_array();
   bind_mirror();
+  bind_texture();
+  bind_records();
   emscripten::function(
       "reflect", +[](std::string source, std::string file) {
         return attempt([&] { return js(reflect(source, file)); });

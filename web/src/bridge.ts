@@ -3,6 +3,7 @@
 import type { Done, Element, Handle, Memory, Result } from "./core.js";
 import { QuireError } from "./error.js";
 import { loadedCore } from "./load.js";
+import type { TypedArrayType } from "./types.js";
 
 /** @internal */
 export function unwrap<T>(result: Result<T>): T {
@@ -34,6 +35,19 @@ export function elementOf(
     bytes: (type.BYTES_PER_ELEMENT ?? 1) * components,
     scalar: scalars[type.name] ?? "none",
   };
+}
+
+/** @internal */
+export function typedArrayFor(scalar: string): TypedArrayType<ArrayBufferView> {
+  const name = Object.keys(scalars).find((type) => scalars[type] === scalar) ?? "Uint8Array";
+  const type = Reflect.get(globalThis, name) as TypedArrayType | undefined;
+  if (!type) throw new QuireError(`this JavaScript has no ${name}; pass a Uint8Array to fill`);
+  return type;
+}
+
+/** @internal The name of its class, even if it comes from another frame. */
+export function sortOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 
 /** @internal A typed array whose memory has gone would pass for an empty one. */

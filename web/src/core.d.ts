@@ -4,9 +4,12 @@ import type {
   EntryPoint,
   ErrorKind,
   Limits,
+  Page,
   Reflection,
   Resource,
   Stats,
+  Type,
+  WebGpu,
 } from "./types.js";
 
 export interface Result<T> {
@@ -33,6 +36,8 @@ export interface CoreArray extends Handle {
   size(): number;
   capacity(): number;
   pageCount(): number;
+  generation(): number;
+  pages(label: string): Result<Page[]>;
   view(element: Element): Result<CoreArray>;
   slice(first: number, count: number): Result<CoreArray>;
   resize(count: number, done: Done): void;
@@ -51,12 +56,42 @@ export interface CoreArray extends Handle {
   sortByKey(values: CoreArray, done: Done): void;
 }
 
+export interface TextureShape {
+  size: number[];
+  layers: number;
+  levels: number;
+  format: string;
+  bytes: number;
+  scalar: string;
+}
+
+export interface CoreTexture extends Handle {
+  shape(): TextureShape;
+  object(): Result<WebGpu<"GPUTexture">>;
+  level(first: number, count: number): Result<CoreTexture>;
+  layer(first: number, count: number): Result<CoreTexture>;
+  read(into: Memory, done: Done): void;
+  write(texels: Memory, done: Done): void;
+  copyFrom(source: CoreTexture, done: Done): void;
+  /** It destroys the GPUTexture afterwards. */
+  takeCopy(copy: object, done: Done): void;
+}
+
+/** What a kernel declares. The format is empty unless it is a storage texture. */
+export interface TextureType {
+  isWritten: boolean;
+  axes: number;
+  format: string;
+}
+
 export interface CoreKernel extends Handle {
   reflection(): Reflection;
   entryPoint(): EntryPoint;
   resource(name: string): Result<Resource>;
+  texture(name: string): Result<TextureType | undefined>;
   check(pages: number, done: Done): void;
   run(bindings: object[], options: object, done: Done): void;
+  prepare(bindings: object[], options: object, done: Done): void;
   time(bindings: object[], options: object, done: Done<number>): void;
   explain(bindings: object[], options: object, done: Done<string>): void;
 }
@@ -64,8 +99,17 @@ export interface CoreKernel extends Handle {
 export interface CoreSequence extends Handle {
   add(kernel: CoreKernel, bindings: object[], options: object): Result<number>;
   set(step: number, kernel: CoreKernel, bindings: object[]): Result<void>;
+  replace(step: number, kernel: CoreKernel, bindings: object[]): Result<void>;
   run(done: Done): void;
   time(done: Done<number>): void;
+}
+
+/** Views of the wasm heap, as `MirrorMemory` describes them. */
+export interface MirrorMemory {
+  elements: Uint8Array;
+  changed: Uint8Array;
+  summary: Uint8Array;
+  blockShift: number;
 }
 
 export interface CoreMirror extends Handle {
@@ -74,6 +118,7 @@ export interface CoreMirror extends Handle {
   resize(count: number): Result<void>;
   peek(first: number, count: number): Result<Uint8Array>;
   edit(first: number, count: number): Result<Uint8Array>;
+  expose(): Result<MirrorMemory>;
   flush(done: Done): void;
 }
 
@@ -91,6 +136,15 @@ export interface CoreDevice extends Handle {
   ): void;
   array(element: Element): Result<CoreArray>;
   mirror(element: Element, count: number, blockElements: number): Result<CoreMirror>;
+  texture(
+    size: number[],
+    format: string,
+    layers: number,
+    levels: number,
+    done: Done<CoreTexture>,
+  ): void;
+  wrapBuffer(buffer: object, element: Element): Result<CoreArray>;
+  wrapTexture(texture: object): Result<CoreTexture>;
   reduce(values: Memory, reduction: number, done: Done<number>): void;
   scan(values: Memory, out: Memory, scan: number, done: Done): void;
   submit(done: Done): void;
@@ -101,7 +155,11 @@ export interface Core {
   Device: { open(options: object, done: Done<CoreDevice>): void };
   Sequence: new () => CoreSequence;
   reflect(source: string, file: string): Result<Reflection>;
-  quireGlue: { gpu?: object; spaces: Map<number, ArrayBufferLike> };
+  /** The members of C++'s `SamplerOptions`, in order. */
+  Sampler: { of(options: string[]): Result<Handle> };
+  isPadding(member: string): boolean;
+  pack(name: string, type: Type, value: unknown): Result<Uint8Array>;
+  quireGlue: { request: { gpu?: object; device?: object }; spaces: Map<number, ArrayBufferLike> };
 }
 
 /** Without `locateFile` it makes a URL for the file, even when it has the binary. */

@@ -1,17 +1,17 @@
-export { DeviceArray } from "./array.js";
+export { type AnyArray, DeviceArray, RecordArray } from "./array.js";
 export { Device } from "./device.js";
 export { QuireError } from "./error.js";
 export {
   type Bindings,
   type Grid,
-  Kernel,
   out,
   type Output,
-  reflect,
   type RunOptions,
   type Uniform,
-} from "./kernel.js";
-export { Mirror } from "./mirror.js";
+} from "./job.js";
+export { Kernel, reflect } from "./kernel.js";
+export { Mirror, RecordMirror } from "./mirror.js";
 export * from "./primitives.js";
 export { Sequence } from "./sequence.js";
+export { Sampler, Texture } from "./texture.js";
 export type * from "./types.js";

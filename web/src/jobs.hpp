@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "convert/bind.hpp"
-#include "values.hpp"
+#include "sharing.hpp"
 
 namespace quire::js_values {
 
@@ -37,15 +37,24 @@ inline Value value_from(const std::string& path, const val& given) {
   return value;
 }
 
-inline Binding binding_from(const Resource& resource, const val& given, bool kept) {
-  if (!given["array"].isUndefined()) return given["array"].as<AnyArray>();
-  if (given["memory"].isUndefined()) {
-    check_takes_value(resource, given["sort"].as<std::string>(), "a typed array");
-    return bind_value(resource, value_from(resource.name, given["value"]));
+inline Binding binding_from(const Kernel& kernel, const Resource& resource, const val& given,
+                            bool kept) {
+  const val value = given["value"];
+  const auto sort = given["sort"].as<std::string>();
+  if (sort == "DeviceArray") return value.as<AnyArray>();
+  if (sort == "Texture") return value.as<Texture>();
+  if (sort == "Sampler") return value.as<Sampler>();
+  if (sort == "GPUBuffer") return wrap_buffer(kernel.device(), value, {1, Scalar::none});
+  if (sort == "GPUTexture") return wrap_texture(kernel.device(), value, given["isCopy"].isTrue());
+  if (sort != "memory") {
+    check_takes_value(resource, sort, "a typed array");
+    return bind_value(resource, value_from(resource.name, value));
   }
   // A typed array is in the WGSL layout even for a uniform, so it is never taken as numbers.
   const Binding::Kind kind = kind_for(resource, {.as_output = given["out"].isTrue(), .kept = kept});
-  HostArray host = host_from(given["memory"]);
+  HostArray host = host_from(value);
+  if (const val size = given["size"]; !size.isUndefined())
+    return {kind, host, extent_from(size), given["format"].as<std::string>()};
   // A typed array is flat, so only its scalar can be checked.
   if (resource.array && host.element != Element{})
     host.element.bytes = static_cast<std::uint32_t>(resource.array->stride);
@@ -56,7 +65,7 @@ inline std::vector<Binding> bindings_from(const Kernel& kernel, const val& all, 
   std::vector<Binding> bindings;
   for (const val& given : items(all)) {
     const Resource& resource = kernel.resource(given["name"].as<std::string>());
-    bindings.emplace_back(resource.name, binding_from(resource, given, kept));
+    bindings.emplace_back(resource.name, binding_from(kernel, resource, given, kept));
   }
   return bindings;
 }

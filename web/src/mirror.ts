@@ -1,75 +1,216 @@
-import { DeviceArray } from "./array.js";
+import { type AnyArray, DeviceArray, RecordArray } from "./array.js";
 import { bytesOf, call, Owner, unwrap } from "./bridge.js";
 import type { CoreMirror } from "./core.js";
 import { QuireError } from "./error.js";
+import type { RecordLayout } from "./records.js";
 import type { Numbers, TypedArray, TypedArrayType } from "./types.js";
 
+type Slots = { [index: number]: number; readonly length: number };
+type SlotsType = {
+  new (buffer: ArrayBufferLike, offset: number, length: number): Slots;
+  readonly BYTES_PER_ELEMENT: number;
+};
+
+const cast = (type: SlotsType, { buffer, byteOffset, length }: Uint8Array): Slots =>
+  new type(buffer, byteOffset, length / type.BYTES_PER_ELEMENT);
+
+/** A mirror's memory in the wasm heap, where an edit costs far less than a call to the core would.
+ * Its views are empty once the heap has grown, so an index that is in range is also safe. */
+class Window {
+  readonly numbers: Slots;
+  readonly changed: Slots;
+  readonly summary: Slots;
+  readonly blockShift: number;
+
+  constructor(type: SlotsType, core?: CoreMirror) {
+    const none = new Uint8Array();
+    const memory = core && unwrap(core.expose());
+    this.numbers = cast(type, memory?.elements ?? none);
+    this.changed = cast(Int32Array, memory?.changed ?? none);
+    this.summary = cast(Int32Array, memory?.summary ?? none);
+    this.blockShift = memory?.blockShift ?? 0;
+  }
+
+  /** The core's words have 64 bits, and these 32. */
+  mark(index: number): void {
+    const block = index >>> this.blockShift;
+    const word = this.changed[block >>> 5];
+    const bit = 1 << block;
+    if (word & bit) return;
+    this.changed[block >>> 5] = word | bit;
+    if (word === 0) this.summary[block >>> 11] |= 1 << (block >>> 6);
+  }
+}
+
 /** A host copy of a device array that remembers what changed. It lives in the wasm heap. */
-export class Mirror<T extends ArrayBufferView = TypedArray> extends Owner {
+export abstract class AnyMirror extends Owner {
   /** For kernels to read: a flush may resend any element. */
-  readonly array: DeviceArray<T>;
-  #flushes = 0;
+  abstract readonly array: AnyArray;
+  /** @internal Open from the first edit until the next flush or resize. */
+  protected window: Window;
+  readonly #type: SlotsType;
+  readonly #shut: Window;
 
   /** @internal */
-  constructor(handle: CoreMirror, type: TypedArrayType<T>, components: number) {
+  constructor(handle: CoreMirror, type: unknown) {
     super(handle);
-    this.array = new DeviceArray(handle.array(), type, components);
+    this.#type = type as SlotsType;
+    this.window = this.#shut = new Window(this.#type);
+  }
+
+  /** @internal */
+  protected get core(): CoreMirror {
+    return this.live();
   }
 
   get size(): number {
-    return this.live<CoreMirror>().size();
-  }
-
-  /** A copy of one element's components. */
-  get(index: number): T {
-    const element = this.array.element(0);
-    bytesOf(element).set(unwrap(this.live<CoreMirror>().peek(index, 1)));
-    return element;
-  }
-
-  set(index: number, value: Numbers): void {
-    const bytes = bytesOf(this.array.element(value));
-    if (this.countOf(bytes) !== 1) {
-      throw new QuireError(`an element has ${this.array.components} numbers`);
-    }
-    unwrap(this.atRest().edit(index, 1)).set(bytes);
-  }
-
-  append(values: T): void {
-    if (!(values instanceof this.array.type)) {
-      throw new QuireError(`the mirror takes a ${this.array.type.name}`);
-    }
-    const [first, count] = [this.size, this.countOf(this.array.whole(values))];
-    this.resize(first + count);
-    unwrap(this.atRest().edit(first, count)).set(bytesOf(values));
+    return this.core.size();
   }
 
   /** New elements are zero. */
   resize(count: number): void {
-    unwrap(this.atRest().resize(count));
+    this.window = this.#shut;
+    unwrap(this.core.resize(count));
   }
 
-  /** Makes `array` as long as the mirror, and sends what has changed. */
-  async flush(): Promise<void> {
-    this.#flushes++;
-    try {
-      await call<void>((done) => this.live<CoreMirror>().flush(done));
-    } finally {
-      this.#flushes--;
-    }
+  /** Makes `array` as long as the mirror, and sends what has changed up to this call. */
+  flush(): Promise<void> {
+    this.window = this.#shut;
+    return call((done) => this.core.flush(done));
   }
 
   override dispose(): void {
+    this.window = this.#shut;
     this.array.dispose();
     super.dispose();
   }
 
-  private countOf(values: ArrayBufferView): number {
-    return values.byteLength / (this.array.type.BYTES_PER_ELEMENT * this.array.components);
+  /** @internal The slow way, which refuses what is out of range, and opens the window. */
+  protected edit(first: number, count: number, bytes: Uint8Array): void {
+    unwrap(this.core.edit(first, count)).set(bytes);
+    if (this.window.numbers.length === 0) this.window = new Window(this.#type, this.core);
   }
 
-  private atRest(): CoreMirror {
-    if (this.#flushes > 0) throw new QuireError("a mirror cannot change until its flush settles");
-    return this.live();
+  /** @internal */
+  protected extend(count: number, bytes: Uint8Array): void {
+    const first = this.size;
+    this.resize(first + count);
+    unwrap(this.core.edit(first, count)).set(bytes);
+  }
+}
+
+/** A mirror whose elements are each `components` numbers. */
+export class Mirror<T extends ArrayBufferView = TypedArray> extends AnyMirror {
+  readonly array: DeviceArray<T>;
+  readonly #components: number;
+
+  /** @internal */
+  constructor(handle: CoreMirror, type: TypedArrayType<T>, components: number) {
+    super(handle, type);
+    this.array = new DeviceArray(handle.array(), type, components);
+    this.#components = components;
+  }
+
+  /** A copy of one element's components. */
+  get(index: number): T {
+    return this.read(index, 1);
+  }
+
+  set(index: number, value: Numbers): void {
+    const { window } = this;
+    const isPlain = typeof value === "number" && this.#components === 1;
+    if (isPlain && index >>> 0 === index && index < window.numbers.length) {
+      window.numbers[index] = value;
+      window.mark(index);
+    } else {
+      this.#setComponents(index, value);
+    }
+  }
+
+  /** A copy of `count` elements from `first` on, or of all that are left. */
+  read(first = 0, count = Math.max(this.size - first, 0)): T {
+    const bytes = unwrap(this.core.peek(first, count));
+    const values = new this.array.type(count * this.#components);
+    bytesOf(values).set(bytes);
+    return values;
+  }
+
+  write(first: number, values: T): void {
+    this.edit(first, this.#countOf(values), bytesOf(values));
+  }
+
+  append(values: T): void {
+    this.extend(this.#countOf(values), bytesOf(values));
+  }
+
+  #setComponents(index: number, value: Numbers): void {
+    const { numbers } = this.window;
+    const count = this.#components;
+    const parts = value as ArrayLike<number> | undefined;
+    let isPlain =
+      parts?.length === count && index >>> 0 === index && index * count < numbers.length;
+    for (let i = 0; isPlain && i < count; i++) isPlain = typeof parts![i] === "number";
+    if (isPlain) {
+      for (let i = 0; i < count; i++) numbers[index * count + i] = parts![i];
+      return this.window.mark(index);
+    }
+    const bytes = bytesOf(this.array.element(value));
+    if (bytes.length !== count * this.array.type.BYTES_PER_ELEMENT)
+      throw new QuireError(`an element has ${count} numbers`);
+    this.edit(index, 1, bytes);
+  }
+
+  #countOf(values: T): number {
+    const { type } = this.array;
+    if (!(values instanceof type)) throw new QuireError(`the mirror takes a ${type.name}`);
+    return this.array.whole(values).byteLength / (type.BYTES_PER_ELEMENT * this.#components);
+  }
+}
+
+/** A mirror of a resource's elements, which are plain values: objects, lists or numbers. */
+export class RecordMirror<R = unknown> extends AnyMirror {
+  readonly array: RecordArray<R>;
+  readonly #layout: RecordLayout;
+  /** One element, so that a value that is refused changes nothing. */
+  readonly #draft: Uint16Array;
+  readonly #draftView: DataView;
+
+  /** @internal Every WGSL type is made of whole 16-bit numbers. */
+  constructor(handle: CoreMirror, layout: RecordLayout) {
+    super(handle, Uint16Array);
+    this.array = new RecordArray(handle.array(), layout);
+    this.#layout = layout;
+    this.#draft = new Uint16Array(layout.element.bytes / 2);
+    this.#draftView = new DataView(this.#draft.buffer);
+  }
+
+  /** A copy of one element. */
+  get(index: number): R {
+    return this.read(index, 1)[0];
+  }
+
+  set(index: number, value: R): void {
+    const draft = this.#draft.fill(0);
+    this.#layout.packOne(this.#draftView, 0, value);
+    const { numbers } = this.window;
+    if (index >>> 0 !== index || index * draft.length >= numbers.length)
+      return this.edit(index, 1, bytesOf(draft));
+    for (let i = 0; i < draft.length; i++) numbers[index * draft.length + i] = draft[i];
+    this.window.mark(index);
+  }
+
+  /** A copy of `count` elements from `first` on, or of all that are left. */
+  read(first = 0, count = Math.max(this.size - first, 0)): R[] {
+    return this.#layout.unpack(unwrap(this.core.peek(first, count))) as R[];
+  }
+
+  write(first: number, values: readonly R[]): void {
+    const bytes = this.#layout.pack(values);
+    this.edit(first, values.length, bytes);
+  }
+
+  append(values: readonly R[]): void {
+    const bytes = this.#layout.pack(values);
+    this.extend(values.length, bytes);
   }
 }

@@ -1,11 +1,13 @@
 // Without a type checker, a misspelt option would be passed over in silence.
-import type { RunOptions } from "./kernel.js";
+import type { RunOptions } from "./job.js";
 import type {
   CompileOptions,
   DeviceOptions,
   ElementOptions,
   LoadOptions,
   MirrorOptions,
+  SamplerOptions,
+  TextureOptions,
 } from "./types.js";
 
 type Check = (options: object | undefined) => void;
@@ -27,6 +29,7 @@ function checker<T>(owner: string, known: Record<keyof T, 1>): Check {
 /** @internal Each warns once of a name that it does not know. */
 export const checkOptions = {
   device: checker<DeviceOptions>("a device", {
+    device: 1,
     gpu: 1,
     wasmUrl: 1,
     pageBytes: 1,
@@ -49,6 +52,16 @@ export const checkOptions = {
   }),
   array: checker<ElementOptions>("an array", { components: 1 }),
   mirror: checker<MirrorOptions>("a mirror", { components: 1, blockElements: 1 }),
+  records: checker<{ blockElements: number }>("a mirror of records", { blockElements: 1 }),
+  texture: checker<TextureOptions>("a texture", { layers: 1, levels: 1 }),
+  sampler: checker<SamplerOptions>("a sampler", {
+    filter: 1,
+    address: 1,
+    compare: 1,
+    mipFilter: 1,
+    addressV: 1,
+    addressW: 1,
+  }),
   reduction: checker<{ device: unknown }>("a reduction", { device: 1 }),
   scan: checker<{ device: unknown; out: unknown }>("a scan", { device: 1, out: 1 }),
 };

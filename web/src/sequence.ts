@@ -1,10 +1,11 @@
-import { call, copyOf, Owner, unwrap } from "./bridge.js";
+import { call, Owner, unwrap } from "./bridge.js";
 import type { CoreSequence } from "./core.js";
 import { QuireError } from "./error.js";
-import { type Bindings, type Kernel, lower, type RunOptions } from "./kernel.js";
+import { type Bindings, Job, type RunOptions } from "./job.js";
+import type { Kernel } from "./kernel.js";
 import { loadedCore } from "./load.js";
 
-/** Jobs on device arrays and uniforms, recorded once and run many times. */
+/** Jobs on device arrays, textures and uniforms, recorded once and run many times. */
 export class Sequence extends Owner {
   readonly #kernels: Kernel[] = [];
 
@@ -14,8 +15,8 @@ export class Sequence extends Owner {
 
   /** Gives the number of the step. */
   add(kernel: Kernel, bindings: Bindings, options: RunOptions = {}): number {
-    const job = lower(bindings, options, copyOf);
-    const step = unwrap(this.live<CoreSequence>().add(kernel.core, ...job));
+    const job = new Job(kernel, bindings, options);
+    const step = unwrap(this.live<CoreSequence>().add(kernel.core, job.bindings, job.options));
     this.#kernels.push(kernel);
     return step;
   }
@@ -26,7 +27,17 @@ export class Sequence extends Owner {
     if (!kernel) {
       throw new QuireError(`there is no step ${step} in a sequence of ${this.#kernels.length}`);
     }
-    unwrap(this.live<CoreSequence>().set(step, kernel.core, lower(bindings, {}, copyOf)[0]));
+    unwrap(
+      this.live<CoreSequence>().set(step, kernel.core, new Job(kernel, bindings, {}).bindings),
+    );
+  }
+
+  /** Gives a step another kernel. It keeps its options, and the bindings that the kernel declares
+   * and `bindings` does not name, but for a uniform whose layout has changed. */
+  replace(step: number, kernel: Kernel, bindings: Bindings = {}): void {
+    const job = new Job(kernel, bindings, {});
+    unwrap(this.live<CoreSequence>().replace(step, kernel.core, job.bindings));
+    this.#kernels[step] = kernel;
   }
 
   run(): Promise<void> {

@@ -19,6 +19,54 @@ export interface TypedArrayType<T extends ArrayBufferView = TypedArray> {
   readonly name: string;
 }
 
+/** The program's own type of that name, if it has declared WebGPU's. */
+export type WebGpu<Name extends string> =
+  typeof globalThis extends Record<Name, { prototype: infer T }> ? T : object;
+
+/** Some elements of an array, in a buffer that may be used for anything but mapping. */
+export interface Page {
+  buffer: WebGpu<"GPUBuffer">;
+  /** In bytes, of element `first` in the buffer. */
+  offset: number;
+  first: number;
+  count: number;
+}
+
+/** Texels in rows without padding, as an `ImageData` has them. */
+export interface HostImage {
+  readonly data: ArrayBufferView;
+  readonly width: number;
+  readonly height?: number;
+  /** Or layers. */
+  readonly depth?: number;
+  /** By default the kernel's, or the one that the numbers suggest. */
+  readonly format?: string;
+}
+
+/** An `ImageBitmap`, a `VideoFrame`, or a canvas, image or video element. */
+export type Picture = object;
+
+export interface TextureOptions {
+  /** Of a texture with two axes, for an array of them. A cube has 6. */
+  layers?: number;
+  /** Mip levels, which quire does not fill for you. */
+  levels?: number;
+}
+
+type Filter = "nearest" | "linear";
+type Address = "clamp-to-edge" | "repeat" | "mirror-repeat";
+
+export interface SamplerOptions {
+  filter?: Filter;
+  address?: Address;
+  /** Such as "less", for a `sampler_comparison`. */
+  compare?: string;
+  /** Without these, `filter` and `address` serve between levels and on the other axes too. */
+  mipFilter?: Filter;
+  addressV?: Address;
+  addressW?: Address;
+}
+
 /** `internal` is a fault in quire itself. */
 export type ErrorKind = "source" | "job" | "memory" | "lost" | "internal";
 
@@ -28,11 +76,13 @@ export interface LoadOptions {
 }
 
 export interface DeviceOptions extends LoadOptions {
+  /** The application's `GPUDevice`, which quire uses as it is and never destroys. */
+  device?: object;
   /** In place of `navigator.gpu`, such as the `webgpu` package's in Node. */
   gpu?: object;
   /** The most that a page may hold. */
   pageBytes?: number;
-  /** The most device memory that pages may take. */
+  /** The most device memory that pages and textures may take. */
   memoryLimit?: number;
   /** These two make the device act as a smaller one. */
   maxWorkgroups?: number;

@@ -129,12 +129,36 @@ void later(const val& done, auto&& start) {
   if (!started["error"].isUndefined()) done(started);
 }
 
+/// The enumerator with that name, from `last` down, or else the first.
+template <class Enum>
+Enum named(const val& name, Enum last) {
+  const auto text = name.as<std::string>();
+  while (last != Enum{} && name_of(last) != text)
+    last = static_cast<Enum>(static_cast<int>(last) - 1);
+  return last;
+}
+
 inline Element element_from(const val& element) {
-  const std::string name = element["scalar"].as<std::string>();
-  auto scalar = Scalar::f64;
-  while (scalar != Scalar::none && name_of(scalar) != name)
-    scalar = static_cast<Scalar>(static_cast<int>(scalar) - 1);
-  return {number<std::uint32_t>(element["bytes"]), scalar};
+  return {number<std::uint32_t>(element["bytes"]), named(element["scalar"], Scalar::f64)};
+}
+
+inline std::shared_ptr<const Type> type_from(const val& given) {
+  if (given.isUndefined()) return nullptr;
+  const auto type = std::make_shared<Type>(
+      named(given["kind"], Type::Kind::opaque), given["name"].as<std::string>(),
+      named(given["scalar"], Scalar::f64), number(given["bytes"]), number(given["alignment"]),
+      type_from(given["element"]), number<std::uint32_t>(given["count"]), number(given["stride"]));
+  for (const val& member : items(given["members"])) {
+    type->members.push_back(
+        {member["name"].as<std::string>(), number(member["offset"]), type_from(member["type"])});
+  }
+  return type;
+}
+
+inline Extent extent_from(const val& size) {
+  std::vector<std::int64_t> lengths;
+  for (const val& length : items(size)) lengths.push_back(number<std::int64_t>(length));
+  return Extent(lengths);
 }
 
 /// JavaScript's own memory, or for what C++ must look at, a copy.

@@ -25,6 +25,10 @@ for (const job of JSON.parse(readFileSync(new URL("../../tests/jobs.json", impor
             });
             const bindings = { ...arrays };
             for (const name of job.raw ?? []) bindings[name] = new Uint8Array(arrays[name].buffer);
+            for (const [name, image] of Object.entries(job.images ?? {}))
+              bindings[name] = { ...image, data: new Uint8Array(arrays[name].buffer) };
+            for (const [name, sampler] of Object.entries(job.samplers ?? {}))
+              bindings[name] = gpu.sampler(sampler);
             await kernel.run(bindings, job.options).finally(() => kernel.dispose());
             return Object.fromEntries(
               Object.keys(job.want).map((name) => [name, [...arrays[name]]]),
@@ -98,29 +102,17 @@ test("a sequence runs on what a mirror sends", async () => {
       sequence.set(step, { gain });
       await sequence.run();
     }
-    const flushing = mirror.flush();
-    const early = await (async () => mirror.set(0, 0))().catch((error) => error.message);
-    await flushing;
     const { resources } = await quire.reflect(source);
     return [
       [...(await b.read())],
       [...mirror.get(4)],
       seen,
-      early,
       resources[2].kind,
       kernel.resource("a").array.stride,
       kernel.workgroupSize,
     ];
   });
-  assert.deepEqual(outcome, [
-    [101, 77, 0, 44, 55],
-    [5],
-    [1, 1],
-    "a mirror cannot change until its flush settles",
-    "uniform",
-    4,
-    [64, 1, 1],
-  ]);
+  assert.deepEqual(outcome, [[101, 77, 0, 44, 55], [5], [1, 1], "uniform", 4, [64, 1, 1]]);
 });
 
 test("sizes past 32 bits, and kernels at the limits, are handled in wasm32", async () => {

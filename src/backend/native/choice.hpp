@@ -27,4 +27,7 @@ std::vector<Candidate> list(const Machine& machine);
 /// It throws if there is none.
 Candidate choose(const Machine& machine, const DeviceOptions& options);
 
+/// Chooses among what one finder finds on this machine, and opens it, or throws.
+std::shared_ptr<Backend> open_with(Finder finder, const DeviceOptions& options);
+
 }  // namespace quire::backend::native

@@ -4,28 +4,10 @@
 #include <cstring>
 
 #include <dlfcn.h>
-#include <pthread.h>
 
 #include "support/parallel.hpp"
 
 namespace quire::backend::native {
-
-void on_large_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 256 * mebibyte);
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, &attributes, start, &work) == 0) {
-    pthread_join(thread, nullptr);
-  } else {
-    work();
-  }
-  pthread_attr_destroy(&attributes);
-}
 
 void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes) {
   constexpr u64 piece = 256 * kibibyte;

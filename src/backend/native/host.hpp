@@ -3,15 +3,10 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <functional>
 
 #include "support/numbers.hpp"
 
 namespace quire::backend::native {
-
-/// Shader compilers recurse on the source, and the caller's stack may be small. `work` must not
-/// throw.
-void on_large_stack(std::function<void()> work);
 
 /// One thread moves a small part of what the link to a GPU can carry.
 void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes);

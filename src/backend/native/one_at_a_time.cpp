@@ -21,6 +21,8 @@ class Line {
     advance();
   }
 
+  [[nodiscard]] bool is_empty() const { return waiting_.empty(); }
+
   /// Frees what is in line, and from now on whatever joins it, without making any call.
   void close() {
     closed_ = true;
@@ -73,18 +75,35 @@ class OneAtATime final : public Backend {
     });
   }
 
+  void allocate(const TextureShape& shape, Callback<std::shared_ptr<Texture>> done) override {
+    real_->allocate(shape, [this, done = std::move(done)](std::shared_ptr<Texture> texture) {
+      done(freed_in_turn(std::move(texture)));
+    });
+  }
+
   void compile(const Shader& shader, Callback<Compiled> done) override {
     line_->join([this, shader, done = std::move(done)] {
-      real_->compile(shader, [&](Compiled compiled) {
-        done({freed_in_turn(std::move(compiled.pipeline)), std::move(compiled.report)});
+      real_->compile(shader, [this, done](Compiled compiled) {
+        compiled.pipeline = freed_in_turn(std::move(compiled.pipeline));
+        done(std::move(compiled));
       });
     });
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Region> regions) override {
-    return freed_in_turn(real_->bind(pipeline, regions));
+                                  std::span<const Region> regions,
+                                  std::span<const BoundHandle> handles) override {
+    return freed_in_turn(real_->bind(pipeline, regions, handles));
   }
+
+  std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& buffer) override {
+    return freed_in_turn(real_->wrap(buffer));
+  }
+  std::shared_ptr<Texture> wrap(const sharing::ForeignTexture& texture) override {
+    return freed_in_turn(real_->wrap(texture));
+  }
+  Backend& innermost() override { return real_->innermost(); }
+  [[nodiscard]] bool holds_work_back() const override { return !line_->is_empty(); }
 
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
     line_->join([this, &buffer, copy = std::vector(bytes.begin(), bytes.end())] {
@@ -137,6 +156,7 @@ class OneAtATime final : public Backend {
 }  // namespace
 
 std::shared_ptr<Backend> one_at_a_time(std::shared_ptr<Backend> backend) {
+  if (backend->description().adapter.kind != Adapter::Kind::cpu) return backend;
   return std::make_shared<OneAtATime>(std::move(backend));
 }
 

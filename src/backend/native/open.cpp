@@ -31,31 +31,37 @@ bool add_own_cpu_driver() {
 /// Held while looking for adapters, since the loader reads what add_own_cpu_driver changes.
 std::mutex environment_mutex;
 
-native::Machine this_machine() {
-  std::vector<native::Finder> finders{
-      {"vulkan", vulkan::find_adapters},
-      {"webgpu", wgpu::find_adapters},
-  };
+native::Machine machine_with(std::vector<native::Finder> finders) {
+  const std::scoped_lock lock(environment_mutex);
   return {std::move(finders), add_own_cpu_driver, environment_variable("QUIRE_DEVICE"),
           environment_variable("QUIRE_BACKEND")};
 }
 
-native::Candidate choose_here(const DeviceOptions& options) {
-  const std::scoped_lock lock(environment_mutex);
-  return native::choose(this_machine(), options);
+native::Machine this_machine() {
+  return machine_with({{"vulkan", vulkan::find_adapters}, {"webgpu", wgpu::find_adapters}});
+}
+
+std::shared_ptr<Backend> open_on(const native::Machine& machine, const DeviceOptions& options) {
+  std::unique_lock lock(environment_mutex);
+  const native::Candidate chosen = native::choose(machine, options);
+  lock.unlock();
+  return native::one_at_a_time(chosen.open());
 }
 
 }  // namespace
+
+std::shared_ptr<Backend> native::open_with(Finder finder, const DeviceOptions& options) {
+  Machine machine = machine_with({std::move(finder)});
+  machine.default_backend = machine.finders[0].backend;
+  return open_on(machine, options);
+}
 
 void open(const DeviceOptions& options,
           const Callback<std::shared_ptr<Backend>, std::string>& done) {
   std::shared_ptr<Backend> backend;
   std::string reason;
   try {
-    const native::Candidate chosen = choose_here(options);
-    backend = chosen.open();
-    if (chosen.adapter.kind == Adapter::Kind::cpu)
-      backend = native::one_at_a_time(std::move(backend));
+    backend = open_on(this_machine(), options);
   } catch (const std::exception& error) {
     reason = error.what();
   }
@@ -63,10 +69,10 @@ void open(const DeviceOptions& options,
 }
 
 std::vector<Adapter> list_adapters() {
+  const native::Machine machine = this_machine();
   const std::scoped_lock lock(environment_mutex);
   std::vector<Adapter> adapters;
-  for (const native::Candidate& each : native::list(this_machine()))
-    adapters.push_back(each.adapter);
+  for (const native::Candidate& each : native::list(machine)) adapters.push_back(each.adapter);
   return adapters;
 }
 

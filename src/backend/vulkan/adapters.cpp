@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <dlfcn.h>
+
+#include "backend/vulkan/formats.hpp"
+
 namespace quire::backend::vulkan {
 
 namespace {
@@ -15,18 +19,27 @@ constexpr u64 most_shared_bytes = 512 * kibibyte;
 /// More are no faster than a uniform buffer.
 constexpr u32 most_push_bytes = 256;
 
-vk::raii::Instance make_instance(const vk::raii::Context& loader) {
-  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = vk::ApiVersion13};
-  return {loader, {.pApplicationInfo = &application}};
+std::shared_ptr<void> open_loader() {
+  void* const library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) fail("the Vulkan loader could not be loaded: {}", dlerror());
+  return {library, dlclose};
 }
 
-/// A queue that does not draw as well answers sooner.
-std::optional<u32> compute_family_of(const vk::raii::PhysicalDevice& device) {
+vk::raii::Instance make_instance(const vk::raii::Context& loader, bool has_labels) {
+  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = vk::ApiVersion13};
+  return {loader,
+          {.pApplicationInfo = &application,
+           .enabledExtensionCount = has_labels ? 1U : 0U,
+           .ppEnabledExtensionNames = &vk::EXTDebugUtilsExtensionName}};
+}
+
+/// One that computes, and that draws too or not as asked, if there is a choice.
+std::optional<u32> family_of(const vk::raii::PhysicalDevice& device, bool draws) {
   const std::vector families = device.getQueueFamilyProperties();
   std::optional<u32> found;
   for (u32 i = 0; i < families.size(); ++i) {
     if (!(families[i].queueFlags & vk::QueueFlagBits::eCompute)) continue;
-    if (!(families[i].queueFlags & vk::QueueFlagBits::eGraphics)) return i;
+    if (static_cast<bool>(families[i].queueFlags & vk::QueueFlagBits::eGraphics) == draws) return i;
     found = found.value_or(i);
   }
   return found;
@@ -66,9 +79,35 @@ bool has_subgroups(const vk::PhysicalDeviceVulkan11Properties& device) {
          (device.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute);
 }
 
-/// Asks for the features that quire uses, and gives whether those that it needs are there.
-bool choose_features(Physical& device, const Properties& properties) {
-  const Features offered = offered_features(device);
+/// `take` asks for a feature, and gives whether it is there.
+void describe_formats(Physical& device, const auto& take) {
+  using V10 = vk::PhysicalDeviceFeatures;
+  Capabilities::Textures& textures = device.description.capabilities.textures;
+  textures.cube_arrays = take(&V10::imageCubeArray);
+  take(&V10::shaderStorageImageExtendedFormats);
+  const auto flags = device.handle.getQueueFamilyProperties()[device.graphics_family].queueFlags;
+  for (const Format& format : formats()) {
+    Uses uses = uses_of(
+        format, device.handle.getFormatProperties(vulkan_format(format)).optimalTilingFeatures);
+    if (format.is_compressed() && !take(format.has("bc")     ? &V10::textureCompressionBC
+                                        : format.has("astc") ? &V10::textureCompressionASTC_LDR
+                                                             : &V10::textureCompressionETC2)) {
+      uses = 0;
+    }
+    // SPIR-V has no name for its order of channels.
+    if (format.name == "bgra8unorm") {
+      if (!take(&V10::shaderStorageImageWriteWithoutFormat)) uses &= ~use::any_storage;
+      if (!take(&V10::shaderStorageImageReadWithoutFormat))
+        uses &= ~(use::storage_read | use::storage_read_write);
+    }
+    if (!format.is_colour() && !(flags & vk::QueueFlagBits::eGraphics)) uses &= ~use::copies;
+    textures.uses.at(index_of(format)) = uses;
+  }
+}
+
+/// Asks for the features that quire uses, and names those that it needs and that are not there.
+std::vector<std::string> choose_features(Physical& device, const Properties& properties,
+                                         const Features& offered) {
   const auto take = [&]<class Set>(vk::Bool32 Set::* feature) {
     if constexpr (std::is_same_v<Set, vk::PhysicalDeviceFeatures>) {
       return (device.features.get().features.*feature = offered.get().features.*feature) != 0;
@@ -109,8 +148,14 @@ bool choose_features(Physical& device, const Properties& properties) {
       .fast_math_modes =
           take(&vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::shaderFloatControls2)};
 
-  return take(&V12::bufferDeviceAddress) && take(&V12::timelineSemaphore) &&
-         take(&V12::uniformBufferStandardLayout) && take(&V10::shaderInt64);
+  describe_formats(device, take);
+
+  std::vector<std::string> missing;
+  if (!take(&V12::bufferDeviceAddress)) missing.emplace_back("bufferDeviceAddress");
+  if (!take(&V12::timelineSemaphore)) missing.emplace_back("timelineSemaphore");
+  if (!take(&V12::uniformBufferStandardLayout)) missing.emplace_back("uniformBufferStandardLayout");
+  if (!take(&V10::shaderInt64)) missing.emplace_back("shaderInt64");
+  return missing;
 }
 
 u64 largest_buffer_bytes(const vk::raii::PhysicalDevice& device) {
@@ -127,6 +172,14 @@ Capabilities capabilities_of(const Properties& properties) {
       properties.get<vk::PhysicalDeviceVulkan11Properties>().maxMemoryAllocationSize;
   Capabilities capabilities{
       .dialect = Dialect::spirv,
+      .textures = {.size = {limits.maxImageDimension1D, limits.maxImageDimension2D,
+                            limits.maxImageDimension3D},
+                   .layers = limits.maxImageArrayLayers,
+                   .sampled = limits.maxPerStageDescriptorSampledImages,
+                   .storage = limits.maxPerStageDescriptorStorageImages,
+                   .samplers = limits.maxPerStageDescriptorSamplers,
+                   .row_alignment = 1,
+                   .start_as_zeros = false},
       .workgroup_size = limits.maxComputeWorkGroupSize,
       .workgroup_invocations = limits.maxComputeWorkGroupInvocations,
       .workgroup_bytes = limits.maxComputeSharedMemorySize,
@@ -168,12 +221,27 @@ Description description_of(const Properties& properties) {
 
 }  // namespace
 
-Instance::Instance() : handle(make_instance(loader)) {}
+Instance::Instance(bool has_labels)
+    : library(open_loader()),
+      loader(reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+          dlsym(library.get(), "vkGetInstanceProcAddr"))),
+      handle(make_instance(loader, has_labels), false) {}
 
-std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
-                                const vk::raii::PhysicalDevice& handle) {
-  const std::optional family = compute_family_of(handle);
-  if (handle.getProperties().apiVersion < api_version || !family) return std::nullopt;
+Instance::Instance(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance)
+    : loader(get_proc_addr), handle({loader, instance}, true) {}
+
+std::variant<Physical, std::string> inspect(const std::shared_ptr<Instance>& instance,
+                                            const vk::raii::PhysicalDevice& handle,
+                                            const Terms& terms) {
+  if (handle.getProperties().apiVersion < api_version) return "Vulkan 1.2";
+  const bool is_borrowed = terms.made_with != nullptr;
+  // A queue that does not draw as well answers sooner.
+  const std::optional family = is_borrowed ? terms.family : family_of(handle, terms.is_shared);
+  const std::vector families = handle.getQueueFamilyProperties();
+  if (!family || *family >= families.size() ||
+      !(families[*family].queueFlags & vk::QueueFlagBits::eCompute)) {
+    return "a queue that computes";
+  }
 
   const Properties properties =
       handle.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan11Properties,
@@ -181,16 +249,27 @@ std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
   Physical device{.instance = instance,
                   .handle = handle,
                   .description = description_of(properties),
+                  .is_shared = terms.is_shared,
                   .compute_family = *family,
+                  .graphics_family = terms.is_shared ? *family : family_of(handle, true).value(),
                   .most_allocations = properties.get().properties.limits.maxMemoryAllocationCount};
-  if (properties.get().properties.apiVersion >= vk::ApiVersion13) {
+  // The application's instance may be older than the device.
+  if (properties.get().properties.apiVersion >= vk::ApiVersion13 && !is_borrowed) {
     // Vulkan lets a driver give more than the largest allocation that it promises, as NVIDIA's
     // does.
     u64& most = device.description.capabilities.allocation_bytes;
     const bool is_discrete = device.description.adapter.kind == Adapter::Kind::discrete;
     most = std::min(largest_buffer_bytes(handle), is_discrete ? ~u64{0} : most);
   }
-  if (!choose_features(device, properties)) return std::nullopt;
+  if (is_borrowed) {
+    device.has_budget = std::ranges::count(std::span(terms.made_with->ppEnabledExtensionNames,
+                                                     terms.made_with->enabledExtensionCount),
+                                           std::string_view(vk::EXTMemoryBudgetExtensionName)) > 0;
+  }
+  const std::vector missing =
+      choose_features(device, properties,
+                      is_borrowed ? enabled_features(*terms.made_with) : offered_features(device));
+  if (!missing.empty()) return quoted_list(missing);
   return device;
 }
 

@@ -2,23 +2,29 @@
 #pragma once
 
 #include "backend/backend.hpp"
-#include "backend/vulkan/api.hpp"
+#include "backend/vulkan/features.hpp"
 
 namespace quire::backend::vulkan {
 
 struct Instance {
-  Instance();
+  /// With `has_labels`, objects can be named for a debugger.
+  explicit Instance(bool has_labels);
+  /// The application's.
+  Instance(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance);
 
+  std::shared_ptr<void> library;
   vk::raii::Context loader;
-  vk::raii::Instance handle;
+  MaybeBorrowed<vk::raii::Instance> handle;
 };
 
-using Features = vk::StructureChain<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
-                                    vk::PhysicalDeviceVulkan12Features,
-                                    vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT,
-                                    vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT,
-                                    vk::PhysicalDeviceShaderFloatControls2FeaturesKHR,
-                                    vk::PhysicalDeviceSubgroupSizeControlFeaturesEXT>;
+/// How the device is to be had.
+struct Terms {
+  /// Then it has one queue.
+  bool is_shared = false;
+  /// For the application's device: how it was made, and that queue's family.
+  const vk::DeviceCreateInfo* made_with = nullptr;
+  u32 family = 0;
+};
 
 struct Physical {
   std::shared_ptr<Instance> instance;
@@ -29,15 +35,19 @@ struct Physical {
   std::vector<const char*> extensions{};
   Features features{};
 
+  bool is_shared = false;
   u32 compute_family = 0;
+  /// Only a queue that can draw can copy depth. It is the same family if there is none.
+  u32 graphics_family = 0;
   /// The size of a subgroup where full ones can be asked for, or else 0.
   u32 full_subgroup = 0;
   u32 most_allocations = 0;
   bool has_budget = false;
 };
 
-/// Nothing if it lacks what quire needs.
-std::optional<Physical> inspect(const std::shared_ptr<Instance>& instance,
-                                const vk::raii::PhysicalDevice& handle);
+/// Or else the name of something that quire needs, and that it lacks.
+std::variant<Physical, std::string> inspect(const std::shared_ptr<Instance>& instance,
+                                            const vk::raii::PhysicalDevice& handle,
+                                            const Terms& terms);
 
 }  // namespace quire::backend::vulkan

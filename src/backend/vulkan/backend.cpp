@@ -5,9 +5,10 @@
 #include <cstring>
 #include <list>
 
-#include "backend/native/drivers.hpp"
+#include "backend/native/background.hpp"
 #include "backend/native/host.hpp"
 #include "backend/native/memory.hpp"
+#include "backend/vulkan/sharing.hpp"
 #include "backend/vulkan/submitter.hpp"
 #include "support/host_memory.hpp"
 #include "support/process.hpp"
@@ -31,20 +32,42 @@ Heap heap_for(Usage usage) {
 
 /// What must outlive the device's work.
 struct Session {
-  explicit Session(const Physical& physical) : device(std::make_shared<Device>(physical)) {}
+  explicit Session(std::shared_ptr<Device> opened) : device(std::move(opened)) {}
   ~Session() { device->wait_until_idle(); }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
   std::shared_ptr<Device> device;
   Layout layout{*device};
+  Samplers samplers{*device};
   Submitter submitter{*device, layout};
+};
+
+/// What a compiler's thread is given, and what it leaves.
+struct Compilation {
+  void run(const Session& session) {
+    const auto began = std::chrono::steady_clock::now();
+    try {
+      built = std::make_shared<Built>(*session.device, session.layout, shader);
+    } catch (const vk::SystemError& error) {
+      result = {nullptr, error.what(), is_out_of_memory(error)};
+      if (error.code() == vk::Result::eErrorDeviceLost) loss = std::current_exception();
+    } catch (const std::bad_alloc& error) {
+      result = {nullptr, error.what(), true};
+    }
+    result.time = std::chrono::steady_clock::now() - began;
+  }
+
+  Shader shader;
+  std::shared_ptr<Built> built{};
+  Compiled result{};
+  std::exception_ptr loss{};
 };
 
 class VulkanBackend final : public Backend {
  public:
-  explicit VulkanBackend(const Physical& physical)
-      : session_(std::make_shared<Session>(physical)), description_(physical.description) {
+  explicit VulkanBackend(const std::shared_ptr<Device>& device)
+      : session_(std::make_shared<Session>(device)), description_(device->physical().description) {
     const u64 host_bytes = native::machine_memory_bytes() / 2;
     description_.memory_bytes =
         is_discrete() ? std::max(spare_bytes(), least_memory_bytes) : host_bytes;
@@ -58,6 +81,7 @@ class VulkanBackend final : public Backend {
     failed_ = true;
     // Freeing it would wait for work that may never end.
     leak(session_);
+    compilers_.abandon();
   }
 
   [[nodiscard]] u64 spare_bytes() const override {
@@ -69,46 +93,48 @@ class VulkanBackend final : public Backend {
 
   void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
     if (usage == Usage::immediates) return done(std::make_shared<ImmediateBuffer>(bytes));
-    std::shared_ptr<Buffer> buffer;
-    const bool survived = attempt([&] {
-      try {
-        buffer = std::make_shared<DeviceBuffer>(device(), bytes, heap_for(usage));
-      } catch (const vk::SystemError& error) {
-        if (!is_out_of_memory(error)) throw;
-      }
-    });
-    if (survived) done(std::move(buffer));
+    make<DeviceBuffer>(done, bytes, heap_for(usage));
+  }
+
+  void allocate(const TextureShape& shape, Callback<std::shared_ptr<Texture>> done) override {
+    make<DeviceTexture>(done, shape,
+                        description_.capabilities.textures.uses[index_of(*shape.format)]);
   }
 
   void compile(const Shader& shader, Callback<Compiled> done) override {
     if (failed_) return;
-    Compiled compiled;
-    std::exception_ptr failure;
-    native::on_large_stack([&] {
-      try {
-        compiled.pipeline = std::make_shared<ComputePipeline>(device(), session_->layout, shader);
-      } catch (const vk::SystemError& error) {
-        compiled = {nullptr, error.what(), is_out_of_memory(error)};
-        if (error.code() == vk::Result::eErrorDeviceLost) failure = std::current_exception();
-      } catch (const std::bad_alloc& error) {
-        compiled = {nullptr, error.what(), true};
-      }
-    });
-    if (failure) {
-      attempt([&] { std::rethrow_exception(failure); });
-    } else {
-      done(std::move(compiled));
-    }
+    const auto job = std::make_shared<Compilation>(Compilation{shader});
+    compilers_.start([job, &session = *session_] { job->run(session); },
+                     [this, job, done = std::move(done)] {
+                       if (job->loss) attempt([&] { std::rethrow_exception(job->loss); });
+                       if (job->built) {
+                         job->result.pipeline = std::make_shared<ComputePipeline>(
+                             device(), std::move(job->built), job->shader);
+                       }
+                       if (!failed_) done(std::move(job->result));
+                     });
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Region> regions) override {
+                                  std::span<const Region> regions,
+                                  std::span<const BoundHandle> handles) override {
     std::shared_ptr<BindGroup> group;
     attempt([&] {
-      group = std::make_shared<Arguments>(
-          device(), std::static_pointer_cast<ComputePipeline>(pipeline), regions);
+      group =
+          std::make_shared<Arguments>(device(), std::static_pointer_cast<ComputePipeline>(pipeline),
+                                      regions, handles, session_->samplers);
     });
     return group;
+  }
+
+  std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& foreign) override {
+    auto buffer = std::make_shared<DeviceBuffer>(device(), foreign);
+    // Shaders take the start of an array to be aligned for any vector.
+    return buffer->memory->address() % 16 == 0 ? buffer : nullptr;
+  }
+
+  std::shared_ptr<Texture> wrap(const sharing::ForeignTexture& foreign) override {
+    return std::make_shared<DeviceTexture>(device(), foreign);
   }
 
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
@@ -145,6 +171,7 @@ class VulkanBackend final : public Backend {
 
   void poll() override {
     if (!attempt([&] { device()->look(); })) return;
+    compilers_.poll();
     // A callback may poll again, so the search starts afresh after each. It may also submit, so the
     // rounds are counted, or a fast device would keep this going for the whole of a long job.
     for (std::size_t rounds = pending_.size(); rounds > 0 && !failed_; --rounds) {
@@ -157,15 +184,30 @@ class VulkanBackend final : public Backend {
     }
   }
 
+  [[nodiscard]] const std::shared_ptr<Device>& device() const { return session_->device; }
+
  private:
   struct Pending {
     Tickets tickets;
     Callback<> callback;
   };
 
-  [[nodiscard]] const std::shared_ptr<Device>& device() const { return session_->device; }
   [[nodiscard]] bool is_discrete() const {
     return description_.adapter.kind == Adapter::Kind::discrete;
+  }
+
+  /// Gives `done` null if memory is short.
+  template <class T>
+  void make(const auto& done, const auto&... arguments) {
+    std::shared_ptr<T> made;
+    const bool survived = attempt([&] {
+      try {
+        made = std::make_shared<T>(device(), arguments...);
+      } catch (const vk::SystemError& error) {
+        if (!is_out_of_memory(error)) throw;
+      }
+    });
+    if (survived) done(std::move(made));
   }
 
   /// Any error that `call` lets out is the end of the device.
@@ -181,6 +223,7 @@ class VulkanBackend final : public Backend {
   }
 
   std::shared_ptr<Session> session_;
+  native::Background compilers_;
   Description description_;
   std::list<Pending> pending_;
   Callback<std::string> on_failure_;
@@ -195,29 +238,28 @@ void keep_drivers_loaded(const std::shared_ptr<Instance>& instance) {
   if (++count == loads) leak(instance);
 }
 
-std::shared_ptr<Backend> open_device(const Physical& physical) {
+std::shared_ptr<Backend> open_device(const Physical& physical, VkDevice device, VkQueue queue) {
   try {
-    return std::make_shared<VulkanBackend>(physical);
+    return std::make_shared<VulkanBackend>(std::make_shared<Device>(physical, device, queue));
   } catch (const vk::SystemError& error) {
     fail("'{}' could not be opened: {}", physical.description.adapter.name, error.what());
   }
 }
 
-}  // namespace
-
-native::Candidates find_adapters() {
+native::Candidates find_adapters_for(const Terms& terms) {
   native::Candidates found{.reason = "no device has Vulkan 1.2 with buffer addresses"};
 #ifdef __linux__
   // Elsewhere there are adapters that have no Vulkan driver.
   found.complete = true;
 #endif
   try {
-    const auto instance = std::make_shared<Instance>();
+    const auto instance = std::make_shared<Instance>(terms.is_shared);
     keep_drivers_loaded(instance);
     for (const vk::raii::PhysicalDevice& handle : instance->handle.enumeratePhysicalDevices()) {
-      if (const std::optional physical = inspect(instance, handle)) {
-        found.all.push_back(
-            {physical->description.adapter, std::bind_front(open_device, *physical)});
+      const std::variant inspected = inspect(instance, handle, terms);
+      if (const auto* physical = std::get_if<Physical>(&inspected)) {
+        found.all.push_back({physical->description.adapter,
+                             std::bind_front(open_device, *physical, nullptr, nullptr)});
       } else {
         found.complete = false;
       }
@@ -226,6 +268,33 @@ native::Candidates find_adapters() {
     found.reason = error.what();
   }
   return found;
+}
+
+}  // namespace
+
+native::Candidates find_adapters() { return find_adapters_for({}); }
+
+native::Candidates find_adapters_to_lend() { return find_adapters_for({.is_shared = true}); }
+
+std::shared_ptr<Backend> adopt(const quire::vulkan::Handles& borrowed,
+                               const VkDeviceCreateInfo& made_with) {
+  const auto instance =
+      std::make_shared<Instance>(borrowed.get_instance_proc_addr, borrowed.instance);
+  // An instance that asked for an older version holds its devices to that, whatever they say.
+  if (instance->handle.getDispatcher()->vkGetDeviceProcAddr(borrowed.device, "vkWaitSemaphores") ==
+      nullptr)
+    fail("the application's device was made without Vulkan 1.2, which quire needs");
+  const std::variant inspected = inspect(
+      instance, {instance->handle, borrowed.physical_device},
+      {true, reinterpret_cast<const vk::DeviceCreateInfo*>(&made_with), borrowed.queue_family});
+  if (const auto* missing = std::get_if<std::string>(&inspected))
+    fail("the application's device was made without {}, which quire needs", *missing);
+  return open_device(std::get<Physical>(inspected), borrowed.device, borrowed.queue);
+}
+
+Device* shared_device_of(Backend& backend) {
+  const auto* own = dynamic_cast<VulkanBackend*>(&backend.innermost());
+  return own != nullptr && own->device()->physical().is_shared ? own->device().get() : nullptr;
 }
 
 }  // namespace quire::backend::vulkan

@@ -9,23 +9,41 @@ namespace {
 /// What is pooled is small, and a larger block is slow to come by.
 constexpr u64 pool_block_bytes = 32 * mebibyte;
 
-/// One for compute, and then those of the engines that only copy, if there are any.
-std::vector<vk::DeviceQueueCreateInfo> queues_of(const Physical& physical) {
-  static constexpr std::array priorities{1.0F, 1.0F};
-  std::vector<vk::DeviceQueueCreateInfo> queues{{.queueFamilyIndex = physical.compute_family,
-                                                 .queueCount = 1,
-                                                 .pQueuePriorities = priorities.data()}};
+/// A family and an index in it, for each lane.
+using Places = std::array<std::pair<u32, u32>, lane_count>;
+
+/// Transfers go to the engines that only copy, if there are any.
+Places places_of(const Physical& physical) {
+  Places places;
+  places.fill({physical.compute_family, 0});
+  places[index_of(Lane::graphics)].first = physical.graphics_family;
   const std::vector families = physical.handle.getQueueFamilyProperties();
   const auto copies = std::ranges::find_if(families, [](const vk::QueueFamilyProperties& family) {
     using enum vk::QueueFlagBits;
     return (family.queueFlags & ~eSparseBinding & ~eProtected) == eTransfer;
   });
-  if (copies != families.end()) {
-    queues.push_back({.queueFamilyIndex = static_cast<u32>(copies - families.begin()),
-                      .queueCount = std::min(copies->queueCount, 2U),
-                      .pQueuePriorities = priorities.data()});
+  if (copies == families.end() || physical.is_shared) return places;
+  const auto family = static_cast<u32>(copies - families.begin());
+  places[index_of(Lane::upload)] = {family, 0};
+  places[index_of(Lane::download)] = {family, copies->queueCount > 1 ? 1 : 0};
+  return places;
+}
+
+vk::raii::Device make_device(const Physical& physical) {
+  static constexpr std::array priorities{1.0F, 1.0F};
+  std::vector<vk::DeviceQueueCreateInfo> queues;
+  for (const auto& [family, index] : places_of(physical)) {
+    auto own = std::ranges::find(queues, family, &vk::DeviceQueueCreateInfo::queueFamilyIndex);
+    if (own == queues.end())
+      own = queues.insert(own, {.queueFamilyIndex = family, .pQueuePriorities = priorities.data()});
+    own->queueCount = std::max(own->queueCount, index + 1);
   }
-  return queues;
+  return {physical.handle,
+          {.pNext = &physical.features.get(),
+           .queueCreateInfoCount = static_cast<u32>(queues.size()),
+           .pQueueCreateInfos = queues.data(),
+           .enabledExtensionCount = static_cast<u32>(physical.extensions.size()),
+           .ppEnabledExtensionNames = physical.extensions.data()}};
 }
 
 VmaAllocator make_allocator(const Physical& physical, const vk::raii::Device& device) {
@@ -49,41 +67,64 @@ VmaAllocator make_allocator(const Physical& physical, const vk::raii::Device& de
 
 }  // namespace
 
-Device::Device(const Physical& physical) : physical_(physical) {
-  const std::vector queues = queues_of(physical);
-  handle_ = {physical.handle,
-             {.pNext = &physical.features.get(),
-              .queueCreateInfoCount = static_cast<u32>(queues.size()),
-              .pQueueCreateInfos = queues.data(),
-              .enabledExtensionCount = static_cast<u32>(physical.extensions.size()),
-              .ppEnabledExtensionNames = physical.extensions.data()}};
+Device::Device(const Physical& physical, VkDevice device, VkQueue queue)
+    : physical_(physical),
+      handle_(device != nullptr ? vk::raii::Device(physical.handle, device) : make_device(physical),
+              device != nullptr) {
   allocator_.reset(make_allocator(physical, handle_));
-
   const vk::SemaphoreTypeCreateInfo timeline{.semaphoreType = vk::SemaphoreType::eTimeline};
-  const auto add_lane = [&](u32 family, u32 index) {
-    lanes_.push_back({family, {handle_, family, index}, {handle_, {.pNext = &timeline}}});
-  };
-  add_lane(physical.compute_family, 0);
-  add_lane(queues.back().queueFamilyIndex, 0);
-  add_lane(queues.back().queueFamilyIndex, queues.back().queueCount - 1);
+  for (const auto& [family, index] : places_of(physical)) {
+    lanes_.push_back({family,
+                      queue != nullptr ? vk::raii::Queue(handle_, queue)
+                                       : vk::raii::Queue(handle_, family, index),
+                      {handle_, {.pNext = &timeline}}});
+    if (std::ranges::count(families_, family) == 0) families_.push_back(family);
+  }
 }
 
 void Device::wait_until_idle() {
-  std::ignore = handle_.getDispatcher()->vkDeviceWaitIdle(*handle_);
+  if (handle_.is_borrowed) {
+    // The application's own work is not ours to wait for, nor are its other queues ours to touch.
+    const vk::SemaphoreWaitInfo last{.semaphoreCount = 1,
+                                     .pSemaphores = &*lanes_[index_of(Lane::compute)].timeline,
+                                     .pValues = &submitted_[index_of(Lane::compute)]};
+    std::ignore = handle_.getDispatcher()->vkWaitSemaphores(*handle_, last, UINT64_MAX);
+  } else {
+    std::ignore = handle_.getDispatcher()->vkDeviceWaitIdle(*handle_);
+  }
   finished_ = submitted_;
 }
 
 void Device::submit(Lane lane, vk::CommandBuffer commands, const Tickets& waits) {
   std::array<vk::Semaphore, lane_count> semaphores;
-  std::array<vk::PipelineStageFlags, lane_count> stages;
   Tickets values{};
-  u32 count = 0;
+  std::size_t count = 0;
   for (std::size_t other = 0; other < lane_count; ++other) {
     if (waits[other] == 0) continue;
     semaphores[count] = lanes_[other].timeline;
-    stages[count] = vk::PipelineStageFlagBits::eAllCommands;
     values[count++] = waits[other];
   }
+  submit(lane, commands, std::span(semaphores).first(count), values);
+}
+
+void Device::wait_for(vk::Semaphore semaphore, u64 value) {
+  submit(Lane::compute, nullptr, {&semaphore, 1}, {value});
+}
+
+void Device::catch_up() noexcept {
+  try {
+    // A signal follows all that is before it on the queue.
+    submit(Lane::compute, nullptr, Tickets{});
+  } catch (
+      const vk::SystemError&) {  // NOLINT(bugprone-empty-catch): the next submit reports a loss
+  }
+}
+
+void Device::submit(Lane lane, vk::CommandBuffer commands,
+                    std::span<const vk::Semaphore> semaphores, const Tickets& values) {
+  std::array<vk::PipelineStageFlags, lane_count> stages;
+  stages.fill(vk::PipelineStageFlagBits::eAllCommands);
+  const auto count = static_cast<u32>(semaphores.size());
   const Queue& queue = lanes_[index_of(lane)];
   const u64 ticket = next_ticket(lane);
   const vk::TimelineSemaphoreSubmitInfo timeline{.waitSemaphoreValueCount = count,
@@ -94,7 +135,7 @@ void Device::submit(Lane lane, vk::CommandBuffer commands, const Tickets& waits)
                                      .waitSemaphoreCount = count,
                                      .pWaitSemaphores = semaphores.data(),
                                      .pWaitDstStageMask = stages.data(),
-                                     .commandBufferCount = 1,
+                                     .commandBufferCount = commands ? 1U : 0U,
                                      .pCommandBuffers = &commands,
                                      .signalSemaphoreCount = 1,
                                      .pSignalSemaphores = &*queue.timeline});

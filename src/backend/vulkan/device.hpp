@@ -10,7 +10,8 @@ namespace quire::backend::vulkan {
 
 class Device {
  public:
-  explicit Device(const Physical& physical);
+  /// It borrows the two handles, if they are given.
+  explicit Device(const Physical& physical, VkDevice device = nullptr, VkQueue queue = nullptr);
   ~Device() = default;
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -19,9 +20,18 @@ class Device {
   [[nodiscard]] const vk::raii::Device& handle() const { return handle_; }
   [[nodiscard]] VmaAllocator allocator() const { return allocator_.get(); }
   [[nodiscard]] u32 family(Lane lane) const { return lanes_[index_of(lane)].family; }
+  /// Those of all the lanes, each once.
+  [[nodiscard]] const std::vector<u32>& families() const { return families_; }
+  [[nodiscard]] vk::Queue queue(Lane lane) const { return lanes_[index_of(lane)].handle; }
+  /// It counts the lane's submissions as they finish.
+  [[nodiscard]] vk::Semaphore timeline(Lane lane) const { return lanes_[index_of(lane)].timeline; }
 
   [[nodiscard]] u64 next_ticket(Lane lane) const { return submitted_[index_of(lane)] + 1; }
   void submit(Lane lane, vk::CommandBuffer commands, const Tickets& waits);
+  /// Holds what is later submitted to compute until a semaphore of the application's is signalled.
+  void wait_for(vk::Semaphore semaphore, u64 value);
+  /// Makes what the application has submitted to a shared queue count as submitted here too.
+  void catch_up() noexcept;
   [[nodiscard]] const Tickets& submitted() const { return submitted_; }
 
   /// Learns what has finished, and frees what was waiting for that.
@@ -44,11 +54,15 @@ class Device {
     vk::raii::Semaphore timeline;
   };
 
+  void submit(Lane lane, vk::CommandBuffer commands, std::span<const vk::Semaphore> semaphores,
+              const Tickets& values);
+
   Physical physical_;
-  vk::raii::Device handle_ = nullptr;
+  MaybeBorrowed<vk::raii::Device> handle_;
   std::unique_ptr<VmaAllocator_T, void (*)(VmaAllocator)> allocator_{nullptr, vmaDestroyAllocator};
   /// Lanes share a queue where the device has too few.
   std::vector<Queue> lanes_;
+  std::vector<u32> families_;
   Tickets submitted_{};
   Tickets finished_{};
   std::deque<std::pair<Tickets, std::shared_ptr<void>>> retired_;

@@ -13,8 +13,8 @@ namespace quire::backend::vulkan {
 
 /// Work in one lane starts in order, and may overlap unless a barrier comes between. Work in
 /// different lanes is in no order unless one waits for the other.
-enum class Lane : std::uint8_t { compute, upload, download };
-inline constexpr std::size_t lane_count = 3;
+enum class Lane : std::uint8_t { compute, upload, download, graphics };
+inline constexpr std::size_t lane_count = 4;
 constexpr std::size_t index_of(Lane lane) { return static_cast<std::size_t>(lane); }
 
 /// A lane numbers its submissions from 1. This has one number for each lane.

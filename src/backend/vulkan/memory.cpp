@@ -28,6 +28,8 @@ VmaBudget budget_of(const Device& device) {
   return budgets[main_heap(device)];
 }
 
+}  // namespace
+
 VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
   const Physical& physical = device.physical();
   VmaAllocationCreateInfo wishes{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
@@ -52,27 +54,43 @@ VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
   return wishes;
 }
 
-}  // namespace
-
-Memory::Memory(const Device& device, u64 bytes, Heap heap) : allocator_(device.allocator()) {
+Memory::Memory(const Device& device, u64 bytes, Heap heap) : device_(device) {
   using enum vk::BufferUsageFlagBits;
-  const std::array families{device.family(Lane::compute), device.family(Lane::upload)};
-  const vk::BufferCreateInfo buffer{
-      .size = bytes,
-      .usage = eShaderDeviceAddress | eStorageBuffer | eUniformBuffer | eIndirectBuffer |
-               eTransferSrc | eTransferDst,
-      .sharingMode =
-          families[0] == families[1] ? vk::SharingMode::eExclusive : vk::SharingMode::eConcurrent,
-      .queueFamilyIndexCount = families.size(),
-      .pQueueFamilyIndices = families.data()};
+  const std::vector<u32>& families = device.families();
+  vk::BufferCreateInfo buffer{.size = bytes,
+                              .usage = eShaderDeviceAddress | eStorageBuffer | eUniformBuffer |
+                                       eIndirectBuffer | eTransferSrc | eTransferDst,
+                              .sharingMode = families.size() == 1 ? vk::SharingMode::eExclusive
+                                                                  : vk::SharingMode::eConcurrent,
+                              .queueFamilyIndexCount = static_cast<u32>(families.size()),
+                              .pQueueFamilyIndices = families.data()};
+  if (device.physical().is_shared) buffer.usage |= eVertexBuffer | eIndexBuffer;
   const VmaAllocationCreateInfo wishes = wishes_for(device, bytes, heap);
   VmaAllocationInfo given{};
   const VkResult result = vmaCreateBufferWithAlignment(
-      allocator_, buffer, &wishes, binding_alignment, &buffer_, &allocation_, &given);
+      device.allocator(), buffer, &wishes, binding_alignment, &buffer_, &allocation_, &given);
   if (result != VK_SUCCESS)
     throw vk::SystemError(static_cast<vk::Result>(result), "vmaCreateBuffer");
   address_ = device.handle().getBufferAddress({.buffer = buffer_});
   mapped_ = static_cast<std::byte*>(given.pMappedData);
+}
+
+Memory::Memory(const Device& device, VkBuffer buffer)
+    : device_(device),
+      buffer_(buffer),
+      address_(device.handle().getBufferAddress({.buffer = buffer})) {}
+
+Memory::~Memory() {
+  if (allocation_ != nullptr) vmaDestroyBuffer(device_.allocator(), buffer_, allocation_);
+}
+
+void Memory::set_label(const std::string& label) const {
+  const auto set = device_.handle().getDispatcher()->vkSetDebugUtilsObjectNameEXT;
+  const vk::DebugUtilsObjectNameInfoEXT name{.objectType = vk::ObjectType::eBuffer,
+                                             .objectHandle = to_handle(buffer_),
+                                             .pObjectName = label.c_str()};
+  // The instance may lack the extension.
+  if (set != nullptr) std::ignore = set(*device_.handle(), name);
 }
 
 u64 spare_device_bytes(const Device& device) {

@@ -14,12 +14,16 @@ enum class Heap : std::uint8_t {
   host,
 };
 
+VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap);
+
 /// It is freed at once when it goes.
 class Memory {
  public:
   /// It is out of memory if the driver's budget has no room.
   Memory(const Device& device, u64 bytes, Heap heap);
-  ~Memory() { vmaDestroyBuffer(allocator_, buffer_, allocation_); }
+  /// The application's.
+  Memory(const Device& device, VkBuffer buffer);
+  ~Memory();
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
@@ -27,9 +31,10 @@ class Memory {
   [[nodiscard]] u64 address() const { return address_; }
   /// Null in the heap `device`.
   [[nodiscard]] std::byte* mapped() const { return mapped_; }
+  void set_label(const std::string& label) const;
 
  private:
-  VmaAllocator allocator_;
+  const Device& device_;
   VkBuffer buffer_ = nullptr;
   VmaAllocation allocation_ = nullptr;
   u64 address_ = 0;
@@ -45,21 +50,37 @@ class Retiring {
  public:
   Retiring(std::shared_ptr<Device> device, std::shared_ptr<T> object)
       : device_(std::move(device)), object_(std::move(object)) {}
-  ~Retiring() { device_->retire(std::move(object_)); }
+  ~Retiring() {
+    if (is_lent_) device_->catch_up();
+    device_->retire(std::move(object_));
+  }
   Retiring(const Retiring&) = delete;
   Retiring& operator=(const Retiring&) = delete;
 
   T* operator->() const { return object_.get(); }
   T& operator*() const { return *object_; }
+  /// For the application, whose work it must then outlast too.
+  [[nodiscard]] T& lent() const {
+    is_lent_ = true;
+    return *object_;
+  }
 
  private:
   std::shared_ptr<Device> device_;
   std::shared_ptr<T> object_;
+  mutable bool is_lent_ = false;
 };
 
 struct DeviceBuffer : Buffer {
   DeviceBuffer(const std::shared_ptr<Device>& device, u64 bytes, Heap heap)
       : Buffer(bytes), memory(device, std::make_shared<Memory>(*device, bytes, heap)), heap(heap) {}
+  DeviceBuffer(const std::shared_ptr<Device>& device, const sharing::ForeignBuffer& foreign)
+      : Buffer(foreign.bytes),
+        memory(device, std::make_shared<Memory>(*device, from_handle<VkBuffer>(foreign.handle))),
+        heap(Heap::device) {}
+
+  [[nodiscard]] u64 handle() const override { return to_handle(VkBuffer(memory.lent().buffer())); }
+  void set_label(const std::string& label) override { memory->set_label(label); }
 
   Retiring<Memory> memory;
   Heap heap;

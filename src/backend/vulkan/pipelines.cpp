@@ -20,18 +20,32 @@ vk::raii::DescriptorSetLayout make_block_layout(const Device& device) {
   return {device.handle(), {.bindingCount = 1, .pBindings = &binding}};
 }
 
-vk::raii::PipelineLayout make_pipeline_layout(const Device& device, vk::DescriptorSetLayout block) {
+vk::DescriptorType descriptor_for(const HandleType& type) {
+  using enum vk::DescriptorType;
+  return !type.is_texture() ? eSampler : type.format != nullptr ? eStorageImage : eSampledImage;
+}
+
+vk::raii::DescriptorSetLayout make_handles_layout(const Device& device, const Shader& shader) {
+  std::vector<vk::DescriptorSetLayoutBinding> bindings;
+  for (u32 h = 0; h < shader.handles.size(); ++h)
+    bindings.push_back({h, descriptor_for(shader.handles[h].type), 1, compute_stage});
+  return {device.handle(),
+          {.bindingCount = static_cast<u32>(bindings.size()), .pBindings = bindings.data()}};
+}
+
+vk::raii::PipelineLayout make_pipeline_layout(const Device& device,
+                                              std::initializer_list<vk::DescriptorSetLayout> sets) {
   const vk::PushConstantRange pushed{.stageFlags = compute_stage,
                                      .size = device.physical().description.capabilities.push_bytes};
   return {device.handle(),
-          {.setLayoutCount = 1,
-           .pSetLayouts = &block,
+          {.setLayoutCount = static_cast<u32>(sets.size()),
+           .pSetLayouts = sets.begin(),
            .pushConstantRangeCount = 1,
            .pPushConstantRanges = &pushed}};
 }
 
-std::shared_ptr<vk::raii::Pipeline> make_pipeline(const Device& device, const Layout& layout,
-                                                  const Shader& shader) {
+vk::raii::Pipeline make_pipeline(const Device& device, vk::PipelineLayout layout,
+                                 const Shader& shader) {
   const vk::raii::ShaderModule module(
       device.handle(), {.codeSize = 4 * shader.spirv.size(), .pCode = shader.spirv.data()});
   vk::PipelineShaderStageCreateInfo stage{
@@ -39,25 +53,34 @@ std::shared_ptr<vk::raii::Pipeline> make_pipeline(const Device& device, const La
   const u32 subgroup = device.physical().full_subgroup;
   if (subgroup != 0 && shader.subgroup_row != 0 && shader.subgroup_row % subgroup == 0)
     stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
-  return std::make_shared<vk::raii::Pipeline>(
-      device.handle(), nullptr,
-      vk::ComputePipelineCreateInfo{.stage = stage, .layout = layout.pipeline});
+  return {device.handle(), nullptr,
+          vk::ComputePipelineCreateInfo{.stage = stage, .layout = layout}};
 }
 
 }  // namespace
 
 Layout::Layout(const Device& device)
-    : block(make_block_layout(device)), pipeline(make_pipeline_layout(device, block)) {}
+    : block(make_block_layout(device)), pipeline(make_pipeline_layout(device, {*block})) {}
 
-ComputePipeline::ComputePipeline(const std::shared_ptr<Device>& device, const Layout& layout,
+Built::Built(const Device& device, const Layout& common, const Shader& shader) {
+  if (!shader.handles.empty()) {
+    handles = make_handles_layout(device, shader);
+    layout = make_pipeline_layout(device, {*common.block, *handles});
+  }
+  pipeline = make_pipeline(device, *layout ? *layout : *common.pipeline, shader);
+}
+
+ComputePipeline::ComputePipeline(const std::shared_ptr<Device>& device, std::shared_ptr<Built> made,
                                  const Shader& shader)
-    : handle(device, make_pipeline(*device, layout, shader)),
+    : built(device, std::move(made)),
       slots(shader.slots),
+      handles(shader.handles),
       starts(block_layout(slots)),
       is_pushed(shader.is_pushed) {}
 
 Arguments::Arguments(const std::shared_ptr<Device>& device,
-                     std::shared_ptr<ComputePipeline> pipeline, std::span<const Region> regions)
+                     std::shared_ptr<ComputePipeline> pipeline, std::span<const Region> regions,
+                     std::span<const BoundHandle> handles, Samplers& samplers)
     : pipeline_(std::move(pipeline)), block_(pipeline_->starts.back()) {
   for (std::size_t i = 0; i < regions.size(); ++i) {
     const SlotType& slot = pipeline_->slots[i];
@@ -76,7 +99,41 @@ Arguments::Arguments(const std::shared_ptr<Device>& device,
     std::memcpy(words, &address, sizeof address);
     for (const Slice& slice : regions[i]) add_access(slice, slot.kind == SlotKind::read_write);
   }
+  if (!handles.empty()) add_handles(device, handles, samplers);
   if (accesses_.size() > most_accesses) accesses_ = {everything};
+}
+
+void Arguments::add_handles(const std::shared_ptr<Device>& device,
+                            std::span<const BoundHandle> handles, Samplers& samplers) {
+  std::vector<vk::DescriptorPoolSize> sizes;
+  for (const HandleSlot& slot : pipeline_->handles) sizes.push_back({descriptor_for(slot.type), 1});
+  pool_.emplace(device, std::make_shared<vk::raii::DescriptorPool>(
+                            device->handle(), vk::DescriptorPoolCreateInfo{
+                                                  .maxSets = 1,
+                                                  .poolSizeCount = static_cast<u32>(sizes.size()),
+                                                  .pPoolSizes = sizes.data()}));
+  const vk::DescriptorSetAllocateInfo wanted{.descriptorPool = **pool_,
+                                             .descriptorSetCount = 1,
+                                             .pSetLayouts = &*pipeline_->built->handles};
+  handles_ = device->handle().allocateDescriptorSets(wanted)[0].release();
+  for (u32 h = 0; h < handles.size(); ++h) {
+    const HandleType& type = pipeline_->handles[h].type;
+    vk::DescriptorImageInfo image{};
+    if (type.is_texture()) {
+      const DeviceTexture& texture = on_device(handles[h].view.texture);
+      image.imageView = texture.image->view(*texture.shape.format, handles[h].view.part, type);
+      image.imageLayout = texture.layout;
+      accesses_.push_back(access_to(texture, type.is_written()));
+    } else {
+      image.sampler = samplers[handles[h].sampling];
+    }
+    device->handle().updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = handles_,
+                                                                 .dstBinding = h,
+                                                                 .descriptorCount = 1,
+                                                                 .descriptorType = sizes[h].type,
+                                                                 .pImageInfo = &image},
+                                          {});
+  }
 }
 
 void Arguments::add_access(const Slice& slice, bool writes) {

@@ -34,6 +34,23 @@ struct Writer {
                         vk::BufferCopy{move.from.offset, offset, move.bytes});
   }
 
+  void operator()(const Script::Open& open) const {
+    const vk::ImageMemoryBarrier change{
+        .dstAccessMask = Use::eMemoryRead | Use::eMemoryWrite,
+        .newLayout = vk::ImageLayout::eGeneral,
+        .srcQueueFamilyIndex = vk::QueueFamilyIgnored,
+        .dstQueueFamilyIndex = vk::QueueFamilyIgnored,
+        .image = open.image,
+        .subresourceRange = {open.aspect, 0, vk::RemainingMipLevels, 0, vk::RemainingArrayLayers}};
+    commands.pipelineBarrier(stages(), stages(), {}, {}, {}, change);
+  }
+
+  void operator()(const Script::Texels& copy) const {
+    if (copy.to_image)
+      return commands.copyBufferToImage(copy.buffer, copy.image, copy.layout, copy.region);
+    commands.copyImageToBuffer(copy.image, copy.layout, copy.buffer, copy.region);
+  }
+
   void operator()(const Script::Run& run) {
     constexpr auto point = vk::PipelineBindPoint::eCompute;
     if (std::exchange(bound, run.pipeline) != run.pipeline)
@@ -44,6 +61,8 @@ struct Writer {
     } else {
       commands.bindDescriptorSets(point, layout, 0, uniforms, 4 * run.first_word);
     }
+    if (run.handles != nullptr)
+      commands.bindDescriptorSets(point, run.layout, 1, vk::DescriptorSet(run.handles), {});
     if (run.indirect.buffer != nullptr)
       return commands.dispatchIndirect(run.indirect.buffer, run.indirect.offset);
     commands.dispatch(run.blocks[0], run.blocks[1], run.blocks[2]);
@@ -64,6 +83,14 @@ struct Writer {
   void barrier(vk::PipelineStageFlags next, vk::AccessFlags uses) const {
     const vk::MemoryBarrier all{.srcAccessMask = Use::eMemoryWrite, .dstAccessMask = uses};
     commands.pipelineBarrier(stages(), next, {}, all, {}, {});
+  }
+
+  /// Between quire's work and the application's, of which it knows nothing.
+  void border() const {
+    const vk::MemoryBarrier all{.srcAccessMask = Use::eMemoryWrite,
+                                .dstAccessMask = Use::eMemoryRead | Use::eMemoryWrite};
+    commands.pipelineBarrier(Stage::eAllCommands, Stage::eAllCommands | Stage::eHost, {}, all, {},
+                             {});
   }
 
   const vk::raii::CommandBuffer& commands;
@@ -146,7 +173,9 @@ void Recorder::record(Recording& recording) const {
                 layout_.pipeline,
                 uniforms ? uniforms->set : nullptr,
                 clock_};
+  if (device_.physical().is_shared) writer.border();
   for (const auto& line : script.lines) std::visit(writer, line);
+  if (device_.physical().is_shared) writer.border();
   if (script.writes_to_host) writer.barrier(Stage::eHost, Use::eHostRead | Use::eHostWrite);
   recording.commands.end();
 }

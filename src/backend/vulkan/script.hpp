@@ -25,6 +25,22 @@ struct Script {
 
     bool operator==(const Move&) const = default;
   };
+  /// Puts a new image in the general layout.
+  struct Open {
+    VkImage image = nullptr;
+    vk::ImageAspectFlags aspect;
+
+    bool operator==(const Open&) const = default;
+  };
+  struct Texels {
+    VkImage image = nullptr;
+    vk::ImageLayout layout;
+    VkBuffer buffer = nullptr;
+    vk::BufferImageCopy region;
+    bool to_image = false;
+
+    bool operator==(const Texels&) const = default;
+  };
   struct Run {
     VkPipeline pipeline = nullptr;
     /// Its block, in `pushed` or else in `uniform`.
@@ -33,6 +49,9 @@ struct Script {
     u32 word_count = 0;
     std::array<u32, 3> blocks{};
     Spot indirect{};
+    /// Null without textures.
+    VkPipelineLayout layout = nullptr;
+    VkDescriptorSet handles = nullptr;
 
     bool operator==(const Run&) const = default;
   };
@@ -43,7 +62,7 @@ struct Script {
     bool operator==(const Clock&) const = default;
   };
 
-  std::vector<std::variant<Barrier, Move, Run, Clock>> lines;
+  std::vector<std::variant<Barrier, Move, Open, Texels, Run, Clock>> lines;
   std::vector<u32> pushed;
   std::vector<u32> uniform;
   bool writes_to_host = false;

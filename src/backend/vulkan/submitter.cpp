@@ -25,7 +25,7 @@ Submitter::Submitter(Device& device, const Layout& layout)
     : device_(device),
       clock_(device.handle(), {.queryType = vk::QueryType::eTimestamp, .queryCount = 2}) {
   recorders_.reserve(lane_count);
-  for (const Lane lane : {Lane::compute, Lane::upload, Lane::download})
+  for (const Lane lane : {Lane::compute, Lane::upload, Lane::download, Lane::graphics})
     recorders_.emplace_back(device, lane, layout, clock_);
 }
 
@@ -51,6 +51,34 @@ void Submitter::add(const Clear& clear) {
   script_.lines.emplace_back(Script::Move{{}, spot_of(clear.slice), clear.slice.bytes});
 }
 
+void Submitter::add(const TexelCopy& copy) {
+  DeviceTexture& texture = on_device(copy.texture);
+  const Format& format = *texture.shape.format;
+  const vk::ImageAspectFlags aspect = aspect_of(format, format.channel);
+  admit(format.is_colour() ? Lane::compute : Lane::graphics, Unit::other,
+        std::array{access_to(texture, copy.to_texture),
+                   access_to(all_of(*copy.buffer), !copy.to_texture)});
+  if (std::exchange(texture.is_new, false))
+    script_.lines.emplace_back(Script::Open{texture.image->handle(), aspect});
+
+  // Vulkan's last blocks end where the level does.
+  const auto [width, height, depth] = texture.shape.of({copy.level}).size;
+  const u32 top = copy.origin()[1];
+  vk::BufferImageCopy region{.imageSubresource = {aspect, copy.level, 0, 1},
+                             .imageOffset = {0, static_cast<std::int32_t>(top), 0},
+                             .imageExtent = {width, std::min(copy.extent()[1], height - top), 1}};
+  if (texture.shape.axes == 3) {
+    region.imageOffset.z = static_cast<std::int32_t>(copy.first_slice);
+    region.imageExtent.depth = copy.slices;
+  } else {
+    region.imageSubresource.baseArrayLayer = copy.first_slice;
+    region.imageSubresource.layerCount = copy.slices;
+  }
+  script_.lines.emplace_back(Script::Texels{texture.image->handle(), texture.layout,
+                                            spot_of({copy.buffer}).buffer, region,
+                                            copy.to_texture});
+}
+
 void Submitter::add(const Dispatch& dispatch) {
   const auto& arguments = static_cast<const Arguments&>(*dispatch.group);
   const ComputePipeline& pipeline = arguments.pipeline();
@@ -65,9 +93,11 @@ void Submitter::add(const Dispatch& dispatch) {
 
   std::vector<u32>& words = pipeline.is_pushed ? script_.pushed : script_.uniform;
   if (!pipeline.is_pushed) words.resize(round_up(words.size(), binding_alignment / 4));
-  script_.lines.emplace_back(Script::Run{
-      **pipeline.handle, pipeline.is_pushed, static_cast<u32>(words.size()), pipeline.starts.back(),
-      dispatch.blocks, is_indirect ? spot_of(dispatch.indirect) : Script::Spot{}});
+  script_.lines.emplace_back(Script::Run{*pipeline.built->pipeline, pipeline.is_pushed,
+                                         static_cast<u32>(words.size()), pipeline.starts.back(),
+                                         dispatch.blocks,
+                                         is_indirect ? spot_of(dispatch.indirect) : Script::Spot{},
+                                         *pipeline.built->layout, arguments.handles()});
   arguments.add_block(dispatch, words);
   script_.writes_to_host |= arguments.writes_to_host();
 }
@@ -79,6 +109,7 @@ void Submitter::add(const Timestamp& timestamp) {
 }
 
 void Submitter::admit(Lane lane, Unit unit, std::span<const Access> accesses) {
+  if (device_.physical().is_shared) lane = Lane::compute;
   if (lane != lane_) send();
   lane_ = lane;
   const Order order = hazards_.admit(lane, device_.next_ticket(lane), unit, accesses);

@@ -16,6 +16,7 @@ class Submitter {
  private:
   void add(const Copy& copy);
   void add(const Clear& clear);
+  void add(const TexelCopy& copy);
   void add(const Dispatch& dispatch);
   void add(const Timestamp& timestamp);
 

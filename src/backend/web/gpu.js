@@ -1,9 +1,29 @@
 // The JavaScript half of the web backend. C++ cannot catch a JavaScript exception, so whatever may
 // throw is here: it rejects a promise, or it fails the device.
 
+const quireFeatures = [
+  "shader-f16",
+  "subgroups",
+  "timestamp-query",
+  "bgra8unorm-storage",
+  "depth32float-stencil8",
+  "float32-filterable",
+  "texture-compression-astc",
+  "texture-compression-bc",
+  "texture-compression-etc2",
+  "texture-formats-tier1",
+  "texture-formats-tier2",
+];
+const quireDimensions = ["1d", "2d", "2d-array", "cube", "cube-array", "3d"];
+
+const quireNumbers = new WeakMap();
+const quireObjects = new Map();
+const quireForgetter = new FinalizationRegistry((number) => quireObjects.delete(number));
+let quireLastNumber = 0;
+
 Module.quireGlue = {
-  /** What to use in place of navigator.gpu, for the next device. */
-  gpu: undefined,
+  /** For the next device: a `device` to adopt, or a `gpu` in place of navigator.gpu. */
+  request: {},
   /** The ArrayBuffers that calls in progress may use, by the number of their space. */
   spaces: new Map(),
 
@@ -16,8 +36,23 @@ Module.quireGlue = {
 
   sleep: (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds)),
 
+  /** What C++ has as the handle of a buffer or a texture. It does not keep the object alive. */
+  numberOf(object) {
+    if (!quireNumbers.has(object)) {
+      quireNumbers.set(object, ++quireLastNumber);
+      quireObjects.set(quireLastNumber, new WeakRef(object));
+      quireForgetter.register(object, quireLastNumber);
+    }
+    return quireNumbers.get(object);
+  },
+  objectOf: (number) => quireObjects.get(number).deref(),
+
+  /** Leaves the GPUDevice in the request. */
   async open() {
-    const gpu = this.gpu ?? globalThis.navigator?.gpu;
+    const { request } = this;
+    this.request = {};
+    if (request.device) return new QuireDevice(request.device, request.device.adapterInfo, false);
+    const gpu = request.gpu ?? globalThis.navigator?.gpu;
     if (!gpu) {
       throw new Error(
         "WebGPU is not available here: it needs a browser that has it, and a page on HTTPS or localhost",
@@ -29,26 +64,43 @@ Module.quireGlue = {
     for (const name in adapter.limits) {
       if (typeof adapter.limits[name] === "number") requiredLimits[name] = adapter.limits[name];
     }
-    const wanted = ["shader-f16", "subgroups", "timestamp-query"];
-    const requiredFeatures = wanted.filter((name) => adapter.features.has(name));
-    return new QuireDevice(
-      adapter,
-      await adapter.requestDevice({ requiredLimits, requiredFeatures }),
-    );
+    const requiredFeatures = quireFeatures.filter((name) => adapter.features.has(name));
+    request.device = await adapter.requestDevice({ requiredLimits, requiredFeatures });
+    return new QuireDevice(request.device, adapter.info, true);
   },
 };
 
+/** The arguments are those of a HandleSlot. */
+function quireHandleLayout([kind, dimension, channel, multisampled, filters, access, format]) {
+  const viewDimension = quireDimensions[dimension];
+  const sampleType = [filters ? "float" : "unfilterable-float", "sint", "uint", "depth"][channel];
+  return [
+    { texture: { sampleType, viewDimension, multisampled: !!multisampled } },
+    { storageTexture: { access, format, viewDimension } },
+    { sampler: { type: filters ? "filtering" : "non-filtering" } },
+    { sampler: { type: "comparison" } },
+  ][kind];
+}
+
 class QuireDevice {
-  constructor(adapter, device) {
-    this.adapter = adapter;
+  constructor(device, info, isOwned) {
     this.device = device;
+    this.info = info;
+    this.isOwned = isOwned;
     this.failure = new Promise((resolve) => (this.fail = resolve));
-    device.lost.then((info) => this.fail(info.message || info.reason));
+    device.lost.then((loss) => this.fail(loss.message || loss.reason));
     /** Settles once every call so far is known to have been valid. */
     this.verdict = Promise.resolve();
+    /** Small writes wait for the next submit, since a guard of their own would cost more than they. */
+    this.writes = [];
     if (device.features.has("timestamp-query")) {
       this.clock = device.createQuerySet({ type: "timestamp", count: 2 });
     }
+  }
+
+  close() {
+    this.clock?.destroy();
+    if (this.isOwned) this.device.destroy();
   }
 
   /** An error here ends the device before any later result can be taken for good. */
@@ -71,26 +123,34 @@ class QuireDevice {
     return result;
   }
 
-  async allocate(size, usage) {
-    // STORAGE | UNIFORM | COPY_SRC | COPY_DST, then with INDIRECT | QUERY_RESOLVE, then for upload
-    // and download. The names of these flags are not globals in Node.
-    const flags = [0xcc, 0x3cc, 0x0c, 0x09][usage];
+  async unlessShortOfMemory(method, descriptor) {
     this.device.pushErrorScope("out-of-memory");
-    const buffer = this.device.createBuffer({ size, usage: flags });
-    return (await this.device.popErrorScope()) ? null : buffer;
+    const object = this.device[method]({ label: "quire", ...descriptor });
+    return (await this.device.popErrorScope()) ? null : object;
+  }
+
+  allocate(size, usage) {
+    // Every use but mapping and QUERY_RESOLVE, then with that, then for upload and download. The
+    // names of these flags are not globals in Node.
+    const flags = [0x1fc, 0x3fc, 0x0c, 0x09][usage];
+    return this.unlessShortOfMemory("createBuffer", { size, usage: flags });
+  }
+
+  allocateTexture(size, axes, format, mipLevelCount, isStorage) {
+    // COPY_SRC | COPY_DST | TEXTURE_BINDING, then with STORAGE_BINDING.
+    const usage = isStorage ? 0xf : 0x7;
+    const descriptor = { size, dimension: `${axes}d`, format, mipLevelCount, usage };
+    return this.unlessShortOfMemory("createTexture", descriptor);
   }
 
   /** Gives a string if the shader is refused. */
-  async compile(code, slots) {
+  async compile(code, slots, handles) {
     const { device } = this;
-    const entries = Array.from(slots, (kind, binding) => ({
-      binding,
-      visibility: 4,
-      buffer: {
-        type: ["uniform", "uniform", "read-only-storage", "storage"][kind],
-        hasDynamicOffset: kind === 0,
-      },
-    }));
+    const types = ["uniform", "uniform", "read-only-storage", "storage"];
+    const entries = [
+      ...slots.map((kind) => ({ buffer: { type: types[kind], hasDynamicOffset: kind === 0 } })),
+      ...handles.map(quireHandleLayout),
+    ].map((layout, binding) => ({ binding, visibility: 4, ...layout }));
     device.pushErrorScope("validation");
     const module = device.createShaderModule({ code });
     const error = await device.popErrorScope();
@@ -98,21 +158,45 @@ class QuireDevice {
     const group = this.guard(() => device.createBindGroupLayout({ entries }));
     const layout = this.guard(() => device.createPipelineLayout({ bindGroupLayouts: [group] }));
     return device.createComputePipelineAsync({ layout, compute: { module } }).then(
-      (pipeline) => ({ pipeline, group }),
+      (pipeline) => ({ pipeline, layout: group }),
       (refusal) => refusal.message,
     );
   }
 
-  bind({ pipeline, group: layout }, slices) {
-    const entries = slices.map(([buffer, offset, size], binding) => ({
-      binding,
-      resource: { buffer, offset, size },
-    }));
-    return { pipeline, group: this.guard(() => this.device.createBindGroup({ layout, entries })) };
+  /** Each resource is the name of the method that makes it, and its arguments. */
+  bind(built, resources) {
+    // A frame's transfers bind the same memory as the last one's.
+    const key = resources.flat();
+    if (built.last?.key.length === key.length && built.last.key.every((part, i) => part === key[i]))
+      return built.last;
+    const group = this.guard(() => {
+      const entries = resources.map(([method, ...rest], binding) => ({
+        binding,
+        resource: this[method](...rest),
+      }));
+      return this.device.createBindGroup({ layout: built.layout, entries });
+    });
+    return (built.last = { pipeline: built.pipeline, group, key });
+  }
+
+  slice(buffer, offset, size) {
+    return { buffer, offset, size };
+  }
+
+  view(texture, axes, aspect, baseMipLevel, mipLevelCount, baseArrayLayer, arrayLayerCount) {
+    const part = { baseMipLevel, mipLevelCount, baseArrayLayer, arrayLayerCount };
+    return texture.createView({ dimension: quireDimensions[axes], aspect, ...part });
+  }
+
+  sampler(filter, mipmapFilter, addressModeU, addressModeV, addressModeW, compare) {
+    const filters = { magFilter: filter, minFilter: filter, mipmapFilter };
+    const addresses = { addressModeU, addressModeV, addressModeW };
+    return this.device.createSampler({ ...filters, ...addresses, ...(compare && { compare }) });
   }
 
   submit(commands) {
     this.guard(() => {
+      for (const write of this.writes.splice(0)) this.write(...write);
       const encoder = this.device.createCommandEncoder();
       let pass;
       for (const command of commands) {
@@ -126,13 +210,20 @@ class QuireDevice {
           continue;
         }
         pass = pass?.end();
-        if (name === "timestamp") this.timestamp(encoder, command[0]);
-        else encoder[name](...command);
+        if (name in encoder) encoder[name](...command);
+        else this[name](encoder, ...command);
       }
       pass?.end();
       this.device.queue.submit([encoder.finish()]);
     });
     return Promise.all([this.verdict, this.device.queue.onSubmittedWorkDone()]);
+  }
+
+  texels(encoder, toTexture, texture, mipLevel, origin, size, buffer, bytesPerRow, rowsPerImage) {
+    const image = { texture, mipLevel, origin };
+    const rows = { buffer, bytesPerRow, rowsPerImage };
+    if (toTexture) encoder.copyBufferToTexture(rows, image, size);
+    else encoder.copyTextureToBuffer(image, rows, size);
   }
 
   timestamp(encoder, result) {
@@ -161,17 +252,23 @@ class QuireDevice {
   fill(buffer, offset, space, address, size) {
     let bytes = this.bytes(space, address, size);
     if (!bytes) return false;
+    if (size <= 4096 && this.writes.length < 256) {
+      this.writes.push([buffer, offset, bytes.slice()]);
+      return true;
+    }
     // WebGPU takes no resizable buffer, and some implementations crash on a shared one.
     if (bytes.buffer.resizable !== false) bytes = bytes.slice();
-    this.guard(() => {
-      const whole = size - (size % 4);
-      this.device.queue.writeBuffer(buffer, offset, bytes, 0, whole);
-      if (whole === size) return;
-      const last = new Uint8Array(4);
-      last.set(bytes.subarray(whole));
-      this.device.queue.writeBuffer(buffer, offset + whole, last);
-    });
+    this.guard(() => this.write(buffer, offset, bytes));
     return true;
+  }
+
+  write(buffer, offset, bytes) {
+    const whole = bytes.length - (bytes.length % 4);
+    this.device.queue.writeBuffer(buffer, offset, bytes, 0, whole);
+    if (whole === bytes.length) return;
+    const last = new Uint8Array(4);
+    last.set(bytes.subarray(whole));
+    this.device.queue.writeBuffer(buffer, offset + whole, last);
   }
 
   /** Gives the reason if the device fails, since nothing later would report that in time. */

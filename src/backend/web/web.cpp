@@ -2,6 +2,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/web/promise.hpp"
+#include "backend/webgpu_formats.hpp"
 
 namespace quire::backend {
 
@@ -15,11 +16,28 @@ struct Wrapped : Base {
   val object;
 };
 
-struct WebBuffer : Wrapped<Buffer> {
-  using Wrapped::Wrapped;
-  ~WebBuffer() override { object.call<void>("destroy"); }
+/// A GPUBuffer or a GPUTexture.
+template <class Base>
+struct Memory : Wrapped<Base> {
+  using Wrapped<Base>::Wrapped;
+  ~Memory() override {
+    if (is_owned) this->object.template call<void>("destroy");
+  }
+  [[nodiscard]] u64 handle() const override { return web::number_of(this->object); }
+
+  bool is_owned = true;
+};
+using WebTexture = Memory<Texture>;
+
+struct WebBuffer : Memory<Buffer> {
+  using Memory::Memory;
+  void set_label(const std::string& label) override { object.set("label", label); }
 
   u64 mapped_bytes = 0;
+};
+
+struct WebPipeline : Wrapped<Pipeline> {
+  std::vector<HandleSlot> handles;
 };
 
 WebBuffer& wrapped(Buffer& buffer) { return static_cast<WebBuffer&>(buffer); }
@@ -28,11 +46,40 @@ val to_js(const val& value) { return value; }
 val to_js(const char* text) { return val(text); }
 val to_js(u64 number) { return val(static_cast<double>(number)); }
 val to_js(Buffer* buffer) { return buffer != nullptr ? wrapped(*buffer).object : val::null(); }
+val to_js(Texture* texture) { return static_cast<WebTexture*>(texture)->object; }
+val to_js(const std::array<u32, 3>& lengths) { return val::array(lengths.begin(), lengths.end()); }
 
 val list(const auto&... items) {
-  val array = val::array();
-  (array.call<void>("push", to_js(items)), ...);
-  return array;
+  static const val arrays = val::global("Array");
+  return arrays.call<val>("of", to_js(items)...);
+}
+
+val layout_of(const HandleSlot& slot) {
+  const HandleType& type = slot.type;
+  const char* const access = type.use == use::storage        ? "write-only"
+                             : type.use == use::storage_read ? "read-only"
+                                                             : "read-write";
+  return list(static_cast<u64>(type.kind), static_cast<u64>(type.dimension),
+              static_cast<u64>(type.channel), u64{type.multisampled}, u64{slot.filters}, access,
+              type.format != nullptr ? type.format->name.c_str() : "");
+}
+
+val resource_of(const HandleType& type, const BoundHandle& handle) {
+  if (!type.is_texture()) {
+    const Sampling& sampling = handle.sampling;
+    const auto address = [&](std::size_t axis) {
+      return Sampling::addresses[sampling.address[axis]];
+    };
+    return list("sampler", Sampling::filters[sampling.is_linear ? 1 : 0],
+                Sampling::filters[sampling.is_linear_between_levels ? 1 : 0], address(0),
+                address(1), address(2), Sampling::comparisons[sampling.compare]);
+  }
+  const auto& [texture, part] = handle.view;
+  const char* const aspect = !texture->shape.format->has_stencil ? "all"
+                             : type.channel == Channel::u32      ? "stencil-only"
+                                                                 : "depth-only";
+  return list("view", texture, static_cast<u64>(type.dimension), aspect, part.first_level,
+              part.levels, part.first_layer, part.layers);
 }
 
 val encode(const Copy& copy) {
@@ -41,6 +88,10 @@ val encode(const Copy& copy) {
 }
 val encode(const Clear& clear) {
   return list("clearBuffer", clear.slice.buffer, clear.slice.offset, clear.slice.bytes);
+}
+val encode(const TexelCopy& copy) {
+  return list("texels", u64{copy.to_texture}, copy.texture, copy.level, copy.origin(),
+              copy.extent(), copy.buffer, copy.pitch_bytes, copy.rows);
 }
 val encode(const Timestamp& timestamp) { return list("timestamp", timestamp.result); }
 val encode(const Dispatch& dispatch) {
@@ -56,13 +107,16 @@ val encode(const Dispatch& dispatch) {
 }
 
 Description describe_device(const val& glue) {
-  const val info = glue["adapter"]["info"];
+  const val info = glue["info"];
   const auto text = [&](const char* key) { return info[key].as<std::string>(); };
   const auto limit = [&](const char* key) {
     return static_cast<u64>(glue["device"]["limits"][key].as<double>());
   };
   const auto count = [&](const char* key) {
     return static_cast<u32>(std::min(limit(key), u32_max));
+  };
+  const auto has = [&](const char* feature) {
+    return glue["device"]["features"].call<bool>("has", val(feature));
   };
   const bool is_cpu = info["isFallbackAdapter"].isTrue();
 
@@ -75,11 +129,17 @@ Description describe_device(const val& glue) {
   for (const auto& [feature, name] : {std::pair("shader-f16", "f16"),
                                       {"subgroups", "subgroups"},
                                       {"timestamp-query", "timestamps"}}) {
-    if (glue["device"]["features"].call<bool>("has", val(feature)))
-      description.adapter.features.emplace_back(name);
+    if (has(feature)) description.adapter.features.emplace_back(name);
   }
   description.capabilities = {
       .dialect = Dialect::tint,
+      .textures = {.uses = webgpu_format_uses(has),
+                   .size = {count("maxTextureDimension1D"), count("maxTextureDimension2D"),
+                            count("maxTextureDimension3D")},
+                   .layers = count("maxTextureArrayLayers"),
+                   .sampled = count("maxSampledTexturesPerShaderStage"),
+                   .storage = count("maxStorageTexturesPerShaderStage"),
+                   .samplers = count("maxSamplersPerShaderStage")},
       .workgroup_size = {count("maxComputeWorkgroupSizeX"), count("maxComputeWorkgroupSizeY"),
                          count("maxComputeWorkgroupSizeZ")},
       .workgroup_invocations = count("maxComputeInvocationsPerWorkgroup"),
@@ -103,7 +163,7 @@ class WebBackend final : public Backend {
   }
   ~WebBackend() override {
     web::forget(this);
-    glue_["device"].call<void>("destroy");
+    glue_.call<void>("close");
   }
 
   [[nodiscard]] const Description& description() const override { return description_; }
@@ -120,26 +180,62 @@ class WebBackend final : public Backend {
     });
   }
 
+  void allocate(const TextureShape& shape, Callback<std::shared_ptr<Texture>> done) override {
+    const Uses uses = description_.capabilities.textures.uses[index_of(*shape.format)];
+    const std::array size{shape.size[0], shape.size[1], shape.slices()};
+    then(call("allocateTexture", size, shape.axes, shape.format->name.c_str(), shape.levels,
+              u64{uses} & use::any_storage),
+         [shape, uses, done](const val& object) {
+           if (object.isNull()) return done(nullptr);
+           const auto texture = std::make_shared<WebTexture>(shape, uses);
+           texture->object = object;
+           done(texture);
+         });
+  }
+
+  std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& foreign) override {
+    const auto buffer = std::make_shared<WebBuffer>(foreign.bytes);
+    buffer->object = web::object_of(foreign.handle);
+    buffer->is_owned = false;
+    return buffer;
+  }
+
+  std::shared_ptr<Texture> wrap(const sharing::ForeignTexture& foreign) override {
+    const auto texture = std::make_shared<WebTexture>(foreign.shape, foreign.uses);
+    texture->object = web::object_of(foreign.handle);
+    texture->is_owned = foreign.is_given;
+    // A GPUTexture is wrapped anew for each call that binds it, and its number is never reused.
+    texture->identity = u64{1} << 62 | foreign.handle;
+    return texture;
+  }
+
   void compile(const Shader& shader, Callback<Compiled> done) override {
     const val kinds = val::array();
     for (const SlotType& slot : shader.slots) kinds.call<void>("push", static_cast<int>(slot.kind));
-    then(call("compile", val(shader.wgsl), kinds), [done](const val& result) {
+    const val layouts = val::array();
+    for (const HandleSlot& slot : shader.handles) layouts.call<void>("push", layout_of(slot));
+    const auto pipeline = std::make_shared<WebPipeline>();
+    pipeline->handles = shader.handles;
+    then(call("compile", val(shader.wgsl), kinds, layouts), [pipeline, done](const val& result) {
       if (result.isString()) return done({nullptr, result.as<std::string>()});
-      const auto pipeline = std::make_shared<Wrapped<Pipeline>>();
       pipeline->object = result;
       done({pipeline});
     });
   }
 
   std::shared_ptr<BindGroup> bind(const std::shared_ptr<Pipeline>& pipeline,
-                                  std::span<const Region> regions) override {
+                                  std::span<const Region> regions,
+                                  std::span<const BoundHandle> handles) override {
+    const auto& built = static_cast<const WebPipeline&>(*pipeline);
     const val entries = val::array();
     for (const Region& region : regions) {
       const Slice& slice = region.front();
-      entries.call<void>("push", list(slice.buffer, slice.offset, slice.bytes));
+      entries.call<void>("push", list("slice", slice.buffer, slice.offset, slice.bytes));
     }
+    for (std::size_t h = 0; h < handles.size(); ++h)
+      entries.call<void>("push", resource_of(built.handles[h].type, handles[h]));
     const auto group = std::make_shared<Wrapped<BindGroup>>();
-    group->object = call("bind", static_cast<Wrapped<Pipeline>&>(*pipeline).object, entries);
+    group->object = call("bind", built.object, entries);
     return group;
   }
 

@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/wgpu/handle.hpp"
+#include "backend/wgpu/library.hpp"
 
 namespace quire::backend::wgpu {
 
 struct FoundAdapter {
+  const Functions* api;
   std::shared_ptr<WGPUInstanceImpl> instance;
   std::shared_ptr<WGPUAdapterImpl> adapter;
   Description description;
@@ -19,8 +20,10 @@ struct FoundAdapter {
   std::pair<u32, u32> pci_ids{};
 };
 
-/// The library must be loaded.
-std::vector<FoundAdapter> enumerate_adapters();
+std::vector<FoundAdapter> enumerate_adapters(const Functions& api);
+
+/// With only the features and limits of the application's device.
+FoundAdapter adapter_of(const Functions& api, const webgpu::Handles& handles);
 
 /// The default memory limit.
 u64 usable_memory_bytes(const FoundAdapter& found);

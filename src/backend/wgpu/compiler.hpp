@@ -1,19 +1,12 @@
 // Shader modules and pipelines.
 #pragma once
 
-#include "backend/backend.hpp"
-#include "backend/wgpu/handle.hpp"
+#include "backend/wgpu/objects.hpp"
 
 namespace quire::backend::wgpu {
 
-struct WgpuPipeline : Pipeline {
-  BindGroupLayoutHandle layout;
-  ComputePipelineHandle handle;
-};
-
-/// `error` is where the device's error callback leaves its text. Gives null if that is not empty
-/// afterwards.
-std::shared_ptr<WgpuPipeline> build_pipeline(WGPUDevice device, const Shader& shader,
-                                             const std::string& error);
+/// Any thread may call it. The result is of use only if the device reports no error.
+std::shared_ptr<WgpuPipeline> build_pipeline(const Functions& api, WGPUDevice device,
+                                             const Shader& shader);
 
 }  // namespace quire::backend::wgpu

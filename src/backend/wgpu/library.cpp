@@ -1,5 +1,9 @@
 #include "backend/wgpu/library.hpp"
 
+#include <functional>
+#include <map>
+#include <mutex>
+
 #include <dlfcn.h>
 
 #include "backend/native/host.hpp"
@@ -28,35 +32,35 @@ void* open_file() {
   return dlopen(QUIRE_WGPU_FILE, RTLD_NOW | RTLD_LOCAL);
 }
 
-template <class Function>
-void find_function(void* file, const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(dlsym(file, name));
-  if (function == nullptr) fail("it has no {}", name);
-}
-
-/// The file is never closed, since a device that was given up may still be running in it.
-Functions find_functions() {
-  void* const file = open_file();
-  if (file == nullptr) fail("{}", dlerror());
-
-  decltype(&wgpuGetVersion) get_version = nullptr;
-  find_function(file, "wgpuGetVersion", get_version);
-  // A build that was not told its version gives 0.
-  if (const u32 found = get_version() >> 24; found != 0 && found != major_version)
-    fail("it is version {}", found);
-
+Functions find_functions(const std::function<webgpu::detail::Function(const char*)>& find) {
   Functions functions;
-#define QUIRE_FIND(name) find_function(file, "wgpu" #name, functions.name);
+  const auto take = [&]<class Function>(const char* name, Function*& function) {
+    function = reinterpret_cast<Function*>(find(name));
+    if (function == nullptr) fail("it has no {}", name);
+  };
+  take("wgpuGetVersion", functions.GetVersion);
+  // A build that was not told its version gives 0.
+  if (const u32 found = functions.GetVersion() >> 24; found != 0 && found != major_version)
+    fail("it is version {}", found);
+#define QUIRE_FIND(name) take("wgpu" #name, functions.name);
   QUIRE_WGPU_FUNCTIONS(QUIRE_FIND)
 #undef QUIRE_FIND
   return functions;
 }
 
+/// The file is never closed, since a device that was given up may still be running in it.
+Functions load_functions() {
+  void* const file = open_file();
+  if (file == nullptr) fail("{}", dlerror());
+  return find_functions([&](const char* name) {
+    return reinterpret_cast<webgpu::detail::Function>(dlsym(file, name));
+  });
+}
+
 const Library& library() {
-  // Never destroyed, since a device may be closed during `exit`.
   static const Library& loaded = *new Library([]() -> Library {
     try {
-      return {.functions = find_functions()};
+      return {.functions = load_functions()};
     } catch (const Error& error) {
       return {.error = fmt::format("wgpu-native could not be loaded ({}); put {} of version {} "
                                    "beside quire's library, or on the library path",
@@ -68,8 +72,21 @@ const Library& library() {
 
 }  // namespace
 
-const std::string& load_library() { return library().error; }
+const Functions& own_functions() {
+  if (!library().error.empty()) fail("{}", library().error);
+  return library().functions;
+}
 
-const Functions& api() { return library().functions; }
+const Functions& functions_of_application(webgpu::detail::Finder finder) {
+  static std::mutex mutex;
+  static auto& known = *new std::map<webgpu::detail::Finder, Functions>;
+  const std::scoped_lock lock(mutex);
+  try {
+    return known.try_emplace(finder, find_functions(finder)).first->second;
+  } catch (const Error& error) {
+    fail("quire needs wgpu-native {}, and cannot use the application's: {}", major_version,
+         error.what());
+  }
+}
 
 }  // namespace quire::backend::wgpu

@@ -1,77 +1,65 @@
-// wgpu-native is loaded when it is first needed, and called through a table. So quire runs without
-// it, and a program that has Dawn or another wgpu under the same names keeps them to itself.
+// wgpu-native is called through a table. quire's own copy is loaded when it is first needed, so
+// quire runs without it, and a program that has Dawn or another wgpu under the same names keeps
+// them to itself.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <type_traits>
 
-#include <wgpu.h>
+#include <quire/webgpu.hpp>
 
 namespace quire::backend::wgpu {
 
-#define QUIRE_WGPU_FUNCTIONS(EACH)                   \
-  EACH(AdapterGetInfo)                               \
-  EACH(AdapterGetLimits)                             \
-  EACH(AdapterHasFeature)                            \
-  EACH(AdapterInfoFreeMembers)                       \
-  EACH(AdapterRelease)                               \
-  EACH(AdapterRequestDevice)                         \
-  EACH(BindGroupLayoutRelease)                       \
-  EACH(BindGroupRelease)                             \
-  EACH(BufferDestroy)                                \
-  EACH(BufferGetMappedRange)                         \
-  EACH(BufferMapAsync)                               \
-  EACH(BufferRelease)                                \
-  EACH(BufferUnmap)                                  \
-  EACH(CommandBufferRelease)                         \
-  EACH(CommandEncoderBeginComputePass)               \
-  EACH(CommandEncoderClearBuffer)                    \
-  EACH(CommandEncoderCopyBufferToBuffer)             \
-  EACH(CommandEncoderFinish)                         \
-  EACH(CommandEncoderRelease)                        \
-  EACH(CommandEncoderResolveQuerySet)                \
-  EACH(ComputePassEncoderDispatchWorkgroups)         \
-  EACH(ComputePassEncoderDispatchWorkgroupsIndirect) \
-  EACH(ComputePassEncoderEnd)                        \
-  EACH(ComputePassEncoderRelease)                    \
-  EACH(ComputePassEncoderSetBindGroup)               \
-  EACH(ComputePassEncoderSetPipeline)                \
-  EACH(ComputePipelineRelease)                       \
-  EACH(CreateInstance)                               \
-  EACH(DeviceCreateBindGroup)                        \
-  EACH(DeviceCreateBindGroupLayout)                  \
-  EACH(DeviceCreateBuffer)                           \
-  EACH(DeviceCreateCommandEncoder)                   \
-  EACH(DeviceCreateComputePipeline)                  \
-  EACH(DeviceCreatePipelineLayout)                   \
-  EACH(DeviceCreateQuerySet)                         \
-  EACH(DeviceCreateShaderModule)                     \
-  EACH(DeviceGetQueue)                               \
-  EACH(DeviceHasFeature)                             \
-  EACH(DeviceRelease)                                \
-  EACH(InstanceEnumerateAdapters)                    \
-  EACH(InstanceProcessEvents)                        \
-  EACH(InstanceRelease)                              \
-  EACH(PipelineLayoutRelease)                        \
-  EACH(QuerySetRelease)                              \
-  EACH(QueueGetTimestampPeriod)                      \
-  EACH(QueueOnSubmittedWorkDone)                     \
-  EACH(QueueRelease)                                 \
-  EACH(QueueSubmit)                                  \
-  EACH(QueueWriteBuffer)                             \
-  EACH(ShaderModuleRelease)
+template <class Raw>
+struct Releaser {
+  void (*release)(Raw) = nullptr;
 
+  void operator()(Raw raw) const { release(raw); }
+};
+
+/// Owns one reference to a wgpu object.
+template <class Raw>
+using Handle = std::unique_ptr<std::remove_pointer_t<Raw>, Releaser<Raw>>;
+
+/// It is never destroyed, since a device may be closed during `exit`.
 struct Functions {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a member
 #define QUIRE_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
   QUIRE_WGPU_FUNCTIONS(QUIRE_DECLARE)
 #undef QUIRE_DECLARE
+
+#define QUIRE_OWN(name) \
+  [[nodiscard]] Handle<WGPU##name> own(WGPU##name raw) const { return {raw, {name##Release}}; }
+  QUIRE_OWN(Adapter)
+  QUIRE_OWN(BindGroup)
+  QUIRE_OWN(BindGroupLayout)
+  QUIRE_OWN(Buffer)
+  QUIRE_OWN(CommandBuffer)
+  QUIRE_OWN(CommandEncoder)
+  QUIRE_OWN(ComputePassEncoder)
+  QUIRE_OWN(ComputePipeline)
+  QUIRE_OWN(Device)
+  QUIRE_OWN(Instance)
+  QUIRE_OWN(PipelineLayout)
+  QUIRE_OWN(QuerySet)
+  QUIRE_OWN(Queue)
+  QUIRE_OWN(Sampler)
+  QUIRE_OWN(ShaderModule)
+  QUIRE_OWN(Texture)
+  QUIRE_OWN(TextureView)
+#undef QUIRE_OWN
 };
 
-/// Gives why it cannot be loaded, or else nothing. Only the first call tries.
-const std::string& load_library();
+/// These two throw if it cannot be used. Only the first call tries to load quire's own.
+const Functions& own_functions();
+const Functions& functions_of_application(webgpu::detail::Finder finder);
 
-/// They are null if loading failed.
-const Functions& api();
+inline WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
+
+inline std::string string_of(WGPUStringView view) {
+  if (view.data == nullptr) return "";
+  return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
+}
 
 }  // namespace quire::backend::wgpu

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "runtime/runtime.hpp"
 
@@ -28,6 +29,8 @@ class Engine {
 
   /// Calls `look` while nothing else uses the runtime. It takes no turn, and must not wait.
   void with_runtime(const std::function<void(runtime::Runtime&)>& look);
+  /// Keeps all other threads out of the runtime. A browser's build lacks it.
+  std::unique_lock<std::recursive_mutex> lock();
   /// Destroys something of the runtime's. It does not throw.
   void release(std::shared_ptr<void> object);
 

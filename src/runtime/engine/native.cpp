@@ -32,6 +32,7 @@ struct Engine::State {
   /// Makes the callbacks that are due, and gives how long the device has been quiet.
   Clock::duration poll() {
     runtime::Context& context = runtime->context;
+    if (context.scheduler.is_left_aside() && runtime->queue.is_quiet()) runtime->flush();
     context.backend->poll();
     if (!runtime->due.empty()) wake.notify_one();
     const Clock::time_point now = Clock::now();
@@ -196,6 +197,8 @@ void Engine::with_runtime(const std::function<void(runtime::Runtime&)>& look) {
   const auto lock = state_->lock();
   state_->runtime->context.scheduler.enter([&] { look(*state_->runtime); });
 }
+
+std::unique_lock<std::recursive_mutex> Engine::lock() { return state_->lock(); }
 
 void Engine::release(std::shared_ptr<void> object) {
   const ExitDelay delay;

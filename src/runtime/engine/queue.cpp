@@ -10,6 +10,12 @@ constexpr std::size_t batch_commands = 128;
 constexpr u64 batch_threads = u64{1} << 24;
 constexpr auto batch_patience = std::chrono::microseconds(500);
 constexpr u32 most_in_flight = 8;
+/// A browser's submit costs more than a few small transfers do, so those wait for a job to join.
+#ifdef __EMSCRIPTEN__
+constexpr u64 least_eager_threads = 4096;
+#else
+constexpr u64 least_eager_threads = 0;
+#endif
 
 using BufferPointer = std::shared_ptr<backend::Buffer>;
 
@@ -31,13 +37,17 @@ Task<BufferPointer> Context::allocate(u64 bytes, backend::Usage usage) {
 Task<std::shared_ptr<backend::Pipeline>> Context::compile(const Shader& shader) {
   const backend::Compiled compiled = co_await scheduler.result_of<backend::Compiled>(
       [&](auto done) { backend->compile(shader, std::move(done)); });
+  co_return pipeline_of(compiled);
+}
+
+const std::shared_ptr<backend::Pipeline>& pipeline_of(const backend::Compiled& compiled) {
   if (compiled.is_out_of_memory)
     fail(Error::Kind::memory, "out of memory in building a pipeline: {}", compiled.report);
   if (!compiled.pipeline) {
     fail(Error::Kind::internal, "the device refused a shader that quire made:\n{:.2000}",
          compiled.report);
   }
-  co_return compiled.pipeline;
+  return compiled.pipeline;
 }
 
 Task<> Queue::open() {
@@ -99,7 +109,7 @@ Task<> Queue::pace() {
 }
 
 Task<> Queue::settle() {
-  if (is_quiet()) submit();
+  if (threads_ >= least_eager_threads && is_quiet()) submit();
   return pace();
 }
 

@@ -28,9 +28,11 @@ struct Context {
   Task<std::shared_ptr<backend::Buffer>> try_allocate(u64 bytes, backend::Usage usage);
   /// For the runtime's own buffers.
   Task<std::shared_ptr<backend::Buffer>> allocate(u64 bytes, backend::Usage usage);
-  /// Every shader is of quire's making, so one that is refused is an internal error.
   Task<std::shared_ptr<backend::Pipeline>> compile(const Shader& shader);
 };
+
+/// Every shader is of quire's making, so one that was refused is an internal error.
+const std::shared_ptr<backend::Pipeline>& pipeline_of(const backend::Compiled& compiled);
 
 class Queue {
  public:

@@ -16,6 +16,22 @@ void Scheduler::check(const detail::Outcome* call) const {
   if (is_over(call)) quire::fail("the call was interrupted");
 }
 
+Task<bool> Scheduler::step_aside(std::function<bool()> holds) {
+  const Caller call = std::exchange(caller_, nullptr);
+  const u64 turns = turns_;
+  std::exception_ptr error;
+  ++aside_;
+  try {
+    co_await until(std::move(holds), call.get());
+  } catch (...) {
+    error = std::current_exception();
+  }
+  --aside_;
+  co_await turn(call);
+  if (error) std::rethrow_exception(error);
+  co_return turns_ != turns + 1;
+}
+
 std::coroutine_handle<> Scheduler::take_ready() {
   std::coroutine_handle<> next;
   const auto ready = std::ranges::find_if(

@@ -34,7 +34,10 @@ class Scheduler {
 
     [[nodiscard]] bool await_ready() const { return !scheduler.caller_ && scheduler.line_.empty(); }
     void await_suspend(std::coroutine_handle<> self) { scheduler.line_.push_back(self); }
-    void await_resume() { scheduler.caller_ = call; }
+    void await_resume() {
+      scheduler.caller_ = call;
+      ++scheduler.turns_;
+    }
   };
 
   /// While one lives, the call that has the turn goes on even if it is stopped.
@@ -58,6 +61,11 @@ class Scheduler {
   /// Calls take turns in the order they were made. One keeps its turn while it waits.
   Turn turn(const Caller& call) { return {*this, call}; }
   void end_turn() { caller_.reset(); }
+  /// As `until`, but the call lets later ones go first. It has the turn again when this returns or
+  /// throws, and learns whether any did.
+  Task<bool> step_aside(std::function<bool()> holds);
+  /// Whether a call has stepped aside, and none has the turn.
+  [[nodiscard]] bool is_left_aside() const { return aside_ > 0 && !caller_; }
   /// The call that has the turn.
   [[nodiscard]] const Caller& caller() const { return caller_; }
 
@@ -117,6 +125,8 @@ class Scheduler {
   std::vector<Waiting> waiting_;
   std::deque<std::coroutine_handle<>> line_;
   Caller caller_;
+  u64 turns_ = 0;
+  u32 aside_ = 0;
   u32 shields_ = 0;
   bool entered_ = false;
   u64 events_ = 0;

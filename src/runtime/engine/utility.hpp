@@ -23,7 +23,7 @@ class Utility {
     }
     const std::array regions{Region(queue_.immediate_slice(immediate_bytes)), Region(source),
                              Region(destination)};
-    co_return context_.backend->bind(pipeline_, regions);
+    co_return context_.backend->bind(pipeline_, regions, {});
   }
 
   template <class Job>

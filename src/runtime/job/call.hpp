@@ -18,6 +18,8 @@ struct Argument {
   HostArray host{};
   /// If it is in another layout. `host` then has only a size, until a job makes a whole copy there.
   std::shared_ptr<detail::Repacking> repacking{};
+  /// For a texture on the device, in place of `view`.
+  std::shared_ptr<backend::Texture> texture{};
 };
 
 struct Call {
@@ -31,7 +33,11 @@ struct Call {
 
 /// Runs the calls in order, once all are planned and their pipelines built. With `ticks`, the
 /// device's clock before and after lands there.
-Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks);
+Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail::Caller caller);
+
+/// These two let later calls go first while they wait for the compiler.
+Task<> build_ahead(Runtime& runtime, Call& call);
+Task<> await_builds(Runtime& runtime, std::vector<Build> builds);
 
 Task<std::string> explain(Runtime& runtime, Call& call);
 

@@ -20,7 +20,7 @@ class Execution {
   Execution(Runtime& runtime, Pace& pace, Call& call, std::shared_ptr<Prepared> prepared)
       : runtime_(runtime), pace_(pace), call_(call), prepared_(std::move(prepared)) {}
 
-  [[nodiscard]] bool needs_scratch() const { return !plan().scratch.empty(); }
+  [[nodiscard]] bool needs_scratch() const { return !plan().scratch.empty() || !plan().textures.empty(); }
 
   /// Memory may be there, but in smaller pieces, which takes another plan.
   Task<> allocate() {
@@ -38,6 +38,8 @@ class Execution {
       scratch_.clear();
       prepared_ = co_await prepare_with_pages(runtime_, call_, page_bytes);
     }
+    for (const plan::TextureScratch& wanted : plan().textures)
+      textures_.push_back(co_await runtime_.pool.acquire(wanted.shape));
   }
 
   Task<> run() {
@@ -65,11 +67,12 @@ class Execution {
 
   void allocate_on_host() {
     if (plan().spare_bytes > 0) spare_ = zeroed_memory(plan().spare_bytes);
-    for (const auto* all : {&plan().job.bound, &plan().job.idle_outputs}) {
-      for (const plan::Job::Bound& bound : *all) {
-        if (bound.is_packed_whole) call_.arguments[bound.given].host = zeroed_memory(bound.bytes);
-      }
-    }
+    const auto make_copy = [&](const plan::Job::Bound& bound) {
+      if (bound.is_packed_whole) call_.arguments[bound.given].host = zeroed_memory(bound.bytes);
+    };
+    std::ranges::for_each(plan().job.bound, make_copy);
+    std::ranges::for_each(plan().job.idle_outputs, make_copy);
+    std::ranges::for_each(plan().job.handles, make_copy);
   }
 
   [[nodiscard]] const detail::Repacking& original(u32 operand) const {
@@ -92,14 +95,30 @@ class Execution {
     return storage.region(place.offset, place.bytes);
   }
 
+  [[nodiscard]] TextureView view(plan::Surface surface) const {
+    if (surface.in == plan::Surface::In::scratch)
+      return {textures_[surface.index].get(), textures_[surface.index]->shape.whole()};
+    return {call_.arguments[surface.index].texture.get(),
+            call_.request.operands[surface.index].handle->part};
+  }
+
+  [[nodiscard]] std::vector<backend::BoundHandle> handles_of(const plan::Bindings& bindings) const {
+    std::vector<backend::BoundHandle> handles;
+    for (const plan::Job::Handle& handle : plan().job.handles) {
+      handles.push_back({view(bindings.handles[handles.size()]), handle.handle->sampling.value_or(Sampling{})});
+      handles.back().view.part.levels = handle.shape.levels;
+    }
+    return handles;
+  }
+
   void bind() {
-    groups_ = scratch_.empty() && !shared_ ? &prepared_->groups : &own_groups_;
+    groups_ = !needs_scratch() && !shared_ ? &prepared_->groups : &own_groups_;
     for (const plan::Bindings& bindings : std::span(plan().bindings).subspan(groups_->size())) {
       std::vector<Region> regions;
       regions.reserve(bindings.places.size());
       for (const Place& place : bindings.places) regions.push_back(region(place));
       groups_->push_back(
-          runtime_.context.backend->bind(prepared_->pipelines[bindings.shader], regions));
+          runtime_.context.backend->bind(prepared_->builds[bindings.shader]->value().pipeline, regions, handles_of(bindings)));
     }
   }
 
@@ -159,6 +178,18 @@ class Execution {
     return place.is_on_host() ? runtime_.transfers.zero(host(place))
                               : runtime_.transfers.clear(region(place));
   }
+
+  Task<> perform(step::MoveTexels move) {
+    TexelTransfers& texels = runtime_.texels;
+    if (move.from.in == plan::Surface::In::host)
+      co_return co_await texels.upload(view(move.to), call_.arguments[move.from.index].host);
+    if (move.to.in == plan::Surface::In::host)
+      co_return co_await texels.download(view(move.from), call_.arguments[move.to.index].host);
+    for (u32 level = 0; level < move.levels; ++level)
+      co_await texels.copy(level_of(view(move.from), level), level_of(view(move.to), level));
+  }
+
+  Task<> perform(step::ZeroTexels zero) { return runtime_.texels.clear(view(zero.surface)); }
 
   Task<> perform(step::Pack whole) {
     return pack(runtime_, original(whole.operand), 0, call_.arguments[whole.operand].host);
@@ -251,12 +282,8 @@ class Execution {
     co_await runtime_.staging.all_landed();
     const passes::Fault& fault = faults->front();
     if (fault.happened == 0) co_return;
-    const plan::Job::Bound& array = plan().job.bound[fault.resource];
-    throw as_kind(Error::Kind::job,
-                  call_.kernel->program().source().error(
-                      {fault.begin, fault.end},
-                      fmt::format("index {} is out of range for '{}', which has {} elements",
-                                  fault.index, array.name, array.length)));
+    throw as_kind(Error::Kind::job, call_.kernel->program().source().error(
+                                        {fault.begin, fault.end}, plan::describe(fault, plan().job)));
   }
 
   using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
@@ -266,6 +293,7 @@ class Execution {
   Call& call_;
   std::shared_ptr<Prepared> prepared_;
   std::vector<Storage> scratch_;
+  std::vector<std::shared_ptr<backend::Texture>> textures_;
   Staging::Loan shared_;
   HostArray spare_;
   Groups own_groups_;
@@ -277,15 +305,30 @@ class Execution {
   Magnitudes magnitudes_;
 };
 
+using AllPrepared = std::vector<std::shared_ptr<Prepared>>;
+
+bool are_built(const AllPrepared& all) { return std::ranges::all_of(all, &Prepared::is_built); }
+
 }  // namespace
 
-Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks) {
-  std::vector<std::shared_ptr<Prepared>> prepared;
+Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail::Caller caller) {
+  Scheduler& scheduler = runtime.context.scheduler;
+  AllPrepared prepared;
   prepared.reserve(calls.size());
+  for (bool may_step_aside = caller == detail::Caller::waits;; may_step_aside = false) {
+    for (Call& call : calls) prepared.push_back(co_await prepare(runtime, call, prepared, ticks.bytes != 0));
+    if (!may_step_aside || are_built(prepared)) break;
+    const bool was_overtaken = co_await scheduler.step_aside([&] { return are_built(prepared); });
+    if (!was_overtaken) break;
+    // Its arrays may have changed.
+    prepared.clear();
+    for (Call& call : calls) call.request.summaries = nullptr;
+  }
+  if (!are_built(prepared)) co_await scheduler.until([&] { return are_built(prepared); });
   u64 dispatches = 0;
-  for (Call& call : calls) {
-    prepared.push_back(co_await prepare(runtime, call, prepared));
-    dispatches += prepared.back()->dispatches;
+  for (const std::shared_ptr<Prepared>& one : prepared) {
+    one->check_builds();
+    dispatches += one->dispatches;
   }
   Pace pace(runtime, calls, dispatches);
   for (std::size_t i = 0; i < calls.size(); ++i) {

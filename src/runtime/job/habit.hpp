@@ -25,6 +25,9 @@ class Habit {
   /// A word that has ever changed is not steady, so each costs at most one more plan and compile.
   void mark_steady_words(plan::Request& request) const;
 
+  /// Whether one of the jobs was given shaders that serve any size.
+  bool has_general_shaders = false;
+
  private:
   struct Uniform {
     std::size_t operand;

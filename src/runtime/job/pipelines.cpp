@@ -17,20 +17,25 @@ void Pipelines::warn_of_source(Context& context) {
   warn(context, plan::warnings_for(program_, context.capabilities));
 }
 
-Task<std::shared_ptr<backend::Pipeline>> Pipelines::pipeline(Context& context,
-                                                             const passes::Shape& shape) {
-  if (const auto found = pipelines_.find(shape); found != pipelines_.end()) co_return found->second;
+Build Pipelines::build(Context& context, const passes::Shape& shape) {
+  if (const auto found = builds_.find(shape); found != builds_.end() && !has_failed(found->second))
+    return found->second;
   const auto began = std::chrono::steady_clock::now();
   const Shader shader = program_.shader(shape);
+  const Seconds writing = std::chrono::steady_clock::now() - began;
   ++context.stats.pipelines_compiled;
-  const std::shared_ptr<backend::Pipeline> built = co_await context.compile(shader);
-  slowest_compile_ = std::max<Seconds>(slowest_compile_, std::chrono::steady_clock::now() - began);
   if (shape.has_sizes()) ++with_sizes_;
-  co_return pipelines_[shape] = built;
+  Build build = builds_[shape] = std::make_shared<Build::element_type>();
+  context.backend->compile(shader, context.scheduler.callback<backend::Compiled>(
+                                       [build, writing, slowest = slowest_compile_](backend::Compiled compiled) {
+                                         *slowest = std::max(*slowest, writing + compiled.time);
+                                         *build = std::move(compiled);
+                                       }));
+  return build;
 }
 
 Seconds Pipelines::tailoring_cost() const {
-  return with_sizes_ < most_with_sizes ? slowest_compile_ : Seconds::max();
+  return with_sizes_ < most_with_sizes ? *slowest_compile_ : Seconds::max();
 }
 
 void Pipelines::warn(Context& context, const std::vector<plan::Warning>& warnings) {

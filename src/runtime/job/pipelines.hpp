@@ -15,6 +15,11 @@ namespace quire::runtime {
 
 struct Prepared;
 
+/// A pipeline that has been asked for. It is empty until the device's compiler has done.
+using Build = std::shared_ptr<std::optional<backend::Compiled>>;
+
+inline bool has_failed(const Build& build) { return build->has_value() && !(*build)->pipeline; }
+
 class Pipelines {
  public:
   enum class Author : std::uint8_t { user, quire };
@@ -25,7 +30,8 @@ class Pipelines {
   [[nodiscard]] const compile::Program& program() const { return program_; }
   [[nodiscard]] Author author() const { return author_; }
 
-  Task<std::shared_ptr<backend::Pipeline>> pipeline(Context& context, const passes::Shape& shape);
+  /// Starts one, unless that was done before and has not failed.
+  Build build(Context& context, const passes::Shape& shape);
   /// About the time of one more shader. It is too much to repay once many have sizes.
   [[nodiscard]] Seconds tailoring_cost() const;
 
@@ -46,9 +52,9 @@ class Pipelines {
  private:
   compile::Program program_;
   Author author_;
-  std::map<passes::Shape, std::shared_ptr<backend::Pipeline>> pipelines_;
+  std::map<passes::Shape, Build> builds_;
   std::size_t with_sizes_ = 0;
-  Seconds slowest_compile_{};
+  std::shared_ptr<Seconds> slowest_compile_ = std::make_shared<Seconds>();
   std::set<std::string> warned_;
 };
 

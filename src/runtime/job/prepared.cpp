@@ -23,7 +23,13 @@ void describe(plan::Operand& operand, const Argument& argument) {
     if (operand.kind == Binding::Kind::uniform) operand.value = bytes_of(argument.host);
     return;
   }
+  if (operand.handle) {
+    operand.memory = argument.texture ? argument.texture->identity : 0;
+    return;
+  }
   const Storage& storage = *argument.view.storage;
+  operand.uses = storage.uses();
+  operand.mirroring = storage.mirroring;
   operand.element = argument.view.element;
   operand.memory = storage.identity();
   operand.address = argument.view.window.offset;
@@ -66,6 +72,14 @@ std::string key_of(const plan::Request& request, Key kind) {
          operand.element.bytes | static_cast<u64>(operand.element.scalar) << 32 |
              static_cast<u64>(operand.kind) << 40},
         operand.name);
+    if (operand.element.record != nullptr) add({reinterpret_cast<std::uintptr_t>(operand.element.record)}, "r");
+    if (!operand.handle) return;
+    const auto& [sampling, shape, part, uses] = *operand.handle;
+    const auto [filter, between_levels, address, compare] = sampling.value_or(Sampling{});
+    add({reinterpret_cast<std::uintptr_t>(shape.format), shape.axes, shape.size[0], shape.size[1],
+         shape.size[2], part.first_level, part.levels, part.first_layer, part.layers, filter,
+         between_levels, address[0], address[1], address[2], compare},
+        "h");
   };
   for (const plan::Operand& operand : request.operands) {
     if (kind == Key::of_plan && !operand.on_device() && !stands_apart(operand, request)) return {};
@@ -146,17 +160,16 @@ Task<plan::Plan> plan_and_tailor(Runtime& runtime, Call& call, Capabilities devi
 }
 
 Task<std::shared_ptr<Prepared>> build(Runtime& runtime, Call& call, Capabilities device,
-                                      u64 free_bytes, Earlier earlier,
-                                      std::shared_ptr<Habit> habit) {
-  plan::Plan plan =
-      co_await plan_and_tailor(runtime, call, device, free_bytes, earlier, habit.get());
+                                      u64 free_bytes, Earlier earlier, Habit* habit) {
+  plan::Plan plan = co_await plan_and_tailor(runtime, call, device, free_bytes, earlier, habit);
   const auto prepared = std::make_shared<Prepared>(Prepared{std::move(plan)});
-  prepared->habit = std::move(habit);
   for (const passes::Shape& shape : prepared->plan.shaders)
-    prepared->pipelines.push_back(co_await call.kernel->pipeline(runtime.context, shape));
+    prepared->builds.push_back(call.kernel->build(runtime.context, shape));
   prepared->dispatches = count_dispatches(prepared->plan);
   for (const plan::Scratch& scratch : prepared->plan.scratch)
     prepared->scratch_bytes += plan::buffer_bytes_for(scratch.bytes);
+  for (const plan::TextureScratch& texture : prepared->plan.textures)
+    prepared->scratch_bytes += texture.shape.bytes();
   call.kernel->warn(runtime.context, prepared->plan.warnings);
   co_return prepared;
 }
@@ -170,12 +183,47 @@ bool is_worth_keeping(const plan::Plan& plan) {
 bool still_serves(const Prepared& kept, const plan::Request& request, u64 free_bytes) {
   const auto holds = [&](const plan::Assumption& one) { return one.holds_for(request); };
   return kept.plan.job.tailored == request.tailored && kept.scratch_bytes <= free_bytes &&
-         std::ranges::all_of(kept.plan.assumptions, holds);
+         std::ranges::all_of(kept.plan.assumptions, holds) && std::ranges::none_of(kept.builds, has_failed);
+}
+
+/// Keeps it under `key`, if that is worth while.
+std::shared_ptr<Prepared> keep(Call& call, std::string key, std::shared_ptr<Prepared> prepared,
+                               std::shared_ptr<Habit> habit) {
+  auto& kept = call.kernel->prepared;
+  if (habit && !prepared->plan.job.tailored) habit->has_general_shaders = true;
+  prepared->habit = std::move(habit);
+  if (key.empty() || !is_worth_keeping(prepared->plan)) return prepared;
+  if (kept.size() >= most_prepared) kept.clear();
+  return kept.insert_or_assign(std::move(key), std::move(prepared)).first->second;
+}
+
+/// For the time that its tailored shaders take to build.
+Task<std::shared_ptr<Prepared>> untailored(Runtime& runtime, Call& call, Earlier earlier,
+                                           std::string key, std::shared_ptr<Habit> habit) {
+  call.request.tailored = false;
+  if (!key.empty()) key += '\0';
+  const auto& kept = call.kernel->prepared;
+  const u64 free_bytes = runtime.pool.free_bytes();
+  if (const auto found = kept.find(key); found != kept.end() && still_serves(*found->second, call.request, free_bytes))
+    co_return found->second;
+  auto built = co_await build(runtime, call, runtime.context.capabilities, free_bytes, earlier, nullptr);
+  co_return keep(call, std::move(key), std::move(built), std::move(habit));
+}
+
+/// A copy, since a job that does not run must change nothing.
+std::optional<Habit> habit_if_it_ran(Call& call, const Capabilities& device) {
+  describe(call);
+  if (!can_tailor(call, device)) return std::nullopt;
+  const auto& habits = call.kernel->habits;
+  const auto found = habits.find(key_of(call.request, Key::of_sizes));
+  Habit habit = found != habits.end() ? *found->second : Habit(call.request);
+  habit.count(call.request);
+  return habit;
 }
 
 }  // namespace
 
-Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier) {
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier, bool wants_best) {
   describe(call);
   const Capabilities& device = runtime.context.capabilities;
   std::string key = key_of(call.request, Key::of_plan);
@@ -185,15 +233,17 @@ Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier ea
       found != kept.end() ? found->second->habit : habit_of(call, device);
   if (habit) habit->count(call.request);
   tailor_if_due(call, habit.get());
-  if (found != kept.end() && still_serves(*found->second, call.request, runtime.pool.free_bytes()))
-    co_return found->second;
-  const std::shared_ptr<Prepared> prepared =
-      co_await build(runtime, call, device, runtime.pool.free_bytes(), earlier, habit);
-  if (!key.empty() && is_worth_keeping(prepared->plan)) {
-    if (kept.size() >= most_prepared) kept.clear();
-    kept.insert_or_assign(std::move(key), prepared);
+  const u64 free_bytes = runtime.pool.free_bytes();
+  std::shared_ptr<Prepared> prepared = found != kept.end() ? found->second : nullptr;
+  if (!prepared || !still_serves(*prepared, call.request, free_bytes)) {
+    prepared = co_await build(runtime, call, device, free_bytes, earlier, habit.get());
+    keep(call, key, prepared, habit);
   }
-  co_return prepared;
+  if (prepared->is_built() || wants_best || !call.request.tailored || !habit->has_general_shaders ||
+      call.kernel->forced.tailored) {
+    co_return prepared;
+  }
+  co_return co_await untailored(runtime, call, earlier, std::move(key), habit);
 }
 
 Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes) {
@@ -204,19 +254,32 @@ Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call,
   co_await runtime.pool.give_back_idle();
   const u64 free_bytes =
       std::min(runtime.pool.free_bytes(), runtime.context.backend->spare_bytes());
-  co_return co_await build(runtime, call, device, free_bytes, {}, nullptr);
+  std::shared_ptr<Prepared> prepared = co_await build(runtime, call, device, free_bytes, {}, nullptr);
+  co_await runtime.context.scheduler.until([&] { return prepared->is_built(); });
+  prepared->check_builds();
+  co_return prepared;
+}
+
+Task<> await_builds(Runtime& runtime, std::vector<Build> builds) {
+  const Prepared all{.plan = {}, .builds = std::move(builds)};
+  co_await runtime.context.scheduler.step_aside([&] { return all.is_built(); });
+  all.check_builds();
+}
+
+Task<> build_ahead(Runtime& runtime, Call& call) {
+  const Capabilities& device = runtime.context.capabilities;
+  std::optional habit = habit_if_it_ran(call, device);
+  Habit* const counted = habit ? &*habit : nullptr;
+  const auto prepared = co_await build(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
+  co_await await_builds(runtime, prepared->builds);
 }
 
 Task<std::string> explain(Runtime& runtime, Call& call) {
-  describe(call);
   const Capabilities& device = runtime.context.capabilities;
-  // A copy, since a job that is only explained must change nothing.
-  const auto& habits = call.kernel->habits;
-  const auto found = habits.find(key_of(call.request, Key::of_sizes));
-  Habit habit = found != habits.end() ? *found->second : Habit(call.request);
-  habit.count(call.request);
-  const plan::Plan plan = co_await plan_and_tailor(runtime, call, device, runtime.pool.free_bytes(),
-                                                   {}, can_tailor(call, device) ? &habit : nullptr);
+  std::optional habit = habit_if_it_ran(call, device);
+  Habit* const counted = habit ? &*habit : nullptr;
+  const plan::Plan plan =
+      co_await plan_and_tailor(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
   co_return plan::explain(call.kernel->program(), plan);
 }
 

@@ -15,7 +15,7 @@ constexpr u64 least_idle_allowance = 256 * mebibyte;
 }  // namespace
 
 void ReturnToPool::operator()(backend::Buffer* /*owned*/) {
-  if (!is_spilled) return pool->keep(std::move(owner));
+  if (is_counted) return pool->keep(std::move(owner));
   // A buffer must outlive the commands that mention it, until they are submitted.
   pool->queue_.submit();
   owner.reset();
@@ -25,12 +25,55 @@ Task<Page> Pool::try_spill(u64 bytes) {
   // An earlier job's may linger until the device is done with it.
   co_await queue_.drain();
   const auto buffer = co_await context_.try_allocate(bytes, backend::Usage::shared);
-  Page page(buffer.get(), ReturnToPool{this, buffer, true});
-  co_return page;
+  co_return hold(buffer);
+}
+
+Page Pool::hold(const std::shared_ptr<backend::Buffer>& buffer) {
+  return {buffer.get(), ReturnToPool{this, buffer, false}};
+}
+
+std::shared_ptr<backend::Texture> Pool::hold(std::shared_ptr<backend::Texture> texture,
+                                             u64 counted_bytes) {
+  backend::Texture* const address = texture.get();
+  return {address, [this, counted_bytes, owner = std::move(texture)](backend::Texture*) mutable {
+            queue_.submit();
+            owner.reset();
+            lingering_bytes_ += counted_bytes;
+            context_.stats.bytes_allocated -= counted_bytes;
+          }};
+}
+
+Task<> Pool::make_room(u64 bytes, bool is_second_try) {
+  const auto over = [&](u64 more) {
+    return is_second_try || (limit_ != 0 && context_.stats.bytes_allocated + more > limit_);
+  };
+  while (!idle_.empty() && over(bytes)) free_oldest();
+  if (!over(bytes + lingering_bytes_)) co_return;
+  co_await queue_.drain();
+  lingering_bytes_ = 0;
+}
+
+void Pool::count(u64 bytes) {
+  Stats& stats = context_.stats;
+  stats.bytes_allocated += bytes;
+  stats.peak_bytes_allocated = std::max(stats.peak_bytes_allocated, stats.bytes_allocated);
+}
+
+Task<std::shared_ptr<backend::Texture>> Pool::acquire(TextureShape shape) {
+  using Made = std::shared_ptr<backend::Texture>;
+  const u64 bytes = shape.bytes();
+  for (int attempt = 0; attempt < 2 && bytes <= free_bytes(); ++attempt) {
+    co_await make_room(bytes, attempt > 0);
+    Made texture = co_await context_.scheduler.result_of<Made>(
+        [&](auto done) { context_.backend->allocate(shape, std::move(done)); });
+    if (!texture) continue;
+    count(bytes);
+    co_return hold(std::move(texture), bytes);
+  }
+  refuse(bytes);
 }
 
 Task<Page> Pool::try_acquire(u64 bytes) {
-  Stats& stats = context_.stats;
   std::shared_ptr<backend::Buffer> buffer;
   if (const auto kept = std::ranges::find(idle_, bytes, &backend::Buffer::bytes);
       kept != idle_.end()) {
@@ -38,19 +81,10 @@ Task<Page> Pool::try_acquire(u64 bytes) {
     idle_.erase(kept);
     idle_bytes_ -= bytes;
   }
-  // The second try is made with all else given back.
   for (int attempt = 0; attempt < 2 && !buffer && bytes <= free_bytes(); ++attempt) {
-    const auto over = [&](u64 more) {
-      return attempt > 0 || (limit_ != 0 && stats.bytes_allocated + more > limit_);
-    };
-    while (!idle_.empty() && over(bytes)) free_oldest();
-    if (over(bytes + lingering_bytes_)) {
-      co_await queue_.drain();
-      lingering_bytes_ = 0;
-    }
+    co_await make_room(bytes, attempt > 0);
     buffer = co_await context_.try_allocate(bytes, backend::Usage::page);
-    stats.bytes_allocated += buffer ? bytes : 0;
-    stats.peak_bytes_allocated = std::max(stats.peak_bytes_allocated, stats.bytes_allocated);
+    if (buffer) count(bytes);
   }
   Page page(buffer.get(), ReturnToPool{this, buffer});
   co_return page;

@@ -14,7 +14,7 @@ class Pool;
 struct ReturnToPool {
   Pool* pool = nullptr;
   std::shared_ptr<backend::Buffer> owner;
-  bool is_spilled = false;
+  bool is_counted = true;
 
   void operator()(backend::Buffer* /*owned*/);
 };
@@ -33,6 +33,12 @@ class Pool {
   Task<Page> try_spill(u64 bytes);
   /// At least `bytes`.
   Task<Page> acquire(u64 bytes);
+  /// It is counted, but not kept for reuse. Its texels may start undefined.
+  Task<std::shared_ptr<backend::Texture>> acquire(TextureShape shape);
+
+  /// For what is neither counted nor kept: it lasts until the commands that mention it are submitted.
+  Page hold(const std::shared_ptr<backend::Buffer>& buffer);
+  std::shared_ptr<backend::Texture> hold(std::shared_ptr<backend::Texture> texture, u64 counted_bytes = 0);
 
   /// Gives all that is kept for reuse back to the device.
   void free_idle() {
@@ -53,6 +59,9 @@ class Pool {
  private:
   friend ReturnToPool;
 
+  /// The second try is made with all else given back.
+  Task<> make_room(u64 bytes, bool is_second_try);
+  void count(u64 bytes);
   void keep(std::shared_ptr<backend::Buffer> buffer);
   void free_oldest();
 

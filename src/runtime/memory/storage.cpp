@@ -1,7 +1,6 @@
 #include "runtime/memory/storage.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 
 #include "plan/pages.hpp"
@@ -9,14 +8,7 @@
 
 namespace quire::runtime {
 
-namespace {
-
-u64 new_identity() {
-  static std::atomic<u64> last = 0;
-  return ++last;
-}
-
-}  // namespace
+using backend::new_identity;
 
 Storage::Storage(u64 stride, const Capabilities& device)
     : stride_(stride),
@@ -26,6 +18,22 @@ Storage::Storage(u64 stride, const Capabilities& device)
 
 Storage::Storage(const plan::Scratch& scratch)
     : page_bytes_(scratch.page_bytes), identity_(new_identity()), is_spilled_(scratch.is_spilled) {}
+
+Storage::Storage(Page foreign, u64 stride, const Capabilities& device)
+    : stride_(stride),
+      page_bytes_(plan::page_bytes_for(stride, device.storage_bytes)),
+      bytes_(round_down(foreign->bytes(), 4)),
+      identity_(new_identity()),
+      is_foreign_(true) {
+  for (u64 offset = 0; offset < bytes_; offset += page_bytes_)
+    pages_.push_back({nullptr, {foreign.get(), offset, std::min(bytes_ - offset, page_bytes_)}});
+  if (!pages_.empty()) pages_[0].allocation = std::move(foreign);
+}
+
+u64 Storage::generation() {
+  const std::pair now(identity_, bytes_);
+  return generation_ += std::exchange(last_asked_, now) != now ? 1 : 0;
+}
 
 u64 Storage::capacity_bytes() const {
   return pages_.empty() ? 0 : (pages_.size() - 1) * page_bytes_ + pages_.back().slice.bytes;
@@ -143,6 +151,14 @@ Task<> Storage::reserve(Runtime& runtime, u64 bytes, Growth growth) {
     if (smaller < bytes) done = co_await try_repage(runtime, 0, smaller, bytes);
   }
   if (!done) runtime.pool.refuse(plan::buffer_bytes_for(bytes - full * page_bytes_));
+}
+
+Task<> Storage::resize(Runtime& runtime, u64 bytes) {
+  if (bytes > bytes_) {
+    co_await reserve(runtime, bytes, Growth::with_room);
+    co_await runtime.transfers.clear(region(bytes_, bytes - bytes_));
+  }
+  bytes_ = bytes;
 }
 
 Task<> Storage::shrink_to_fit(Runtime& runtime) {

@@ -21,7 +21,11 @@ class Storage {
   Storage(u64 stride, const Capabilities& device);
   /// For a job's scratch, whose pages its plan has chosen.
   explicit Storage(const plan::Scratch& scratch);
+  /// For an application's buffer, which is all of its pages.
+  Storage(Page foreign, u64 stride, const Capabilities& device);
 
+  [[nodiscard]] bool is_foreign() const { return is_foreign_; }
+  [[nodiscard]] Uses uses() const { return pages_.empty() ? use::all : pages_[0].slice.buffer->uses; }
   [[nodiscard]] u64 bytes() const { return bytes_; }
   [[nodiscard]] u64 page_bytes() const { return page_bytes_; }
   [[nodiscard]] u64 capacity_bytes() const;
@@ -29,6 +33,8 @@ class Storage {
   [[nodiscard]] u64 joined_bytes() const;
   /// Tells this storage, with the pages that it has now, from any other at any time.
   [[nodiscard]] u64 identity() const { return identity_; }
+  /// Counts the times that it was found to have other pages, or another size, than when last asked.
+  u64 generation();
 
   [[nodiscard]] Region region(u64 offset, u64 bytes) const;
 
@@ -38,7 +44,11 @@ class Storage {
   Task<bool> try_reserve(Runtime& runtime, u64 bytes);
   /// Within the capacity. New bytes are undefined.
   void set_bytes(u64 bytes) { bytes_ = bytes; }
+  /// New bytes are zero.
+  Task<> resize(Runtime& runtime, u64 bytes);
   Task<> shrink_to_fit(Runtime& runtime);
+
+  plan::Mirroring mirroring = plan::Mirroring::none;
 
  private:
   struct Held {
@@ -64,7 +74,10 @@ class Storage {
   /// As Capabilities::allocation_bytes.
   u64 allocation_bytes_ = 0;
   bool is_spilled_ = false;
+  bool is_foreign_ = false;
   std::vector<Held> pages_;
+  u64 generation_ = 0;
+  std::pair<u64, u64> last_asked_;
 };
 
 }  // namespace quire::runtime

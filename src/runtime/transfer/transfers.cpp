@@ -23,6 +23,12 @@ std::array<Slice, 3> split_at_words(const Slice& slice) {
            {slice.buffer, slice.offset + head + body, slice.bytes - head - body}}};
 }
 
+/// An application's buffer is a whole array, so the first slice tells.
+void require_use(const Region& region, Uses wanted) {
+  if (region.bytes() > 0 && (region.front().buffer->uses & wanted) == 0)
+    fail("the application's buffer is not for {}, which this call needs", describe_use(wanted));
+}
+
 Region start_of(const Page& page, u64 bytes) { return Region({page.get(), 0, bytes, true}); }
 
 /// How much further on `to` lies than `from`, in the buffers that both use. Nothing if there are
@@ -71,6 +77,7 @@ u64 Transfers::scratch_bytes() const {
 
 Task<> Transfers::patch(Patch job, u64 pieces, Slice source, Slice destination) {
   constexpr u64 block_threads = 256;
+  for (const Slice& bound : {source, destination}) require_use(Region(bound), use::storage);
   const auto widen = [](Slice& slice) {
     const u64 lead = slice.offset % binding_alignment;
     slice = {slice.buffer, slice.offset - lead, round_up(lead + slice.bytes, 4)};
@@ -101,6 +108,7 @@ Task<> Transfers::upload_ragged(Slice to, HostArray from) {
 }
 
 Task<> Transfers::upload(Region to, HostArray from) {
+  require_use(to, use::copy_to);
   co_await staging_.settled(from);
   u64 position = 0;
   for (const Slice& slice : to) {
@@ -118,7 +126,10 @@ Task<> Transfers::upload(Region to, HostArray from) {
   }
 }
 
-Task<> Transfers::download(Region from, HostArray into) { co_await staging_.download(from, into); }
+Task<> Transfers::download(Region from, HostArray into) {
+  require_use(from, use::copy_from);
+  co_await staging_.download(from, into);
+}
 
 Task<> Transfers::copy_by_kernel(Slice& from, Slice& to) {
   constexpr u64 quad_bytes = 16;
@@ -135,7 +146,8 @@ Task<> Transfers::copy_by_kernel(Slice& from, Slice& to) {
 }
 
 Task<> Transfers::copy_slice(Slice from, Slice to) {
-  while (to.bytes >= least_kernel_copy_bytes && (from.offset | to.offset) % binding_alignment == 0)
+  const bool can_bind = (from.buffer->uses & to.buffer->uses & use::storage) != 0;
+  while (can_bind && to.bytes >= least_kernel_copy_bytes && (from.offset | to.offset) % binding_alignment == 0)
     co_await copy_by_kernel(from, to);
   if (to.bytes == 0) co_return;
   if (from.offset % 4 == 0 && to.offset % 4 == 0 && (to.bytes % 4 == 0 || to.open_end)) {
@@ -154,6 +166,8 @@ Task<> Transfers::copy_slice(Slice from, Slice to) {
 }
 
 Task<> Transfers::copy_apart(Region from, Region to) {
+  require_use(from, use::copy_from);
+  require_use(to, use::copy_to);
   u64 position = 0;
   for (const Slice& target : to) {
     Slice rest = target;
@@ -193,6 +207,7 @@ Task<> Transfers::copy(Region from, Region to) {
 }
 
 Task<> Transfers::clear(Region region) {
+  require_use(region, use::copy_to);
   static constexpr std::array<std::byte, 4> zeros{};
   const HostArray word = HostArray::of(zeros);
   for (const Slice& slice : region) {
@@ -232,6 +247,7 @@ Task<> Transfers::zero(HostArray memory) {
 
 Task<> Transfers::scatter(Region to, u32 piece_bytes, std::span<const u32> indices,
                           std::span<const std::byte> values) {
+  require_use(to, use::copy_to);
   const auto batch =
       static_cast<std::size_t>(std::max<u64>(scratch_bytes() / (piece_bytes + 4), 1));
   for (std::size_t done = 0; done < indices.size(); done += batch) {

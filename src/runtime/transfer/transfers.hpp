@@ -25,6 +25,9 @@ class Transfers {
   Task<> scatter(Region to, u32 piece_bytes, std::span<const u32> indices,
                  std::span<const std::byte> values);
 
+  /// How large a working buffer may be.
+  [[nodiscard]] u64 scratch_bytes() const;
+
  private:
   struct Patch;
 
@@ -37,8 +40,6 @@ class Transfers {
   Task<> upload_ragged(Slice to, HostArray from);
   Task<> scatter_batch(const Region& to, u32 piece_bytes, std::span<const u32> indices,
                        std::span<const std::byte> values);
-  /// How large a working buffer may be.
-  [[nodiscard]] u64 scratch_bytes() const;
 
   Context& context_;
   Queue& queue_;

@@ -1,7 +1,8 @@
 #include "wgsl/check/predeclared.hpp"
 
-#include <algorithm>
 #include <unordered_map>
+
+#include "support/formats.hpp"
 
 namespace quire::wgsl::check {
 
@@ -108,20 +109,11 @@ std::optional<ir::Access> access_named(std::string_view name) {
 }
 
 bool set_texel_format(ir::Texture& texture, std::string_view name) {
-  static constexpr std::array formats{
-      "r8unorm",     "r8snorm",      "r8uint",      "r8sint",       "rg8unorm",   "rg8snorm",
-      "rg8uint",     "rg8sint",      "rgba8unorm",  "rgba8snorm",   "rgba8uint",  "rgba8sint",
-      "bgra8unorm",  "r16unorm",     "r16snorm",    "r16uint",      "r16sint",    "r16float",
-      "rg16unorm",   "rg16snorm",    "rg16uint",    "rg16sint",     "rg16float",  "rgba16unorm",
-      "rgba16snorm", "rgba16uint",   "rgba16sint",  "rgba16float",  "r32uint",    "r32sint",
-      "r32float",    "rg32uint",     "rg32sint",    "rg32float",    "rgba32uint", "rgba32sint",
-      "rgba32float", "rgb10a2unorm", "rgb10a2uint", "rg11b10ufloat"};
-  const auto found = std::ranges::find(formats, name);
-  if (found == formats.end()) return false;
-  texture.format = *found;
-  texture.channel = name.ends_with("uint")   ? ir::Scalar::u32
-                    : name.ends_with("sint") ? ir::Scalar::i32
-                                             : ir::Scalar::f32;
+  const Format* const format = find_format(name);
+  if (format == nullptr || !format->is_storage) return false;
+  constexpr std::array channels{ir::Scalar::f32, ir::Scalar::i32, ir::Scalar::u32};
+  texture.format = format->name;
+  texture.channel = channels[static_cast<std::size_t>(format->channel)];
   return true;
 }
 

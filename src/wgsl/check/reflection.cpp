@@ -1,5 +1,6 @@
 #include "wgsl/check/reflection.hpp"
 
+#include "support/textures.hpp"
 #include "wgsl/constants/evaluate.hpp"
 
 namespace quire::wgsl::check {
@@ -54,6 +55,32 @@ class PublicTypes {
   std::map<const Type*, std::shared_ptr<const PublicType>> known_;
 };
 
+HandleType reflect_handle(const Type& type) {
+  using enum HandleType::Kind;
+  if (!type.is(Type::Kind::texture))
+    return {type.is(Type::Kind::sampler) ? sampler : comparison_sampler};
+  const ir::Texture& texture = type.texture;
+  constexpr std::array plain{Dimension::d1, Dimension::d2, Dimension::d3, Dimension::cube};
+  HandleType handle{.dimension = plain[static_cast<std::size_t>(texture.shape)],
+                    .channel = texture.kind == ir::Texture::Kind::depth ? Channel::depth
+                               : texture.channel == Scalar::f32         ? Channel::f32
+                               : texture.channel == Scalar::i32         ? Channel::i32
+                                                                        : Channel::u32,
+                    .multisampled = texture.multisampled,
+                    .use = use::sampled};
+  if (texture.arrayed) {
+    handle.dimension =
+        handle.dimension == Dimension::cube ? Dimension::cube_array : Dimension::d2_array;
+  }
+  if (texture.kind == ir::Texture::Kind::storage) {
+    constexpr std::array uses{use::storage_read, use::storage, use::storage_read_write};
+    handle.kind = storage;
+    handle.format = find_format(texture.format);
+    handle.use = uses[static_cast<std::size_t>(texture.access)];
+  }
+  return handle;
+}
+
 Resource reflect_resource(const Context& context, u32 id, PublicTypes& types) {
   const Global& global = context.globals[id];
   ir::Value variable = context.symbols[id].meaning.value;
@@ -67,7 +94,10 @@ Resource reflect_resource(const Context& context, u32 id, PublicTypes& types) {
                                                                : Resource::Kind::read_write,
           .type = types.of(global.stored),
           .array = types.of(array),
-          .header_bytes = array != nullptr ? global.stored->header_bytes() : 0};
+          .header_bytes = array != nullptr ? global.stored->header_bytes() : 0,
+          .handle = global.stored->is_handle()
+                        ? std::make_shared<HandleType>(reflect_handle(*global.stored))
+                        : nullptr};
 }
 
 Override reflect_override(const Context& context, const Declaration& declaration) {

@@ -74,7 +74,8 @@ Id Declarations::new_type(const Type& made) {
     }
     case Type::Kind::atomic: return type(made.element);
     case Type::Kind::pointer: return pointer_type(storage_class_of(made.space), type(made.element));
-    default: fail(Error::Kind::internal, "the SPIR-V writer has no '{}'", made.name);
+    case Type::Kind::texture: return image_type(made.texture);
+    default: return binary_.type(OpTypeSampler);
   }
 }
 
@@ -149,6 +150,7 @@ Id Declarations::variable(spv::StorageClass storage, Id held, const Words& initi
 }
 
 Id Declarations::global(const ir::Instruction& global) {
+  if (global.type->is_handle()) return handle(global);
   const Type& pointer = *global.type;
   if (is_resource(pointer.space)) return binding(pointer);
   Words initializer;

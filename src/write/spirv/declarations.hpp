@@ -26,7 +26,8 @@ class Declarations {
   /// A u32.
   Id number(u32 value);
 
-  /// The module's binding is a block, and its array that block's one member.
+  /// The module's binding is a block, and its array that block's one member. Its handles are
+  /// the second descriptor set.
   Id global(const ir::Instruction& global);
   Id input(ir::Input input);
 
@@ -44,6 +45,9 @@ class Declarations {
   Id scalar(const ir::Type* type, const ir::Number& number);
   Id variable(spv::StorageClass storage, Id held, const Words& initializer = {});
   Id binding(const ir::Type& pointer);
+  // In images.cpp.
+  Id image_type(const ir::Texture& texture);
+  Id handle(const ir::Instruction& global);
 
   Binary& binary_;
   const ir::Types& types_;

@@ -10,7 +10,8 @@ using ir::Type;
 
 Instructions::Instructions(const ir::Module& module, Binary& binary, Declarations& declarations,
                            bool marks_floats)
-    : binary_(binary),
+    : types_(module.types()),
+      binary_(binary),
       declarations_(declarations),
       marks_floats_(marks_floats),
       values_(module.instruction_count()),
@@ -78,6 +79,7 @@ Id Instructions::result_of(const Instruction& instruction) {
     default: break;
   }
   if (is_atomic(instruction.op)) return atomic(instruction);
+  if (ir::is_on_texture(instruction.op)) return on_texture(instruction);
   const bool is_collective = effect_of(instruction.op) == ir::Effect::subgroup;
   return is_collective ? collective(instruction) : compute(instruction);
 }

@@ -1,6 +1,7 @@
-// Writes all that is not control: memory, arithmetic, calls, atomics and barriers.
+// Writes all that is not control: memory, arithmetic, calls, atomics, barriers and textures.
 #pragma once
 
+#include "ir/textures.hpp"
 #include "write/spirv/declarations.hpp"
 
 namespace quire::write::spir {
@@ -40,8 +41,19 @@ class Instructions {
   Id barrier(spv::Scope scope, spv::MemorySemanticsMask memory);
   Id collective(const ir::Instruction& call);
 
+  // In images.cpp.
+  Id on_texture(const ir::Instruction& instruction);
+  Id image_size(const ir::Instruction& query, const ir::TextureCall& call, Id image);
+  Id texel(const ir::Instruction& access, const ir::TextureCall& call, Id image);
+  Id sample(const ir::Instruction& instruction, const ir::TextureCall& call, Id image);
+  Id read_image(spv::Op op, const ir::Type* result, const Words& operands);
+  /// The coordinates, with the layer after them.
+  Id position_of(const ir::TextureCall& call);
+  Id as_float(const ir::Instruction& number);
+
   Words ids_of(std::span<const ir::Value> values);
 
+  const ir::Types& types_;
   Binary& binary_;
   Declarations& declarations_;
   bool marks_floats_;

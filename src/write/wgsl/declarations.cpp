@@ -125,6 +125,11 @@ const std::string& Declarations::global(const ir::Instruction& variable) {
   std::string& name = declared_[&variable];
   if (!name.empty()) return name;
   name = names.global(variable.name);
+  if (variable.type->is_handle()) {
+    variables_ += fmt::format("@group(0) @binding({}) var {}: {};\n",
+                              first_handle + variable.index(), name, variable.type->name);
+    return name;
+  }
   const Type& pointer = *variable.type;
   const std::string place =
       is_resource(pointer.space) ? fmt::format("@group(0) @binding({}) ", variable.index()) : "";

@@ -21,6 +21,8 @@ class Declarations {
   [[nodiscard]] std::string text(Dialect dialect) const;
 
   Names names;
+  /// The binding that textures and samplers count from.
+  std::size_t first_handle = 0;
   bool uses_subgroups = false;
 
  private:

@@ -5,6 +5,7 @@
 
 #include "ir/operations.hpp"
 #include "ir/words.hpp"
+#include "support/formats.hpp"
 
 namespace quire::write {
 
@@ -18,7 +19,7 @@ bool is_predeclared(std::string_view name) {
       "array"sv,    "atomic"sv,        "bool"sv,       "f16"sv,           "f32"sv,     "f64"sv,
       "function"sv, "handle"sv,        "i32"sv,        "i64"sv,           "private"sv, "ptr"sv,
       "read"sv,     "storage"sv,       "read_write"sv, "push_constant"sv, "u32"sv,     "u64"sv,
-      "uniform"sv,  "binding_array"sv, "workgroup"sv};
+      "uniform"sv,  "binding_array"sv, "workgroup"sv, "write"sv};
   constexpr std::array starts{"mat2x"sv,
                               "mat3x"sv,
                               "mat4x"sv,
@@ -34,7 +35,7 @@ bool is_predeclared(std::string_view name) {
                               "acceleration_structure"sv};
   return std::ranges::find(whole, name) != whole.end() ||
          std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); }) ||
-         ir::builtin_named(name).has_value();
+         ir::builtin_named(name).has_value() || find_format(name) != nullptr;
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ class Writer {
 
   std::string write(Dialect dialect) {
     is_compiled_ = dialect != Dialect::spirv;
+    declarations_.first_handle = module_.bindings.size();
     // The earliest to be declared keep their names.
     const std::string entry = expressions_.declare(*module_.entry);
     for (ir::Value global : ir::globals_of(functions_)) declarations_.global(*global);
