@@ -3,20 +3,40 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { createServer } from "vite";
 
-export const launchBrowser = () =>
-  chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-webgpu"] });
+/** Without these, a headless Chromium has no WebGPU canvas and copies from no video. */
+export const drawingFlags = [
+  "--enable-features=Vulkan",
+  "--use-angle=swiftshader",
+  "--use-vulkan=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+];
 
-export async function launch() {
+export const launchBrowser = (flags = []) =>
+  chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--enable-unsafe-webgpu", ...flags],
+  });
+
+export async function launch(flags) {
   const root = fileURLToPath(new URL("../..", import.meta.url));
   const server = await createServer({
     root,
     cacheDir: `${root}/build/vite`,
     logLevel: "error",
-    optimizeDeps: { entries: ["web/playground/index.html"] },
-    server: { host: "127.0.0.1", watch: null, hmr: false },
+    optimizeDeps: { entries: ["web/playground/index.html", "web/examples/*/index.html"] },
+    server: {
+      host: "127.0.0.1",
+      watch: null,
+      hmr: false,
+      // Only an isolated page has a clock that can time one frame.
+      headers: {
+        "Cross-Origin-Opener-Policy": "same-origin",
+        "Cross-Origin-Embedder-Policy": "require-corp",
+      },
+    },
   });
   await server.listen();
-  const browser = await launchBrowser();
+  const browser = await launchBrowser(flags);
   return {
     async open(path = "web/test/blank.html") {
       const page = await browser.newPage({ viewport: { width: 1360, height: 800 } });

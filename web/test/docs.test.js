@@ -27,9 +27,11 @@ test("the package has every call of the reference", async () => {
   const names = [...read("reference.md").matchAll(/^\| C\+\+ .*\n.*\n((?:\|.*\n)+)/gm)]
     .flatMap((table) => table[1].trim().split("\n"))
     .flatMap((row) => [...row.split("|")[3].matchAll(/(\w+)`/g)].map((match) => match[1]));
-  const missing = await page.evaluate((names) => {
+  const missing = await page.evaluate(async (names) => {
     const classes = [quire.Device, quire.Kernel, quire.Sequence, quire.DeviceArray, quire.Mirror];
     const owners = [quire, quire.Device, ...classes.map((each) => each.prototype)];
+    const gpu = await quire.Device.open();
+    owners.push(gpu, await gpu.texture([1], "r32float"));
     return names.filter((name) => !owners.some((owner) => name in owner));
   }, names);
   assert.ok(names.length > 40);
