@@ -141,6 +141,7 @@ void large_kernels();
 void one_page_kernels();
 void small_kernels();
 void gathers();
+void textures();
 void transfers();
 void streaming();
 void growth();

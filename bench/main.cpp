@@ -80,7 +80,8 @@ int main(int argc, char** argv) {
       {"small", bench::small_kernels},   {"transfers", bench::transfers},
       {"streaming", bench::streaming},   {"growth", bench::growth},
       {"sparse", bench::sparse_updates}, {"primitives", bench::primitives},
-      {"copies", bench::copies},         {"gather", bench::gathers}};
+      {"copies", bench::copies},         {"gather", bench::gathers},
+      {"textures", bench::textures}};
   const std::vector<std::string_view> wanted(argv + std::min(argc, 2), argv + argc);
   bench::shrink = argc > 1 ? static_cast<unsigned>(std::strtoul(argv[1], nullptr, 10)) : 0;
   int status = 0;

@@ -10,6 +10,18 @@ namespace {
 
 WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
 
+/// All of a texture, as a copy names it.
+struct Whole {
+  explicit Whole(WGPUTexture texture)
+      : place{texture, 0, {}, WGPUTextureAspect_All},
+        size{wgpuTextureGetWidth(texture), wgpuTextureGetHeight(texture), 1},
+        rows{0, 4 * size.width, size.height} {}
+
+  WGPUTexelCopyTextureInfo place;
+  WGPUExtent3D size;
+  WGPUTexelCopyBufferLayout rows;
+};
+
 }  // namespace
 
 Gpu::Gpu(const std::string& adapter_name) {
@@ -71,12 +83,42 @@ void Gpu::write(WGPUBuffer buffer, std::uint64_t offset, std::span<const std::by
 }
 
 void Gpu::read(WGPUBuffer buffer, std::span<std::byte> into) {
+  read_back(into, [&](WGPUCommandEncoder encoder, WGPUBuffer staging) {
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer, 0, staging, 0, into.size());
+  });
+}
+
+WGPUTexture Gpu::texture(std::uint32_t width, std::uint32_t height, WGPUTextureUsage usage) {
+  const WGPUTextureDescriptor descriptor{.usage = usage,
+                                         .dimension = WGPUTextureDimension_2D,
+                                         .size = {width, height, 1},
+                                         .format = WGPUTextureFormat_RGBA8Unorm,
+                                         .mipLevelCount = 1,
+                                         .sampleCount = 1};
+  WGPUTexture made = wgpuDeviceCreateTexture(device_, &descriptor);
+  releases_.emplace_back([=] { wgpuTextureRelease(made); });
+  return made;
+}
+
+void Gpu::write(WGPUTexture texture, std::span<const std::byte> texels) {
+  const Whole whole(texture);
+  wgpuQueueWriteTexture(queue_, &whole.place, texels.data(), texels.size(), &whole.rows,
+                        &whole.size);
+}
+
+void Gpu::read(WGPUTexture texture, std::span<std::byte> into) {
+  read_back(into, [whole = Whole(texture)](WGPUCommandEncoder encoder, WGPUBuffer staging) {
+    const WGPUTexelCopyBufferInfo target{whole.rows, staging};
+    wgpuCommandEncoderCopyTextureToBuffer(encoder, &whole.place, &target, &whole.size);
+  });
+}
+
+void Gpu::read_back(std::span<std::byte> into,
+                    const std::function<void(WGPUCommandEncoder, WGPUBuffer)>& copy) {
   const WGPUBufferDescriptor descriptor{
       nullptr, {}, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, into.size(), 0};
   WGPUBuffer staging = wgpuDeviceCreateBuffer(device_, &descriptor);
-  submit([&](WGPUCommandEncoder encoder) {
-    wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer, 0, staging, 0, into.size());
-  });
+  submit([&](WGPUCommandEncoder encoder) { copy(encoder, staging); });
   const auto ignore = [](WGPUMapAsyncStatus, WGPUStringView, void*, void*) {};
   wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, into.size(),
                      {nullptr, WGPUCallbackMode_AllowSpontaneous, ignore, nullptr, nullptr});
@@ -86,7 +128,7 @@ void Gpu::read(WGPUBuffer buffer, std::span<std::byte> into) {
 }
 
 Job Gpu::job(std::string_view source, std::string_view entry,
-             const std::vector<WGPUBuffer>& buffers) {
+             const std::vector<WGPUBuffer>& buffers, const std::vector<WGPUTexture>& textures) {
   WGPUShaderSourceWGSL code{{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(source)};
   const WGPUShaderModuleDescriptor module_descriptor{&code.chain, {}};
   WGPUShaderModule module = wgpuDeviceCreateShaderModule(device_, &module_descriptor);
@@ -97,6 +139,11 @@ Job Gpu::job(std::string_view source, std::string_view entry,
   std::vector<WGPUBindGroupEntry> entries(buffers.size());
   for (std::uint32_t i = 0; i < entries.size(); ++i)
     entries[i] = {nullptr, i, buffers[i], 0, WGPU_WHOLE_SIZE, nullptr, nullptr};
+  for (WGPUTexture texture : textures) {
+    WGPUTextureView view = wgpuTextureCreateView(texture, nullptr);
+    releases_.emplace_back([=] { wgpuTextureViewRelease(view); });
+    entries.push_back({.binding = static_cast<std::uint32_t>(entries.size()), .textureView = view});
+  }
   const WGPUBindGroupDescriptor group_descriptor{
       nullptr, {}, layout, entries.size(), entries.data()};
   WGPUBindGroup group = wgpuDeviceCreateBindGroup(device_, &group_descriptor);

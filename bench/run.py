@@ -25,6 +25,7 @@ NATIVE = [
     "sparse",
     "primitives",
     "gather",
+    "textures",
 ]
 OTHERS = ["ordinary", "python", "cuda"]
 Figures = dict[str, dict[str, float]]
@@ -105,6 +106,7 @@ TARGETS: list[Target] = [
     speed("reverse 2^31", "cuda", 0.75),
     speed("matrix product 2048^2", "wgpu", 0.95),
     speed("stencil 16384^2", "wgpu", 0.95),
+    speed("blur 4096^2", "wgpu", 1),
     speed("upload 1 GiB", "wgpu", 15),
     speed("download 1 GiB", "wgpu", 12),
     speed("upload 1 GiB", "cuda", 0.85),
