@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "support/fail.hpp"
+#include "support/textures.hpp"
 
 namespace quire::cli {
 
@@ -64,9 +65,8 @@ Grid parse_grid(std::string_view text, std::string_view flag) {
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::string>> assignments(
-    std::string_view flag, const std::vector<std::string>& words) {
-  std::vector<std::pair<std::string, std::string>> pairs;
+Assignments assignments(std::string_view flag, const std::vector<std::string>& words) {
+  Assignments pairs;
   for (const std::string& word : words) {
     const std::size_t equals = word.find('=');
     if (equals == std::string::npos || equals == 0 || equals + 1 == word.size())
@@ -83,6 +83,47 @@ std::uint64_t parse_count(std::string_view text, std::string_view what) {
   const std::optional count = parse<std::int64_t>(text);
   if (!count || *count < 0) fail("{}: '{}' is not a whole number from 0 up", what, text);
   return static_cast<std::uint64_t>(*count);
+}
+
+std::vector<std::int64_t> parse_size(std::string_view text, std::string_view what) {
+  std::vector<std::int64_t> size;
+  for (const std::string_view part : split(text))
+    size.push_back(static_cast<std::int64_t>(parse_count(part, what)));
+  return size;
+}
+
+SamplerOptions parse_sampler(std::string_view text, std::string_view what) {
+  std::vector<std::string> known;
+  const auto words_among = [&](const auto& names, std::size_t most) {
+    known.insert(known.end(), names.begin(), names.end());
+    std::vector<std::string> words;
+    for (const std::string_view word : split(text)) {
+      if (std::ranges::count(names, word) > 0) words.emplace_back(word);
+    }
+    if (words.size() > most) fail("{}: it cannot be {} at once", what, quoted_list(words));
+    return words;
+  };
+  const std::vector filters = words_among(Sampling::filters, 1);
+  const std::vector addresses = words_among(Sampling::addresses, 3);
+  const std::vector comparisons = words_among(std::span(Sampling::comparisons).subspan(1), 1);
+  for (const std::string_view word : split(text)) {
+    if (std::ranges::count(known, word) == 0)
+      fail("{}: there is no '{}', only {}", what, word, quoted_list(known));
+  }
+  SamplerOptions options;
+  if (!filters.empty()) options.filter = filters[0];
+  if (!comparisons.empty()) options.compare = comparisons[0];
+  const std::array axes{&options.address, &options.address_v, &options.address_w};
+  for (std::size_t axis = 0; axis < addresses.size(); ++axis) *axes[axis] = addresses[axis];
+  return options;
+}
+
+void fail_for_second_source(const std::string& name) {
+  fail("'{}' is given by more than one of --in, --set, --len and --alias", name);
+}
+
+void fail_for_alias(const std::string& name, const std::string& other) {
+  fail("--alias {0}={1}: give '{1}' with --in or --len", name, other);
 }
 
 DeviceOptions device_options(const Arguments& arguments) {
@@ -123,11 +164,15 @@ RunOptions run_options(const Arguments& arguments) {
 
 Settings::Settings(const Arguments& arguments, const Reflection& reflection) {
   for (const auto& [name, text] : assignments("--set", arguments.set)) {
+    const std::string root = name.substr(0, name.find('.'));
+    const auto resource = std::ranges::find(reflection.resources, root, &Resource::name);
+    if (resource != reflection.resources.end() && resource->handle) {
+      fail("--set {}: it is {}, which is given by {}", name, resource->type->name,
+           resource->handle->is_texture() ? "--in or --len" : "--sampler");
+    }
     std::vector<Number> numbers;
     for (const std::string_view part : split(text)) numbers.push_back(parse_number(part, name));
-    const std::string root = name.substr(0, name.find('.'));
-    if (root != name || numbers.size() > 1 ||
-        std::ranges::count(reflection.resources, root, &Resource::name) > 0) {
+    if (root != name || numbers.size() > 1 || resource != reflection.resources.end()) {
       by_resource[root][name] = std::move(numbers);
     } else {
       overrides[name] =

@@ -18,6 +18,7 @@ struct Arguments {
   std::vector<std::string> out;
   std::vector<std::string> len;
   std::vector<std::string> alias;
+  std::vector<std::string> sampler;
   std::vector<std::string> set;
   std::vector<std::string> limit;
   std::string over;
@@ -34,12 +35,22 @@ struct Arguments {
   bool json = false;
 };
 
+using Assignment = std::pair<std::string, std::string>;
+using Assignments = std::vector<Assignment>;
+
 /// The NAME=VALUE words of a flag, in order. A name may come only once.
-std::vector<std::pair<std::string, std::string>> assignments(std::string_view flag,
-                                                             const std::vector<std::string>& words);
+Assignments assignments(std::string_view flag, const std::vector<std::string>& words);
 
 /// `what` is the word that `text` is part of.
 std::uint64_t parse_count(std::string_view text, std::string_view what);
+/// "640,480".
+std::vector<std::int64_t> parse_size(std::string_view text, std::string_view what);
+/// "linear,repeat".
+SamplerOptions parse_sampler(std::string_view text, std::string_view what);
+
+/// The mistakes that arrays and textures have in common.
+[[noreturn]] void fail_for_second_source(const std::string& name);
+[[noreturn]] void fail_for_alias(const std::string& name, const std::string& other);
 
 DeviceOptions device_options(const Arguments& arguments);
 RunOptions run_options(const Arguments& arguments);

@@ -14,10 +14,12 @@ namespace {
 
 /// Refuses a format that would otherwise pass for raw bytes.
 bool names_npy(const std::string& file) {
-  std::string extension = std::filesystem::path(file).extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
-  for (const char* other : {".npz", ".csv", ".tsv", ".txt", ".json", ".gz", ".pt", ".png"}) {
+  const std::string extension = extension_of(file);
+  if (extension == ".png")
+    fail(
+        "'{}': .png files are for textures; for an array use .npy, or raw bytes in the WGSL layout",
+        file);
+  for (const char* other : {".npz", ".csv", ".tsv", ".txt", ".json", ".gz", ".pt"}) {
     if (extension == other)
       fail("'{}': {} files are not supported; use .npy, or raw bytes in the WGSL layout", file,
            other);
@@ -38,6 +40,10 @@ T read(const std::byte* at) {
 
 std::string format_scalar(Scalar scalar, const std::byte* at) {
   switch (scalar) {
+    case Scalar::i8: return fmt::to_string(read<std::int8_t>(at));
+    case Scalar::u8: return fmt::to_string(read<std::uint8_t>(at));
+    case Scalar::i16: return fmt::to_string(read<std::int16_t>(at));
+    case Scalar::u16: return fmt::to_string(read<std::uint16_t>(at));
     case Scalar::i32: return fmt::to_string(read<std::int32_t>(at));
     case Scalar::u32: return fmt::to_string(read<std::uint32_t>(at));
     case Scalar::i64: return fmt::to_string(read<std::int64_t>(at));
@@ -141,18 +147,25 @@ Data load(const Resource& resource, const std::string& file, bool& rounded) {
 
 Output::Output(const Resource& resource, const std::string& file, std::uint64_t bytes)
     : layout_(layout_of(resource, bytes)) {
-  const bool is_npy = names_npy(file);
-  const bool is_raw = !is_npy && file != "-";
-  const u64 item_bytes = is_raw ? bytes : packed_bytes(layout_);
+  const bool is_raw = !names_npy(file) && file != "-";
+  open(file, is_raw ? bytes : packed_bytes(layout_));
+  data_ = is_raw ? Data(items_) : Data(items_, resource, layout_);
+}
+
+Output::Output(NdLayout layout, const std::string& file) : layout_(std::move(layout)) {
+  open(file, packed_bytes(layout_));
+  data_ = Data(items_);
+}
+
+void Output::open(const std::string& file, std::uint64_t item_bytes) {
   if (file == "-") {
     items_ = map_zeros(item_bytes);
   } else {
-    const std::string header = is_npy ? npy_header(layout_) : "";
+    const std::string header = names_npy(file) ? npy_header(layout_) : "";
     file_ = std::make_unique<OutputFile>(file, header.size() + item_bytes);
     std::ranges::copy(std::as_bytes(std::span(header)), file_->mapping().bytes.begin());
     items_ = {file_->mapping().bytes.subspan(header.size()), file_->mapping().owner};
   }
-  data_ = is_raw ? Data(items_) : Data(items_, resource, layout_);
 }
 
 void Output::write(const Data& result) const {

@@ -48,14 +48,19 @@ Data load(const Resource& resource, const std::string& file, bool& rounded);
 class Output {
  public:
   Output(const Resource& resource, const std::string& file, std::uint64_t bytes);
+  /// For packed items that need no conversion.
+  Output(NdLayout layout, const std::string& file);
 
   /// The file's own memory, or what is to be printed, so that the job can work in it.
   [[nodiscard]] const Data& data() const { return data_; }
+  [[nodiscard]] std::span<std::byte> items() const { return items_.bytes; }
   /// All that can fail, before any old file is replaced.
   void write(const Data& result) const;
   void commit() const;
 
  private:
+  void open(const std::string& file, std::uint64_t item_bytes);
+
   NdLayout layout_;
   std::unique_ptr<OutputFile> file_;
   Mapping items_;

@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <fstream>
@@ -77,6 +78,13 @@ Mapping map_input(const fs::path& path) {
 }
 
 Mapping map_zeros(std::uint64_t bytes) { return map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1); }
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
 
 std::string read_kernel(const fs::path& path) {
   // Past any source that the library accepts, so that it states the limit.

@@ -18,6 +18,9 @@ struct Mapping {
 Mapping map_input(const std::filesystem::path& path);
 Mapping map_zeros(std::uint64_t bytes);
 
+/// With its dot, in lower case.
+std::string extension_of(const std::filesystem::path& path);
+
 std::string read_kernel(const std::filesystem::path& path);
 
 /// Throws if anything that was printed could not be written.

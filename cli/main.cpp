@@ -46,19 +46,23 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_job_options(CLI::App& command, Arguments& arguments) {
-  add_repeatable(command, "--in", arguments.in, "NAME=FILE",
-                 "Contents before the run: .npy, or else raw bytes in the WGSL layout");
+  add_repeatable(
+      command, "--in", arguments.in, "NAME=FILE",
+      "Contents before the run: .npy, .png for a texture, or else raw bytes in the WGSL layout");
   add_repeatable(command, "--out", arguments.out, "NAME=FILE",
                  "Saved after the run, in the kernel's own types; '-' prints it");
   add_repeatable(command, "--len", arguments.len, "NAME=N",
                  "Elements, as zeros, of a runtime-sized array without --in. An --out defaults to "
-                 "the length of the first --in array");
+                 "the length of the first --in array. A texture takes W[,H[,D]], and defaults to "
+                 "the size of the first --in image");
   add_repeatable(command, "--alias", arguments.alias, "NAME=OTHER",
                  "NAME is the same memory as OTHER");
+  add_repeatable(command, "--sampler", arguments.sampler, "NAME=WORDS",
+                 "A sampler, in WebGPU's words: s=nearest, s=linear,repeat or s=linear,less");
   command
-      .add_option(
-          "--over", arguments.over,
-          "Invocations. The default is the length of the first read_write runtime-sized array")
+      .add_option("--over", arguments.over,
+                  "Invocations. The default is the length of the first read_write runtime-sized "
+                  "array, or else the size of the first writable texture")
       ->type_name("X[,Y[,Z]]");
   command.add_option("--groups", arguments.groups, "Workgroups, in place of --over")
       ->type_name("X[,Y[,Z]]");

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <list>
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "arguments.hpp"
 #include "convert/bind.hpp"
 #include "data.hpp"
+#include "handles.hpp"
 #include "support/fail.hpp"
+#include "support/textures.hpp"
 
 namespace quire::cli {
 
@@ -24,7 +27,7 @@ class Job {
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
 
   [[nodiscard]] std::vector<Binding> bindings() const {
-    std::vector<Binding> all;
+    std::vector<Binding> all = handles_.bindings();
     for (const auto& [name, memory] : memories_) {
       const Resource& resource = kernel_.resource(name);
       const Offer offer{
@@ -35,9 +38,11 @@ class Job {
     return all;
   }
 
-  void save() const {
+  void save() {
     for (const auto& [name, output] : outputs_) output.write(memories_.at(name)->data);
+    handles_.write();
     for (const auto& [name, output] : outputs_) output.commit();
+    handles_.commit();
   }
 
  private:
@@ -53,33 +58,36 @@ class Job {
       : settings_(arguments, reflect(source, arguments.kernel)),
         kernel_(Device(device_options(arguments))
                     .compile(source, {arguments.entry, settings_.overrides, arguments.kernel,
-                                      arguments.strict})) {
+                                      arguments.strict})),
+        handles_(arguments, kernel_, rounded_) {
     load_inputs(arguments);
     for (const auto& [name, values] : settings_.by_resource) {
       const auto bytes =
           std::make_shared<std::vector<std::byte>>(pack(kernel_.resource(name), values));
       define(name, {Data({*bytes, bytes})});
     }
-    for (const auto& [name, count] : assignments("--len", arguments.len)) {
+    for (const auto& [name, count] : for_arrays("--len", arguments.len)) {
       if (!kernel_.resource(name).array) fail("--len {}: it has a fixed size", name);
       define_zeros(name, parse_count(count, "--len " + name));
     }
-    const auto outputs = assignments("--out", arguments.out);
-    const auto aliases = assignments("--alias", arguments.alias);
-    for (const auto& [name, file] : outputs) {
-      const bool is_alias = std::ranges::any_of(
-          aliases, [&, &wanted = name](const auto& a) { return a.first == wanted; });
+    const Assignments aliases = for_arrays("--alias", arguments.alias);
+    for (const auto& [name, file] : for_arrays("--out", arguments.out)) {
+      const bool is_alias = std::ranges::count(aliases, name, &Assignment::first) > 0;
       if (!memories_.contains(name) && !is_alias) define_zeros(name, first_length_);
     }
     for (const auto& [name, other] : aliases) alias(name, other);
     std::vector<std::filesystem::path> files;
-    for (const auto& [name, file] : outputs) {
-      if (kernel_.resource(name).kind != Resource::Kind::read_write)
+    for (const auto& [name, file] : assignments("--out", arguments.out)) {
+      if (!is_written(kernel_.resource(name)))
         fail("'{}' is read-only, so it cannot be an output", name);
       files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(file)));
       if (file != "-" && std::ranges::count(files, files.back()) > 1)
         fail("two outputs are both '{}'", file);
-      if (saving) add_output(name, file);
+      if (kernel_.resource(name).handle) {
+        handles_.add_output(name, file, saving);
+      } else if (saving) {
+        add_output(name, file);
+      }
     }
     for (const auto& [name, memory] : memories_) {
       // An input file's own types may not hold what the kernel writes.
@@ -92,27 +100,34 @@ class Job {
     }
   }
 
+  [[nodiscard]] Assignments for_arrays(std::string_view flag,
+                                       const std::vector<std::string>& words) const {
+    Assignments taken = assignments(flag, words);
+    std::erase_if(taken, [&](const Assignment& each) {
+      return kernel_.resource(each.first).handle != nullptr;
+    });
+    return taken;
+  }
+
   void load_inputs(const Arguments& arguments) {
-    std::string rounded_names;
-    for (const auto& [name, file] : assignments("--in", arguments.in)) {
+    for (const auto& [name, file] : for_arrays("--in", arguments.in)) {
       const Resource& resource = kernel_.resource(name);
       bool rounded = false;
       const Data data = load(resource, file, rounded);
       define(name, {data});
-      if (rounded) rounded_names += fmt::format("{}'{}'", rounded_names.empty() ? "" : ", ", name);
+      if (rounded) rounded_.push_back(name);
       if (resource.array && !first_length_ && data.bytes() >= resource.header_bytes) {
         first_length_ = (data.bytes() - resource.header_bytes) / resource.array->stride;
       }
     }
-    if (!rounded_names.empty()) {
-      fmt::print(stderr, "quire: note: values for {} were rounded to the kernel's precision\n",
-                 rounded_names);
+    if (!rounded_.empty()) {
+      fmt::print(stderr, "quire: note: values for '{}' were rounded to the kernel's precision\n",
+                 fmt::join(rounded_, "', '"));
     }
   }
 
   void define(const std::string& name, const std::shared_ptr<Memory>& memory) {
-    if (!memories_.emplace(name, memory).second)
-      fail("'{}' is given by more than one of --in, --set, --len and --alias", name);
+    if (!memories_.emplace(name, memory).second) fail_for_second_source(name);
   }
   void define(const std::string& name, Memory memory) {
     define(name, std::make_shared<Memory>(std::move(memory)));
@@ -131,9 +146,11 @@ class Job {
   }
 
   void alias(const std::string& name, const std::string& other) {
+    if (kernel_.resource(other).handle)
+      fail("--alias {0}={1}: '{1}' is {2}, and '{0}' is not", name, other,
+           kernel_.resource(other).type->name);
     const auto found = memories_.find(kernel_.resource(other).name);
-    if (found == memories_.end())
-      fail("--alias {0}={1}: give '{1}' with --in or --len", name, other);
+    if (found == memories_.end()) fail_for_alias(name, other);
     found->second->only_zeros = false;
     found->second->has_two_types |=
         kernel_.resource(name).type->name != kernel_.resource(other).type->name;
@@ -152,6 +169,9 @@ class Job {
 
   Settings settings_;
   Kernel kernel_;
+  /// The inputs whose values had to be.
+  std::vector<std::string> rounded_;
+  Handles handles_;
   std::optional<std::uint64_t> first_length_;
   std::map<std::string, std::shared_ptr<Memory>> memories_;
   std::list<std::pair<std::string, Output>> outputs_;
@@ -184,7 +204,7 @@ class Progress {
 
 void run(const Arguments& arguments) {
   RunOptions options = run_options(arguments);
-  const Job job(arguments, true);
+  Job job(arguments, true);
   {
     Progress progress;
     if (isatty(STDERR_FILENO) != 0)

@@ -14,6 +14,13 @@ if(QUIRE_TOOLS)
   set_target_properties(quire_command PROPERTIES
     INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR};$ORIGIN/../${quire_private_dir}")
   install(TARGETS quire_command)
+  # Those that were linked, under their SONAMEs. CMake's own search can take the system's instead.
+  foreach(library ${PNG_LIBRARY_RELEASE} ${ZLIB_LIBRARY_RELEASE})
+    file(REAL_PATH ${library} file)
+    if(file MATCHES "([^/]+[.]so[.][0-9]+)[.0-9]*$")
+      install(FILES ${file} DESTINATION ${quire_private_dir} RENAME ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
 endif()
 
 if(QUIRE_BUNDLE_DRIVER)
@@ -29,9 +36,6 @@ if(QUIRE_BUNDLE_DRIVER)
       PRE_EXCLUDE_REGEXES [[^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so]])
     file(INSTALL \${needed} ${QUIRE_LAVAPIPE} ${QUIRE_VULKAN_LOADER} FOLLOW_SYMLINK_CHAIN
       DESTINATION \${CMAKE_INSTALL_PREFIX}/${quire_private_dir} MESSAGE_NEVER)")
-  # vulkan.hpp asks for this name first, and would find a developer's older loader under it.
-  file(CREATE_LINK libvulkan.so.1 ${PROJECT_BINARY_DIR}/install/libvulkan.so SYMBOLIC)
-  install(FILES ${PROJECT_BINARY_DIR}/install/libvulkan.so DESTINATION ${quire_private_dir})
 endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/quire)
