@@ -115,8 +115,8 @@ void Device::catch_up() noexcept {
   try {
     // A signal follows all that is before it on the queue.
     submit(Lane::compute, nullptr, Tickets{});
-  } catch (
-      const vk::SystemError&) {  // NOLINT(bugprone-empty-catch): the next submit reports a loss
+  } catch (const vk::SystemError&) {  // NOLINT(bugprone-empty-catch)
+    // The next submit reports the loss.
   }
 }
 

@@ -27,6 +27,7 @@ vk::DescriptorType descriptor_for(const HandleType& type) {
 
 vk::raii::DescriptorSetLayout make_handles_layout(const Device& device, const Shader& shader) {
   std::vector<vk::DescriptorSetLayoutBinding> bindings;
+  bindings.reserve(shader.handles.size());
   for (u32 h = 0; h < shader.handles.size(); ++h)
     bindings.push_back({h, descriptor_for(shader.handles[h].type), 1, compute_stage});
   return {device.handle(),
