@@ -179,6 +179,8 @@ TARGETS: list[Target] = [
         10,
     ),
     ("browser download, KB gzipped", value("browser download", "bytes", 1e-3), "<=", 500),
+    speed("browser frame", "javascript", round(1 / 1.5, 2)),
+    speed("browser mirror set", "javascript", round(1 / 3, 2)),
     speed("browser add 2^24", "javascript", round(1 / 1.1, 2)),
 ]
 

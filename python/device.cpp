@@ -61,7 +61,8 @@ void bind_device(nb::module_& m) {
           "texture",
           [](const Device& self, const std::vector<i64>& size, std::string_view format, u32 layers,
              u32 levels) {
-            return finished([&] { return self.texture_async(Extent(size), format, {layers, levels}); });
+            return finished(
+                [&] { return self.texture_async(Extent(size), format, {layers, levels}); });
           },
           Guarded())
       .def("submit", blocking(&Device::submit_async), Guarded())

@@ -98,7 +98,8 @@ void run(const Kernel& kernel, const Givens& givens, RunOptions options, nb::han
   if (!progress.is_none()) options.progress = [](double) {};
   const Future<> job = [&] {
     const std::vector<Binding> bindings = bindings_of(kernel, givens);
-    return unlocked([&] { return detail::start_job(kernel, bindings, options, detail::Caller::waits); });
+    return unlocked(
+        [&] { return detail::start_job(kernel, bindings, options, detail::Caller::waits); });
   }();
   wait(detail::Completion::of(job), progress);
   job.get();

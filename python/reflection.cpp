@@ -75,7 +75,8 @@ void bind_layouts(nb::module_& m) {
   nb::class_<NdLayout>(m, "NdLayout")
       .def_ro("item", &NdLayout::item)
       .def_ro("shape", &NdLayout::shape);
-  m.def("layout_of", [](const Resource& resource, u64 bytes) { return layout_of(resource, bytes); });
+  m.def("layout_of",
+        [](const Resource& resource, u64 bytes) { return layout_of(resource, bytes); });
   m.def(
       "packed_bytes",
       [](const Resource& resource, nb::handle array, const DType& item) {

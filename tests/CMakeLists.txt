@@ -26,6 +26,8 @@ quire_test(array_tests
   address_test.cpp array_test.cpp fault_test.cpp host_primitives_test.cpp primitives_test.cpp
   stopping_test.cpp thread_test.cpp)
 target_link_libraries(quire_kernel_tests PRIVATE nlohmann_json::nlohmann_json)
+quire_test(texture_tests texture_builtin_test.cpp texture_job_test.cpp texture_test.cpp)
+quire_test(frame_tests frame_test.cpp record_test.cpp)
 quire_test(validation_tests validation_test.cpp)
 target_include_directories(quire_validation_tests SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})
 
@@ -39,6 +41,8 @@ if(QUIRE_WEBGPU)
   add_test(NAME own_wgpu COMMAND quire_own_wgpu --gtest_brief=1)
   set_tests_properties(webgpu_tests own_wgpu PROPERTIES LABELS only_webgpu)
 endif()
+
+add_subdirectory(sharing)
 
 # The library neither takes nor gives a name of either API, so it cannot clash with a program's.
 add_test(NAME symbols COMMAND ${CMAKE_NM} --dynamic --demangle $<TARGET_FILE:quire>)

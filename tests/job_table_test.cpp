@@ -48,9 +48,9 @@ void run(const Device& device, const Json& job) {
   }
   const Json samplers = job.value("samplers", Json::object());
   for (const auto& [name, sampler] : samplers.items()) {
-    bindings.emplace_back(name, Sampler({sampler.value("filter", "nearest"),
-                                         sampler.value("address", "clamp-to-edge"),
-                                         sampler.value("compare", "")}));
+    bindings.emplace_back(
+        name, Sampler({sampler.value("filter", "nearest"),
+                       sampler.value("address", "clamp-to-edge"), sampler.value("compare", "")}));
   }
   const Json options = job.value("options", Json::object());
   const std::array<std::string, 2> swapped = options.value("pingPong", Json{"", ""});

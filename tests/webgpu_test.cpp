@@ -37,7 +37,8 @@ TEST(RandomKernels, GiveTheAnswerOfPlainWgpuOnEitherBackend) {
 
 TEST(WebGpu, VulkanTellsTheSizeOfADevicesMemory) {
   const Device loaded({.backend = "webgpu"});
-  const auto [vendor, device] = backend::wgpu::enumerate_adapters(backend::wgpu::own_functions()).at(0).pci_ids;
+  const auto [vendor, device] =
+      backend::wgpu::enumerate_adapters(backend::wgpu::own_functions()).at(0).pci_ids;
   EXPECT_GE(backend::wgpu::video_memory_bytes(vendor, device), 256 * mebibyte);
   EXPECT_EQ(backend::wgpu::video_memory_bytes(vendor, ~device), 0U);
 }

@@ -138,12 +138,13 @@ async function measureSet() {
   const mirror = (await quire.Device.open()).mirror(Float32Array, n);
   const values = new Float32Array(n);
   const indices = Uint32Array.from({ length: count }, (_, i) => (7919 * i) % n);
+  const numbers = Float32Array.from(indices, Math.sin);
   const loops = {
     quire() {
-      for (let i = 0; i < count; i++) mirror.set(indices[i], i);
+      for (let i = 0; i < count; i++) mirror.set(indices[i], numbers[i]);
     },
     javascript() {
-      for (let i = 0; i < count; i++) values[indices[i]] = i;
+      for (let i = 0; i < count; i++) values[indices[i]] = numbers[i];
     },
   };
   const times = { quire: [], javascript: [] };

@@ -3,3 +3,4 @@ channels:
   - conda-forge
 dependencies:
   - emscripten 4.0.9.*
+  - pigz

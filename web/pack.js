@@ -1,12 +1,14 @@
 // Adds the wasm module to dist/, as a file for `wasmUrl` and as a script for everyone else. Bundlers
 // agree on how to carry a script along, and on nothing else.
+import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 
 const built = (name) => new URL(`../build/web/bin/${name}`, import.meta.url);
 const packed = (name) => new URL(`dist/${name}`, import.meta.url);
 
-const wasm = gzipSync(readFileSync(built("core.wasm")), { level: 9 }).toString("base64");
+// Level 11 is Zopfli, whose output is gzip's format and some 4% smaller.
+const input = readFileSync(built("core.wasm"));
+const wasm = execFileSync("pigz", ["-11", "--no-time", "--blocksize", "4096"], { input }).toString("base64");
 writeFileSync(packed("embedded.js"), `export default "${wasm}";\n`);
 copyFileSync(built("core.wasm"), packed("core.wasm"));
 // Emscripten's own way to find the file is never used, but bundlers would follow it.

@@ -20,8 +20,8 @@ struct DeviceOptions {
   std::string adapter{};
   /// The most that a page may hold.
   std::uint64_t page_bytes = 0;
-  /// The most device memory that pages and textures may take. Natively the default is nearly all of a discrete
-  /// GPU's, or else half of the machine's or the container's.
+  /// The most device memory that pages and textures may take. Natively the default is nearly all of
+  /// a discrete GPU's, or else half of the machine's or the container's.
   std::uint64_t memory_limit = 0;
   /// These two make the device act as a smaller one.
   std::uint32_t max_workgroups = 0;
@@ -133,7 +133,9 @@ class QUIRE_API Device {
   Future<Texture> texture_async(const Extent& size, std::string_view format,
                                 TextureOptions options = {}) const;
 
-  [[nodiscard]] static Sampler sampler(const SamplerOptions& options = {}) { return Sampler(options); }
+  [[nodiscard]] static Sampler sampler(const SamplerOptions& options = {}) {
+    return Sampler(options);
+  }
 
   /// Hands the device all the work called for so far, which otherwise starts within milliseconds.
   void submit() const { submit_async().get(); }

@@ -32,7 +32,9 @@ QUIRE_API std::function<Future<>()> take_changes(AnyMirror& mirror);
 
 /// A bit of `changed` stands for 2^`block_shift` elements, and one of `summary` for 64 such bits.
 struct QUIRE_API MirrorMemory {
+  /// It serves until the mirror is resized, or a flush leaves it lent.
   static MirrorMemory of(AnyMirror& mirror);
+  static bool is_lent(const AnyMirror& mirror);
 
   std::span<std::byte> elements;
   std::span<std::uint64_t> changed;
@@ -73,7 +75,8 @@ class QUIRE_API AnyMirror {
 /// A host copy of a device array that remembers what was changed.
 ///
 /// Many threads may get, set, read and write different elements at once, and need no lock for it.
-/// No other call may overlap those. The array is for kernels to read: a flush may resend any element.
+/// No other call may overlap those. The array is for kernels to read: a flush may resend any
+/// element.
 template <Plain T>
 class Mirror : public AnyMirror {
  public:
@@ -98,7 +101,8 @@ class Mirror : public AnyMirror {
   }
 
   void write(std::uint64_t first, const HostRangeOf<T> auto& values) {
-    std::ranges::copy(std::as_bytes(std::span(values)), edit(first, std::ranges::size(values)).begin());
+    std::ranges::copy(std::as_bytes(std::span(values)),
+                      edit(first, std::ranges::size(values)).begin());
   }
 
   void append(const HostRangeOf<T> auto& values) {

@@ -8,21 +8,23 @@
 
 /// Names the members of a struct, whose offsets and types are then checked wherever it is bound.
 /// It goes just after the struct, in the same namespace: `QUIRE_RECORD(Body, at, mass);`
-#define QUIRE_RECORD(Struct, ...)                                                       \
-  [[maybe_unused]] constexpr auto quire_members(std::type_identity<Struct>) {                        \
-    using QuireRecord = Struct;                                                         \
-    return std::array{QUIRE_RESCAN(QUIRE_RESCAN(QUIRE_MEMBERS(__VA_ARGS__)))};          \
-  }                                                                                     \
+#define QUIRE_RECORD(Struct, ...)                                              \
+  [[maybe_unused]] constexpr auto quire_members(std::type_identity<Struct>) {  \
+    using QuireRecord = Struct;                                                \
+    return std::array{QUIRE_RESCAN(QUIRE_RESCAN(QUIRE_MEMBERS(__VA_ARGS__)))}; \
+  }                                                                            \
   static_assert(std::is_standard_layout_v<Struct>)
 
 // The rest is how the preprocessor goes through a list.
-#define QUIRE_MEMBERS(member, ...)                                                           \
+#define QUIRE_MEMBERS(member, ...)                                                                \
   quire::detail::member_of<decltype(QuireRecord::member)>(#member, offsetof(QuireRecord, member)) \
       __VA_OPT__(, QUIRE_MORE_MEMBERS QUIRE_PARENTHESES(__VA_ARGS__))
 #define QUIRE_MORE_MEMBERS() QUIRE_MEMBERS
 #define QUIRE_PARENTHESES ()
-#define QUIRE_RESCAN(...) QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(__VA_ARGS__))))
-#define QUIRE_RESCAN_16(...) QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(__VA_ARGS__))))
+#define QUIRE_RESCAN(...) \
+  QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(__VA_ARGS__))))
+#define QUIRE_RESCAN_16(...) \
+  QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(__VA_ARGS__))))
 #define QUIRE_RESCAN_4(...) QUIRE_SCAN(QUIRE_SCAN(QUIRE_SCAN(QUIRE_SCAN(__VA_ARGS__))))
 #define QUIRE_SCAN(...) __VA_ARGS__
 

@@ -82,7 +82,9 @@ struct Access {
   static Texture texture(std::shared_ptr<TextureState> state, std::shared_ptr<const Handle> view) {
     return {std::move(state), std::move(view)};
   }
-  static const std::shared_ptr<TextureState>& shared_state(const Texture& texture) { return texture.state_; }
+  static const std::shared_ptr<TextureState>& shared_state(const Texture& texture) {
+    return texture.state_;
+  }
   static const std::shared_ptr<const Handle>& view(const Texture& texture) { return texture.view_; }
   static TextureShape shape(const Extent& size, const Format* format) {
     return {format, size.axes_, size.size_};
@@ -94,10 +96,12 @@ struct Access {
 
 Future<> start_calls(const std::shared_ptr<Engine>& engine, std::vector<runtime::Call> calls,
                      Caller caller, HostArray ticks = {});
-Future<Seconds> start_timed(const std::shared_ptr<Engine>& engine, std::vector<runtime::Call> calls);
+Future<Seconds> start_timed(const std::shared_ptr<Engine>& engine,
+                            std::vector<runtime::Call> calls);
 
 /// For all of it.
-Texture texture_of(const std::shared_ptr<Engine>& engine, std::shared_ptr<backend::Texture> texture);
+Texture texture_of(const std::shared_ptr<Engine>& engine,
+                   std::shared_ptr<backend::Texture> texture);
 
 /// An operation that ends when the device's queue has all the work before it.
 runtime::Task<> hand_over(runtime::Runtime& runtime);

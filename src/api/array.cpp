@@ -51,7 +51,8 @@ Region range_for(const View& view, u64 first, const HostArray& host) {
 
 const std::shared_ptr<detail::SharedStorage>& whole_storage(const AnyArray& array) {
   if (Access::view(array).window.bytes) fail("a slice cannot change its size");
-  if (Access::state(array).object->is_foreign()) fail("an application's buffer cannot change its size");
+  if (Access::state(array).object->is_foreign())
+    fail("an application's buffer cannot change its size");
   return Access::state(array).object;
 }
 

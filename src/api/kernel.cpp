@@ -20,14 +20,17 @@ std::vector<Call> only(Call call) {
 
 }  // namespace
 
-Future<> detail::start_calls(const std::shared_ptr<Engine>& engine, std::vector<Call> calls, Caller caller, HostArray ticks) {
+Future<> detail::start_calls(const std::shared_ptr<Engine>& engine, std::vector<Call> calls,
+                             Caller caller, HostArray ticks) {
   return Access::stoppable(Access::start(
-      engine, [calls = std::move(calls), caller, ticks = std::move(ticks)](Runtime& runtime) mutable {
+      engine,
+      [calls = std::move(calls), caller, ticks = std::move(ticks)](Runtime& runtime) mutable {
         return runtime::execute(runtime, calls, ticks, caller);
       }));
 }
 
-Future<Seconds> detail::start_timed(const std::shared_ptr<Engine>& engine, std::vector<Call> calls) {
+Future<Seconds> detail::start_timed(const std::shared_ptr<Engine>& engine,
+                                    std::vector<Call> calls) {
   const Adapter& adapter = engine->description().adapter;
   if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
     fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
@@ -61,7 +64,8 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
     request.operands.back().handle = binding.handle_;
     if (binding.texture_) {
       if (binding.texture_->engine != state(kernel).engine)
-        fail("the texture for '{}' is on another device than the kernel", binding.name_.empty() ? "a binding" : binding.name_);
+        fail("the texture for '{}' is on another device than the kernel",
+             binding.name_.empty() ? "a binding" : binding.name_);
       call.arguments.back().texture = binding.texture_->object;
     }
     if (binding.array_) {
@@ -84,14 +88,16 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
 
 Future<> detail::start_job(const Kernel& kernel, const std::vector<Binding>& bindings,
                            const RunOptions& options, Caller caller) {
-  return start_calls(Access::state(kernel).engine, only(Access::call(kernel, bindings, options)), caller);
+  return start_calls(Access::state(kernel).engine, only(Access::call(kernel, bindings, options)),
+                     caller);
 }
 
 Future<> Kernel::run_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
   return detail::start_job(*this, bindings, options, detail::Caller::goes_on);
 }
 
-Future<> Kernel::prepare_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
+Future<> Kernel::prepare_async(const std::vector<Binding>& bindings,
+                               const RunOptions& options) const {
   return Access::stoppable(Access::start(
       state_->engine, [call = Access::call(*this, bindings, options)](Runtime& runtime) mutable {
         return runtime::build_ahead(runtime, call);
@@ -115,29 +121,28 @@ Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
 }
 
 Future<> Kernel::check_async(std::uint32_t pages) const {
-  return Access::start(
-      state_->engine, [kernel = state_->object, pages](Runtime& runtime) {
-        const Capabilities& device = runtime.context.capabilities;
-        if (pages == 0 || pages > device.bindings)
-          fail("the number of pages must be from 1 to {}, not {}", device.bindings, pages);
-        passes::Shape shape{.resources = {}, .layout = passes::Layout::box};
-        for (const Resource& resource : kernel->program().resources()) {
-          passes::ResourceShape& bound = shape.resources.emplace_back();
-          if (!resource.array || pages == 1) continue;
-          const u64 stride = resource.array->stride;
-          const u64 page_bytes = plan::page_bytes_for(stride, device.page_bytes);
-          if (device.page_tables) {
-            bound.addressing.page_bytes = page_bytes;
-          } else {
-            bound.pages = pages;
-            bound.page_shift = plan::paging_of(0, 0, stride, page_bytes).shift;
-          }
-          bound.split_header = resource.header_bytes > 0;
-        }
-        plan::check_slots(kernel->program(), shape, device,
-                          [](u32) { return "it is taken to be indexed freely"; });
-        return runtime::await_builds(runtime, {kernel->build(runtime.context, shape)});
-      });
+  return Access::start(state_->engine, [kernel = state_->object, pages](Runtime& runtime) {
+    const Capabilities& device = runtime.context.capabilities;
+    if (pages == 0 || pages > device.bindings)
+      fail("the number of pages must be from 1 to {}, not {}", device.bindings, pages);
+    passes::Shape shape{.resources = {}, .layout = passes::Layout::box};
+    for (const Resource& resource : kernel->program().resources()) {
+      passes::ResourceShape& bound = shape.resources.emplace_back();
+      if (!resource.array || pages == 1) continue;
+      const u64 stride = resource.array->stride;
+      const u64 page_bytes = plan::page_bytes_for(stride, device.page_bytes);
+      if (device.page_tables) {
+        bound.addressing.page_bytes = page_bytes;
+      } else {
+        bound.pages = pages;
+        bound.page_shift = plan::paging_of(0, 0, stride, page_bytes).shift;
+      }
+      bound.split_header = resource.header_bytes > 0;
+    }
+    plan::check_slots(kernel->program(), shape, device,
+                      [](u32) { return "it is taken to be indexed freely"; });
+    return runtime::await_builds(runtime, {kernel->build(runtime.context, shape)});
+  });
 }
 
 Device Kernel::device() const { return Access::device(state_->engine); }

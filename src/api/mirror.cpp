@@ -33,17 +33,20 @@ std::span<std::byte> AnyMirror::edit(std::uint64_t first, std::uint64_t count) {
 
 detail::MirrorMemory detail::MirrorMemory::of(AnyMirror& mirror) { return mirror.state_->expose(); }
 
+bool detail::MirrorMemory::is_lent(const AnyMirror& mirror) { return mirror.state_->is_lent(); }
+
 std::function<Future<>()> detail::take_changes(AnyMirror& mirror) {
   const std::shared_ptr<runtime::Batches> batches = mirror.state_->batches;
   const std::shared_ptr<runtime::Batch> batch = batches->blank();
   mirror.state_->take(*batch);
   batches->add(batch);
   return [array = mirror.array_, batches, batch] {
-    return Access::stoppable(start_resizing(
-        array, batch->bytes, [batches, batch](runtime::Runtime& runtime, runtime::Storage& storage) {
-          storage.mirroring = plan::Mirroring::flushed;
-          return batches->send(runtime, storage, *batch);
-        }));
+    return Access::stoppable(
+        start_resizing(array, batch->bytes,
+                       [batches, batch](runtime::Runtime& runtime, runtime::Storage& storage) {
+                         storage.mirroring = plan::Mirroring::flushed;
+                         return batches->send(runtime, storage, *batch);
+                       }));
   };
 }
 

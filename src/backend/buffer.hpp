@@ -32,6 +32,8 @@ class Buffer : public Object {
 
   /// Only an application's may lack any.
   Uses uses = use::all;
+  /// Whatever was bound to a buffer of this identity still serves.
+  const u64 identity = new_identity();
 
  private:
   u64 bytes_;

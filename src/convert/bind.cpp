@@ -114,7 +114,8 @@ Kind kind_for(const Resource& resource, Offer offer) {
     return Kind::uniform;
   if (offer.kept) fail("a sequence keeps its bindings, so upload '{}' first", resource.name);
   if (written && offer.read_only)
-    fail("'{}' is {}, but its array is read-only", resource.name, resource.handle ? "writable" : "read_write");
+    fail("'{}' is {}, but its array is read-only", resource.name,
+         resource.handle ? "writable" : "read_write");
   return offer.as_output ? Kind::out : written ? Kind::inout : Kind::in;
 }
 

@@ -33,7 +33,8 @@ class Picture final : public detail::Repacking {
   [[nodiscard]] u64 channels() const { return axes_[3].count == 3 ? 4 : axes_[3].count; }
   [[nodiscard]] HostArray packed() const {
     const DType& item = array_.layout.item;
-    return {0, axes_[0].count * axes_[1].count * axes_[2].count * channels() * item.bytes,
+    return {0,
+            axes_[0].count * axes_[1].count * axes_[2].count * channels() * item.bytes,
             {static_cast<u32>(item.bytes), item.scalar}};
   }
 
@@ -62,7 +63,9 @@ class Picture final : public detail::Repacking {
   }
 
  private:
-  [[nodiscard]] std::size_t item_bytes() const { return static_cast<std::size_t>(original().item_bytes); }
+  [[nodiscard]] std::size_t item_bytes() const {
+    return static_cast<std::size_t>(original().item_bytes);
+  }
 
   void move(const std::byte* from, std::byte* to) const {
     array_.layout.item.big_endian ? std::reverse_copy(from, from + item_bytes(), to)
@@ -75,7 +78,8 @@ class Picture final : public detail::Repacking {
       return static_cast<std::ptrdiff_t>(static_cast<i64>(index) * axes_[axis].stride);
     };
     for (u64 row = 0; row < axes_[0].count * axes_[1].count; ++row) {
-      std::byte* const start = array_.first + step(0, row / axes_[1].count) + step(1, row % axes_[1].count);
+      std::byte* const start =
+          array_.first + step(0, row / axes_[1].count) + step(1, row % axes_[1].count);
       for (u64 x = 0; x < axes_[2].count; ++x) {
         for (u64 c = 0; c < channels(); ++c, packed += item_bytes())
           visit(c < axes_[3].count ? start + step(2, x) + step(3, c) : nullptr, packed);

@@ -11,8 +11,8 @@ namespace {
 Values one_or_none(Value value) { return value != nullptr ? Values{value} : Values{}; }
 
 bool could_be_noticed(const Instruction* instruction) {
-  if (instruction->is(Op::call) || instruction->is(Op::texture_load) || !instruction->blocks.empty() ||
-      effect_of(instruction->op) > Effect::reads) {
+  if (instruction->is(Op::call) || instruction->is(Op::texture_load) ||
+      !instruction->blocks.empty() || effect_of(instruction->op) > Effect::reads) {
     return true;
   }
   if (!instruction->is(Op::load) && !instruction->is(Op::atomic_load)) return false;

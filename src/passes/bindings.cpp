@@ -35,9 +35,11 @@ const Type* job_type(ir::Types& types, const Shape& shape,
 const Type* fault_type(ir::Types& types) {
   const Type* word = types.scalar(Scalar::u32);
   const Type* pair = types.vector(Scalar::u32, 2);
-  return types.structure(
-      "Fault",
-      {{"happened", types.atomic(word)}, {"which", word}, {"span", pair}, {"index", pair}, {"rest", pair}});
+  return types.structure("Fault", {{"happened", types.atomic(word)},
+                                   {"which", word},
+                                   {"span", pair},
+                                   {"index", pair},
+                                   {"rest", pair}});
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ class TexelGuard {
     Value layer = take("layer", call.layer);
     Value level = take("level", call.level);
     const Indices given{at, layer, level};
-    Value stored = call.stored != nullptr ? b.parameter(function, "texel", call.stored->type) : nullptr;
+    Value stored =
+        call.stored != nullptr ? b.parameter(function, "texel", call.stored->type) : nullptr;
 
     Indices harmless = given;
     Value inside = named("inside", test(b, texture, harmless));

@@ -18,7 +18,8 @@ i64 spare_slots(const Program& program, const Shape& shape, const Capabilities& 
   const std::vector<passes::Slot> slots = program.slots(shape);
   const i64 storage =
       std::ranges::count_if(slots, [](const auto& slot) { return slot.kind >= SlotKind::read; });
-  return std::min(device.storage_buffers - storage, device.bindings - i64{std::ssize(slots) + std::ssize(program.handles())});
+  return std::min(device.storage_buffers - storage,
+                  device.bindings - i64{std::ssize(slots) + std::ssize(program.handles())});
 }
 
 /// The indices of what some pages hold, some of which may be before the array's start.
@@ -79,7 +80,8 @@ void Cutter::shape_blocks() {
   blocks_.checked = job_.checked;
   for (u32 h = 0; h < job_.handles.size(); ++h) {
     const std::optional<Sampling>& sampling = job_.handles[h].handle->sampling;
-    if (sampling && sampling->is_filtering() && sampling->compare == 0) blocks_.filtering.push_back(h);
+    if (sampling && sampling->is_filtering() && sampling->compare == 0)
+      blocks_.filtering.push_back(h);
   }
   blocks_.layout = job_.is_line() ? Layout::line : job_.groups ? Layout::box : Layout::indirect;
   if (!job_.groups) return;

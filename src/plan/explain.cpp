@@ -42,8 +42,8 @@ std::string textures_of(const Plan& plan) {
     const auto copy = std::ranges::find(plan.textures, h, &TextureScratch::handle);
     text += fmt::format("  {}: {}, {}\n", texture.name, describe(texture.shape),
                         copy == plan.textures.end() ? "used where it is"
-                        : copy->reason.empty()      ? journey_of(texture)
-                                                    : fmt::format("copied, because {}", copy->reason));
+                        : copy->reason.empty() ? journey_of(texture)
+                                               : fmt::format("copied, because {}", copy->reason));
   }
   return text;
 }

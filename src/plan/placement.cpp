@@ -53,8 +53,8 @@ class Placer {
         if ((bound.uses & (program_.fits_uniform_buffer(r) ? use::uniform : use::storage)) == 0) {
           home.reason = "the application's buffer is not for such a binding";
         } else if (device_.page_tables
-                ? can_address(program_, job_, r)
-                : lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
+                       ? can_address(program_, job_, r)
+                       : lines_up(resource, bound, least_binding_bytes(program_, job_, r))) {
           home.kind = Home::Kind::in_place;
         } else {
           home.reason = misaligned;

@@ -134,8 +134,8 @@ struct Check {
 
 }  // namespace step
 
-using Step = std::variant<step::Move, step::Zero, step::MoveTexels, step::ZeroTexels, step::Pack, step::Unpack, step::Fold,
-                          step::Dispatch, step::Check>;
+using Step = std::variant<step::Move, step::Zero, step::MoveTexels, step::ZeroTexels, step::Pack,
+                          step::Unpack, step::Fold, step::Dispatch, step::Check>;
 using Steps = std::vector<Step>;
 
 struct Warning {

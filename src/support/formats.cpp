@@ -10,7 +10,9 @@ namespace {
 using Formats = std::vector<Format>;
 
 Channel channel_of(std::string_view name) {
-  return name.ends_with("uint") ? Channel::u32 : name.ends_with("sint") ? Channel::i32 : Channel::f32;
+  return name.ends_with("uint")   ? Channel::u32
+         : name.ends_with("sint") ? Channel::i32
+                                  : Channel::f32;
 }
 
 void add_plain(Formats& all, const std::string& name, Scalar scalar, u32 count, bool is_storage) {
@@ -39,7 +41,8 @@ void add_colours(Formats& all) {
       add_plain(all, channels + number, scalar, narrow<quire::u32>(channels.size()), true);
   }
   add_plain(all, "bgra8unorm", u8, 4, true);
-  for (const char* name : {"rgba8unorm-srgb", "bgra8unorm-srgb"}) add_plain(all, name, u8, 4, false);
+  for (const char* name : {"rgba8unorm-srgb", "bgra8unorm-srgb"})
+    add_plain(all, name, u8, 4, false);
   for (const char* name : {"rgb10a2unorm", "rgb10a2uint", "rg11b10ufloat"})
     add_plain(all, name, u32, 1, true);
   add_plain(all, "rgb9e5ufloat", u32, 1, false);

@@ -152,8 +152,9 @@ struct Sampling {
 
   static constexpr std::array filters{"nearest", "linear"};
   static constexpr std::array addresses{"clamp-to-edge", "repeat", "mirror-repeat"};
-  static constexpr std::array comparisons{"",        "never",     "less",          "equal", "less-equal",
-                                          "greater", "not-equal", "greater-equal", "always"};
+  static constexpr std::array comparisons{"",          "never",         "less",
+                                          "equal",     "less-equal",    "greater",
+                                          "not-equal", "greater-equal", "always"};
 
   [[nodiscard]] bool is_filtering() const { return is_linear || is_linear_between_levels; }
   auto operator<=>(const Sampling&) const = default;

@@ -64,6 +64,10 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
         assert {"libvulkan", "libwgpu_native"} & loaded.keys() == wanted
         assert all(loaded[name].is_relative_to(prefix) for name in wanted)
     run(prefix / "bin/quire", "devices")
+    edges = [ROOT / "examples/edges.wgsl", "--len", "src=4,4", "--len", "dst=4,4"]
+    loaded = loaded_by(prefix / "bin/quire", "run", *edges, "--out", "dst=edges.png")
+    assert all(loaded[name].is_relative_to(prefix) for name in ("libpng16", "libz"))
+    assert Path("edges.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_fetch_content_with_a_release_archive_of_wgpu():

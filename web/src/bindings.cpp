@@ -252,6 +252,7 @@ void bind_mirror() {
                             heap_view(std::as_bytes(summary)), "blockShift", shift);
             });
           })
+      .function("isLent", &detail::MirrorMemory::is_lent)
       .function(
           "flush",
           +[](AnyMirror& mirror, val done) { later(done, [&] { return mirror.flush_async(); }); });
@@ -269,8 +270,10 @@ void bind_array() {
       .function(
           "generation", +[](A array) { return js(array.generation()); })
       .function(
-          "pages", +[](A array,
-                       std::string label) { return attempt([&] { return pages_of(array, label); }); })
+          "pages",
+          +[](A array, std::string label) {
+            return attempt([&] { return pages_of(array, label); });
+          })
       .function(
           "view",
           +[](A array, val element) {
@@ -355,20 +358,26 @@ void bind_texture() {
           })
       .function(
           "object",
-          +[](T texture) { return attempt([&] { return object_of(sharing::handle_of(texture)); }); })
+          +[](T texture) {
+            return attempt([&] { return object_of(sharing::handle_of(texture)); });
+          })
       .function(
           "level",
           +[](T texture, val first, val count) {
-            return attempt([&] { return val(texture.level(number<u32>(first), number<u32>(count))); });
+            return attempt(
+                [&] { return val(texture.level(number<u32>(first), number<u32>(count))); });
           })
       .function(
           "layer",
           +[](T texture, val first, val count) {
-            return attempt([&] { return val(texture.layer(number<u32>(first), number<u32>(count))); });
+            return attempt(
+                [&] { return val(texture.layer(number<u32>(first), number<u32>(count))); });
           })
       .function(
-          "read", +[](T texture, val into,
-                      val done) { later(done, [&] { return texture.read_async(host_from(into)); }); })
+          "read",
+          +[](T texture, val into, val done) {
+            later(done, [&] { return texture.read_async(host_from(into)); });
+          })
       .function(
           "write",
           +[](T texture, val texels, val done) {
@@ -399,7 +408,8 @@ void bind_records() {
   emscripten::function(
       "pack", +[](std::string name, val type, val value) {
         return attempt([&] {
-          const Resource element{.name = name, .kind = Resource::Kind::read, .type = type_from(type)};
+          const Resource element{
+              .name = name, .kind = Resource::Kind::read, .type = type_from(type)};
           return heap_view(pack(element, value_from(name, value))).call<val>("slice");
         });
       });

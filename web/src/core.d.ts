@@ -119,6 +119,7 @@ export interface CoreMirror extends Handle {
   peek(first: number, count: number): Result<Uint8Array>;
   edit(first: number, count: number): Result<Uint8Array>;
   expose(): Result<MirrorMemory>;
+  isLent(): boolean;
   flush(done: Done): void;
 }
 

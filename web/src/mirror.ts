@@ -46,7 +46,7 @@ class Window {
 export abstract class AnyMirror extends Owner {
   /** For kernels to read: a flush may resend any element. */
   abstract readonly array: AnyArray;
-  /** @internal Open from the first edit until the next flush or resize. */
+  /** @internal Open from the first edit until a resize, or a flush that borrows the memory. */
   protected window: Window;
   readonly #type: SlotsType;
   readonly #shut: Window;
@@ -75,8 +75,10 @@ export abstract class AnyMirror extends Owner {
 
   /** Makes `array` as long as the mirror, and sends what has changed up to this call. */
   flush(): Promise<void> {
-    this.window = this.#shut;
-    return call((done) => this.core.flush(done));
+    return call((done) => {
+      this.core.flush(done);
+      if (this.core.isLent()) this.window = this.#shut;
+    });
   }
 
   override dispose(): void {

@@ -97,9 +97,10 @@ inline val failure(const Error& error) {
                        "column", error.position().column, "kind", name_of(error.kind())));
 }
 
-inline val attempt(const std::function<val()>& action) {
+/// For the exception that is being handled.
+inline val failure() {
   try {
-    return record("value", action());
+    throw;
   } catch (const Error& error) {
     return failure(error);
   } catch (const Thrown& thrown) {
@@ -111,22 +112,34 @@ inline val attempt(const std::function<val()>& action) {
   }
 }
 
-/// Starts a call at once, and gives `done` what `attempt` makes of its result.
-void later(const val& done, auto&& start) {
-  const val started = attempt([&] {
-    const auto future = start();
-    future.on_ready([future, done] {
-      done(attempt([&] {
-        if constexpr (std::is_void_v<decltype(future.get())>) {
-          return future.get(), val::undefined();
-        } else {
-          return val(future.get());
-        }
-      }));
-    });
-    return val::undefined();
+val attempt(const auto& action) {
+  try {
+    return record("value", action());
+  } catch (...) {
+    return failure();
+  }
+}
+
+template <class T>
+void report(const Future<T>& future, const val& done) {
+  future.on_ready([future, done] {
+    done(attempt([&] {
+      if constexpr (std::is_void_v<T>) {
+        return future.get(), val::undefined();
+      } else {
+        return val(future.get());
+      }
+    }));
   });
-  if (!started["error"].isUndefined()) done(started);
+}
+
+/// Starts a call at once, and gives `done` what `attempt` makes of its result.
+void later(const val& done, const auto& start) {
+  try {
+    report(start(), done);
+  } catch (...) {
+    done(failure());
+  }
 }
 
 /// The enumerator with that name, from `last` down, or else the first.

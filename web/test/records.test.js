@@ -255,3 +255,17 @@ test("a prepared kernel takes a step's place, and other runs do not wait for it"
   });
   assert.deepEqual(outcome, [[6, 12], [24, 60], 0]);
 });
+
+test("an edit just after the flush of a whole large mirror waits for the next", async () => {
+  const seen = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const last = (1 << 22) - 1;
+    const mirror = gpu.mirror(Uint32Array, last + 1);
+    mirror.write(0, new Uint32Array(last + 1).fill(1));
+    const flushed = () => (mirror.flush(), mirror.array.read(last));
+    const first = flushed();
+    mirror.set(last, 2);
+    return (await Promise.all([first, flushed()])).map(([value]) => value);
+  });
+  assert.deepEqual(seen, [1, 2]);
+});

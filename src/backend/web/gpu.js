@@ -93,6 +93,8 @@ class QuireDevice {
     this.verdict = Promise.resolve();
     /** Small writes wait for the next submit, since a guard of their own would cost more than they. */
     this.writes = [];
+    this.written = new Uint8Array(64 << 10);
+    this.writtenBytes = 0;
     if (device.features.has("timestamp-query")) {
       this.clock = device.createQuerySet({ type: "timestamp", count: 2 });
     }
@@ -164,19 +166,15 @@ class QuireDevice {
   }
 
   /** Each resource is the name of the method that makes it, and its arguments. */
-  bind(built, resources) {
-    // A frame's transfers bind the same memory as the last one's.
-    const key = resources.flat();
-    if (built.last?.key.length === key.length && built.last.key.every((part, i) => part === key[i]))
-      return built.last;
+  bind({ pipeline, layout }, resources) {
     const group = this.guard(() => {
       const entries = resources.map(([method, ...rest], binding) => ({
         binding,
         resource: this[method](...rest),
       }));
-      return this.device.createBindGroup({ layout: built.layout, entries });
+      return this.device.createBindGroup({ layout, entries });
     });
-    return (built.last = { pipeline: built.pipeline, group, key });
+    return { pipeline, group };
   }
 
   slice(buffer, offset, size) {
@@ -196,7 +194,9 @@ class QuireDevice {
 
   submit(commands) {
     this.guard(() => {
-      for (const write of this.writes.splice(0)) this.write(...write);
+      for (const { buffer, offset, start, end } of this.writes.splice(0))
+        this.device.queue.writeBuffer(buffer, offset, this.written, start, end - start);
+      this.writtenBytes = 0;
       const encoder = this.device.createCommandEncoder();
       let pass;
       for (const command of commands) {
@@ -252,23 +252,33 @@ class QuireDevice {
   fill(buffer, offset, space, address, size) {
     let bytes = this.bytes(space, address, size);
     if (!bytes) return false;
-    if (size <= 4096 && this.writes.length < 256) {
-      this.writes.push([buffer, offset, bytes.slice()]);
+    if (this.writtenBytes + size + 64 <= this.written.length) {
+      this.keep(buffer, offset, bytes);
       return true;
     }
     // WebGPU takes no resizable buffer, and some implementations crash on a shared one.
     if (bytes.buffer.resizable !== false) bytes = bytes.slice();
-    this.guard(() => this.write(buffer, offset, bytes));
+    this.guard(() => {
+      const whole = size - (size % 4);
+      this.device.queue.writeBuffer(buffer, offset, bytes, 0, whole);
+      if (whole === size) return;
+      const last = new Uint8Array(4);
+      last.set(bytes.subarray(whole));
+      this.device.queue.writeBuffer(buffer, offset + whole, last);
+    });
     return true;
   }
 
-  write(buffer, offset, bytes) {
-    const whole = bytes.length - (bytes.length % 4);
-    this.device.queue.writeBuffer(buffer, offset, bytes, 0, whole);
-    if (whole === bytes.length) return;
-    const last = new Uint8Array(4);
-    last.set(bytes.subarray(whole));
-    this.device.queue.writeBuffer(buffer, offset + whole, last);
+  /** Staging starts its parts at multiples of 64 bytes, so neighbours become one write. */
+  keep(buffer, offset, bytes) {
+    const start = this.writtenBytes;
+    const end = start + ((bytes.length + 3) & ~3);
+    this.writtenBytes = (end + 63) & ~63;
+    this.written.set(bytes, start);
+    this.written.fill(0, start + bytes.length, end);
+    const last = this.writes.at(-1);
+    if (last?.buffer === buffer && offset - last.offset === start - last.start) last.end = end;
+    else this.writes.push({ buffer, offset, start, end });
   }
 
   /** Gives the reason if the device fails, since nothing later would report that in time. */

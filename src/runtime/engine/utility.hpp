@@ -21,9 +21,15 @@ class Utility {
       const Shader shader = compile::utility_shader(source_, context_.capabilities);
       pipeline_ = co_await context_.compile(shader);
     }
+    const std::array key{immediate_bytes,  source.buffer->identity,      source.offset,
+                         source.bytes,     destination.buffer->identity, destination.offset,
+                         destination.bytes};
+    if (key == last_key_) co_return last_;
     const std::array regions{Region(queue_.immediate_slice(immediate_bytes)), Region(source),
                              Region(destination)};
-    co_return context_.backend->bind(pipeline_, regions, {});
+    last_ = context_.backend->bind(pipeline_, regions, {});
+    last_key_ = key;
+    co_return last_;
   }
 
   template <class Job>
@@ -38,6 +44,9 @@ class Utility {
   Queue& queue_;
   std::string source_;
   std::shared_ptr<backend::Pipeline> pipeline_;
+  /// A frame's flush binds the same memory as the last one's.
+  std::shared_ptr<backend::BindGroup> last_;
+  std::array<u64, 7> last_key_{};
 };
 
 }  // namespace quire::runtime

@@ -13,9 +13,9 @@ struct Engine::State : std::enable_shared_from_this<State> {
              std::shared_ptr<Outcome> outcome) {
     runtime.emplace(std::move(backend), options);
     runtime->context.scheduler.on_rest = [this] {
-      if (!runtime->due.empty() || (self && runtime->unfinished == 0)) soon();
+      if (!runtime->due.empty() || (self && (runtime->unfinished == 0 || needs_flush()))) soon();
       if (runtime->context.scheduler.failed()) return;
-      if (runtime->queue.has_batch() && !std::exchange(flushing, true)) flush_soon();
+      if (!self) flush_soon();
       if (runtime->queue.in_flight() && runtime->context.timeout > 0s &&
           !std::exchange(watching, true))
         watch(0s);
@@ -29,11 +29,15 @@ struct Engine::State : std::enable_shared_from_this<State> {
   }
 
   /// The user's callbacks, and the end of the runtime, come with none of its code on the stack.
+  /// A timer is dear, and by then the calls that came together have often submitted their batch.
   void soon() {
+    if (std::exchange(is_soon, true)) return;
     web::when_settled(web::val::undefined(), nullptr,
                       [state = shared_from_this()](const web::val&, const std::string&) {
+                        state->is_soon = false;
                         for (const auto& callback : std::exchange(state->runtime->due, {}))
                           callback();
+                        state->flush_soon();
                         if (state->runtime->unfinished == 0) state->self.reset();
                       });
   }
@@ -44,8 +48,14 @@ struct Engine::State : std::enable_shared_from_this<State> {
         [callback = std::move(callback)](const web::val&, const std::string&) { callback(); });
   }
 
+  [[nodiscard]] bool needs_flush() const {
+    return !flushing && !runtime->context.scheduler.failed() && runtime->queue.has_batch();
+  }
+
   /// Once the page has made all the calls that it can without yielding.
   void flush_soon() {
+    if (!needs_flush()) return;
+    flushing = true;
     after(0s, [this] {
       flushing = false;
       runtime->flush();
@@ -71,6 +81,7 @@ struct Engine::State : std::enable_shared_from_this<State> {
   std::optional<runtime::Runtime> runtime;
   /// Keeps calls going after their handles are gone.
   std::shared_ptr<State> self;
+  bool is_soon = false;
   bool flushing = false;
   bool watching = false;
 };

@@ -20,7 +20,9 @@ class Execution {
   Execution(Runtime& runtime, Pace& pace, Call& call, std::shared_ptr<Prepared> prepared)
       : runtime_(runtime), pace_(pace), call_(call), prepared_(std::move(prepared)) {}
 
-  [[nodiscard]] bool needs_scratch() const { return !plan().scratch.empty() || !plan().textures.empty(); }
+  [[nodiscard]] bool needs_scratch() const {
+    return !plan().scratch.empty() || !plan().textures.empty();
+  }
 
   /// Memory may be there, but in smaller pieces, which takes another plan.
   Task<> allocate() {
@@ -105,7 +107,8 @@ class Execution {
   [[nodiscard]] std::vector<backend::BoundHandle> handles_of(const plan::Bindings& bindings) const {
     std::vector<backend::BoundHandle> handles;
     for (const plan::Job::Handle& handle : plan().job.handles) {
-      handles.push_back({view(bindings.handles[handles.size()]), handle.handle->sampling.value_or(Sampling{})});
+      handles.push_back(
+          {view(bindings.handles[handles.size()]), handle.handle->sampling.value_or(Sampling{})});
       handles.back().view.part.levels = handle.shape.levels;
     }
     return handles;
@@ -117,8 +120,8 @@ class Execution {
       std::vector<Region> regions;
       regions.reserve(bindings.places.size());
       for (const Place& place : bindings.places) regions.push_back(region(place));
-      groups_->push_back(
-          runtime_.context.backend->bind(prepared_->builds[bindings.shader]->value().pipeline, regions, handles_of(bindings)));
+      groups_->push_back(runtime_.context.backend->bind(
+          prepared_->builds[bindings.shader]->value().pipeline, regions, handles_of(bindings)));
     }
   }
 
@@ -282,8 +285,9 @@ class Execution {
     co_await runtime_.staging.all_landed();
     const passes::Fault& fault = faults->front();
     if (fault.happened == 0) co_return;
-    throw as_kind(Error::Kind::job, call_.kernel->program().source().error(
-                                        {fault.begin, fault.end}, plan::describe(fault, plan().job)));
+    throw as_kind(Error::Kind::job,
+                  call_.kernel->program().source().error({fault.begin, fault.end},
+                                                         plan::describe(fault, plan().job)));
   }
 
   using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
@@ -316,7 +320,8 @@ Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail:
   AllPrepared prepared;
   prepared.reserve(calls.size());
   for (bool may_step_aside = caller == detail::Caller::waits;; may_step_aside = false) {
-    for (Call& call : calls) prepared.push_back(co_await prepare(runtime, call, prepared, ticks.bytes != 0));
+    for (Call& call : calls)
+      prepared.push_back(co_await prepare(runtime, call, prepared, ticks.bytes != 0));
     if (!may_step_aside || are_built(prepared)) break;
     const bool was_overtaken = co_await scheduler.step_aside([&] { return are_built(prepared); });
     if (!was_overtaken) break;

@@ -26,11 +26,12 @@ Build Pipelines::build(Context& context, const passes::Shape& shape) {
   ++context.stats.pipelines_compiled;
   if (shape.has_sizes()) ++with_sizes_;
   Build build = builds_[shape] = std::make_shared<Build::element_type>();
-  context.backend->compile(shader, context.scheduler.callback<backend::Compiled>(
-                                       [build, writing, slowest = slowest_compile_](backend::Compiled compiled) {
-                                         *slowest = std::max(*slowest, writing + compiled.time);
-                                         *build = std::move(compiled);
-                                       }));
+  context.backend->compile(
+      shader, context.scheduler.callback<backend::Compiled>(
+                  [build, writing, slowest = slowest_compile_](backend::Compiled compiled) {
+                    *slowest = std::max(*slowest, writing + compiled.time);
+                    *build = std::move(compiled);
+                  }));
   return build;
 }
 

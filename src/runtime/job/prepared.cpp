@@ -72,7 +72,8 @@ std::string key_of(const plan::Request& request, Key kind) {
          operand.element.bytes | static_cast<u64>(operand.element.scalar) << 32 |
              static_cast<u64>(operand.kind) << 40},
         operand.name);
-    if (operand.element.record != nullptr) add({reinterpret_cast<std::uintptr_t>(operand.element.record)}, "r");
+    if (operand.element.record != nullptr)
+      add({reinterpret_cast<std::uintptr_t>(operand.element.record)}, "r");
     if (!operand.handle) return;
     const auto& [sampling, shape, part, uses] = *operand.handle;
     const auto [filter, between_levels, address, compare] = sampling.value_or(Sampling{});
@@ -183,7 +184,8 @@ bool is_worth_keeping(const plan::Plan& plan) {
 bool still_serves(const Prepared& kept, const plan::Request& request, u64 free_bytes) {
   const auto holds = [&](const plan::Assumption& one) { return one.holds_for(request); };
   return kept.plan.job.tailored == request.tailored && kept.scratch_bytes <= free_bytes &&
-         std::ranges::all_of(kept.plan.assumptions, holds) && std::ranges::none_of(kept.builds, has_failed);
+         std::ranges::all_of(kept.plan.assumptions, holds) &&
+         std::ranges::none_of(kept.builds, has_failed);
 }
 
 /// Keeps it under `key`, if that is worth while.
@@ -204,9 +206,11 @@ Task<std::shared_ptr<Prepared>> untailored(Runtime& runtime, Call& call, Earlier
   if (!key.empty()) key += '\0';
   const auto& kept = call.kernel->prepared;
   const u64 free_bytes = runtime.pool.free_bytes();
-  if (const auto found = kept.find(key); found != kept.end() && still_serves(*found->second, call.request, free_bytes))
+  if (const auto found = kept.find(key);
+      found != kept.end() && still_serves(*found->second, call.request, free_bytes))
     co_return found->second;
-  auto built = co_await build(runtime, call, runtime.context.capabilities, free_bytes, earlier, nullptr);
+  auto built =
+      co_await build(runtime, call, runtime.context.capabilities, free_bytes, earlier, nullptr);
   co_return keep(call, std::move(key), std::move(built), std::move(habit));
 }
 
@@ -223,7 +227,8 @@ std::optional<Habit> habit_if_it_ran(Call& call, const Capabilities& device) {
 
 }  // namespace
 
-Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier, bool wants_best) {
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier,
+                                        bool wants_best) {
   describe(call);
   const Capabilities& device = runtime.context.capabilities;
   std::string key = key_of(call.request, Key::of_plan);
@@ -254,7 +259,8 @@ Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call,
   co_await runtime.pool.give_back_idle();
   const u64 free_bytes =
       std::min(runtime.pool.free_bytes(), runtime.context.backend->spare_bytes());
-  std::shared_ptr<Prepared> prepared = co_await build(runtime, call, device, free_bytes, {}, nullptr);
+  std::shared_ptr<Prepared> prepared =
+      co_await build(runtime, call, device, free_bytes, {}, nullptr);
   co_await runtime.context.scheduler.until([&] { return prepared->is_built(); });
   prepared->check_builds();
   co_return prepared;
@@ -270,7 +276,8 @@ Task<> build_ahead(Runtime& runtime, Call& call) {
   const Capabilities& device = runtime.context.capabilities;
   std::optional habit = habit_if_it_ran(call, device);
   Habit* const counted = habit ? &*habit : nullptr;
-  const auto prepared = co_await build(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
+  const auto prepared =
+      co_await build(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
   co_await await_builds(runtime, prepared->builds);
 }
 

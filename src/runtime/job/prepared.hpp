@@ -33,7 +33,8 @@ using Earlier = std::span<const std::shared_ptr<Prepared>>;
 
 /// Plans the call and starts to build its pipelines, unless its kernel has run the same job before.
 /// Unless `wants_best`, general shaders serve while tailored ones are being built.
-Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier, bool wants_best);
+Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier,
+                                        bool wants_best);
 /// For a device that has refused an allocation. It is built, and not kept for next time.
 Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes);
 

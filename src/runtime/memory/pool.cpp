@@ -49,6 +49,8 @@ Task<> Pool::make_room(u64 bytes, bool is_second_try) {
   };
   while (!idle_.empty() && over(bytes)) free_oldest();
   if (!over(bytes + lingering_bytes_)) co_return;
+  // Even with nothing to send: a page that was lent may be waiting for the application's work.
+  queue_.submit([] {});
   co_await queue_.drain();
   lingering_bytes_ = 0;
 }

@@ -36,9 +36,11 @@ class Pool {
   /// It is counted, but not kept for reuse. Its texels may start undefined.
   Task<std::shared_ptr<backend::Texture>> acquire(TextureShape shape);
 
-  /// For what is neither counted nor kept: it lasts until the commands that mention it are submitted.
+  /// For what is neither counted nor kept: it lasts until the commands that mention it are
+  /// submitted.
   Page hold(const std::shared_ptr<backend::Buffer>& buffer);
-  std::shared_ptr<backend::Texture> hold(std::shared_ptr<backend::Texture> texture, u64 counted_bytes = 0);
+  std::shared_ptr<backend::Texture> hold(std::shared_ptr<backend::Texture> texture,
+                                         u64 counted_bytes = 0);
 
   /// Gives all that is kept for reuse back to the device.
   void free_idle() {

@@ -25,7 +25,9 @@ class Storage {
   Storage(Page foreign, u64 stride, const Capabilities& device);
 
   [[nodiscard]] bool is_foreign() const { return is_foreign_; }
-  [[nodiscard]] Uses uses() const { return pages_.empty() ? use::all : pages_[0].slice.buffer->uses; }
+  [[nodiscard]] Uses uses() const {
+    return pages_.empty() ? use::all : pages_[0].slice.buffer->uses;
+  }
   [[nodiscard]] u64 bytes() const { return bytes_; }
   [[nodiscard]] u64 page_bytes() const { return page_bytes_; }
   [[nodiscard]] u64 capacity_bytes() const;

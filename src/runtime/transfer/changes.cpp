@@ -44,7 +44,8 @@ void each_bit(u64 word, auto&& visit) {
 Changes::Changes(u32 element_bytes, u32 block_elements)
     : element_bytes_(element_bytes),
       block_shift_(static_cast<u32>(std::countr_zero(block_elements))) {
-  if (!std::has_single_bit(block_elements) || u64{element_bytes} * block_elements > most_block_bytes) {
+  if (!std::has_single_bit(block_elements) ||
+      u64{element_bytes} * block_elements > most_block_bytes) {
     fail("a mirror's block must be a power of two of elements, within {}; {} is not",
          readable_bytes(most_block_bytes), block_elements);
   }
@@ -79,7 +80,9 @@ std::span<std::byte> Changes::elements(u64 first, u64 count) const {
           static_cast<std::size_t>(count * element_bytes_)};
 }
 
-std::span<const std::byte> Changes::peek(u64 first, u64 count) const { return elements(first, count); }
+std::span<const std::byte> Changes::peek(u64 first, u64 count) const {
+  return elements(first, count);
+}
 
 std::span<std::byte> Changes::edit(u64 first, u64 count) {
   if (is_lent_.load(std::memory_order_acquire)) reclaim();

@@ -24,9 +24,10 @@ class Changes {
   /// Moves the record into `batch`, with the values as they are now.
   void take(Batch& batch);
 
-  /// For JavaScript, which marks what it edits without a call. It serves until the next `resize` or
-  /// `take`.
+  /// For JavaScript, which marks what it edits without a call. It serves until the next `resize`,
+  /// or a `take` that leaves it lent.
   [[nodiscard]] detail::MirrorMemory expose();
+  [[nodiscard]] bool is_lent() const { return is_lent_; }
 
  private:
   using Bytes = std::vector<std::byte>;
@@ -37,7 +38,8 @@ class Changes {
   void reclaim();
   /// Visits the words of `bits_` in a segment that have any bit set.
   void each_word(std::size_t segment, auto&& visit);
-  void take_scattered(Batch& batch, std::span<const std::size_t> segments, std::span<const u64> counts);
+  void take_scattered(Batch& batch, std::span<const std::size_t> segments,
+                      std::span<const u64> counts);
   void take_dense(Batch& batch);
 
   u32 element_bytes_;

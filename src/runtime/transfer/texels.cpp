@@ -37,7 +37,9 @@ class TexelTransfers::Bands {
   }
 
   /// Of host memory.
-  [[nodiscard]] u64 bytes_of(const TexelCopy& band) const { return row_bytes * band.rows * band.slices; }
+  [[nodiscard]] u64 bytes_of(const TexelCopy& band) const {
+    return row_bytes * band.rows * band.slices;
+  }
 
   u64 row_bytes;
   u64 pitch_bytes;

@@ -147,7 +147,8 @@ Task<> Transfers::copy_by_kernel(Slice& from, Slice& to) {
 
 Task<> Transfers::copy_slice(Slice from, Slice to) {
   const bool can_bind = (from.buffer->uses & to.buffer->uses & use::storage) != 0;
-  while (can_bind && to.bytes >= least_kernel_copy_bytes && (from.offset | to.offset) % binding_alignment == 0)
+  while (can_bind && to.bytes >= least_kernel_copy_bytes &&
+         (from.offset | to.offset) % binding_alignment == 0)
     co_await copy_by_kernel(from, to);
   if (to.bytes == 0) co_return;
   if (from.offset % 4 == 0 && to.offset % 4 == 0 && (to.bytes % 4 == 0 || to.open_end)) {

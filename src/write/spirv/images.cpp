@@ -18,9 +18,10 @@ spv::ImageFormat image_format_of(std::string_view name) {
   using enum spv::ImageFormat;
   // In the order of the table of formats.
   constexpr std::array plain{
-      R8,    R8Snorm,    R8ui,    R8i,    R16,    R16Snorm,    R16ui,    R16i,    R16f,    R32ui,    R32i,    R32f,
-      Rg8,   Rg8Snorm,   Rg8ui,   Rg8i,   Rg16,   Rg16Snorm,   Rg16ui,   Rg16i,   Rg16f,   Rg32ui,   Rg32i,   Rg32f,
-      Rgba8, Rgba8Snorm, Rgba8ui, Rgba8i, Rgba16, Rgba16Snorm, Rgba16ui, Rgba16i, Rgba16f, Rgba32ui, Rgba32i, Rgba32f};
+      R8,     R8Snorm, R8ui,        R8i,      R16,      R16Snorm, R16ui,    R16i,       R16f,
+      R32ui,  R32i,    R32f,        Rg8,      Rg8Snorm, Rg8ui,    Rg8i,     Rg16,       Rg16Snorm,
+      Rg16ui, Rg16i,   Rg16f,       Rg32ui,   Rg32i,    Rg32f,    Rgba8,    Rgba8Snorm, Rgba8ui,
+      Rgba8i, Rgba16,  Rgba16Snorm, Rgba16ui, Rgba16i,  Rgba16f,  Rgba32ui, Rgba32i,    Rgba32f};
   if (const std::size_t index = index_of(format_named(name)); index < plain.size())
     return plain[index];
   return name == "rgb10a2unorm"    ? Rgb10A2
@@ -33,7 +34,8 @@ spv::ImageFormat image_format_of(std::string_view name) {
 
 Id Declarations::image_type(const Texture& texture) {
   using enum spv::Capability;
-  constexpr std::array dimensions{spv::Dim::Dim1D, spv::Dim::Dim2D, spv::Dim::Dim3D, spv::Dim::Cube};
+  constexpr std::array dimensions{spv::Dim::Dim1D, spv::Dim::Dim2D, spv::Dim::Dim3D,
+                                  spv::Dim::Cube};
   const bool is_storage = texture.kind == Texture::Kind::storage;
   const auto format = is_storage ? image_format_of(texture.format) : spv::ImageFormat::Unknown;
   binary_.require(ImageQuery);
@@ -70,11 +72,13 @@ Id Instructions::on_texture(const Instruction& instruction) {
   using enum spv::Op;
   const ir::TextureCall call(instruction);
   const Id image = emit(OpLoad, call.texture->type, {id_of(*call.texture)});
-  if (instruction.is(Op::texture_num_levels)) return emit(OpImageQueryLevels, instruction.type, {image});
+  if (instruction.is(Op::texture_num_levels))
+    return emit(OpImageQueryLevels, instruction.type, {image});
   if (instruction.is(Op::texture_num_samples))
     return emit(OpImageQuerySamples, instruction.type, {image});
   if (call.coordinates == nullptr) return image_size(instruction, call, image);
-  return call.sampler != nullptr ? sample(instruction, call, image) : texel(instruction, call, image);
+  return call.sampler != nullptr ? sample(instruction, call, image)
+                                 : texel(instruction, call, image);
 }
 
 Id Instructions::image_size(const Instruction& query, const ir::TextureCall& call, Id image) {
@@ -136,7 +140,8 @@ Id Instructions::sample(const Instruction& instruction, const ir::TextureCall& c
   if (call.depth != nullptr) {
     operands.push_back(id_of(*call.depth));
   } else if (gathers) {
-    operands.push_back(call.component != nullptr ? id_of(*call.component) : declarations_.number(0));
+    operands.push_back(call.component != nullptr ? id_of(*call.component)
+                                                 : declarations_.number(0));
   }
   Words extra{0};
   if (call.gradients[0] != nullptr) {
@@ -154,8 +159,10 @@ Id Instructions::sample(const Instruction& instruction, const ir::TextureCall& c
 
   code.add(OpSampledImage, {pair, operands[0], image, sampler});
   if (call.depth == nullptr)
-    return read_image(gathers ? OpImageGather : OpImageSampleExplicitLod, instruction.type, operands);
-  return emit(gathers ? OpImageDrefGather : OpImageSampleDrefExplicitLod, instruction.type, operands);
+    return read_image(gathers ? OpImageGather : OpImageSampleExplicitLod, instruction.type,
+                      operands);
+  return emit(gathers ? OpImageDrefGather : OpImageSampleDrefExplicitLod, instruction.type,
+              operands);
 }
 
 }  // namespace quire::write::spir

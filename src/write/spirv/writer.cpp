@@ -22,7 +22,8 @@ bool orders_storage(std::span<ir::Function* const> functions) {
   bool found = false;
   for (const ir::Function* function : functions) {
     ir::each_instruction(function->body, [&](const Instruction& instruction) {
-      found |= instruction.is(Op::storage_barrier) || instruction.is(Op::texture_barrier) || instruction.is(Op::subgroup_barrier);
+      found |= instruction.is(Op::storage_barrier) || instruction.is(Op::texture_barrier) ||
+               instruction.is(Op::subgroup_barrier);
     });
   }
   return found;

@@ -19,7 +19,7 @@ bool is_predeclared(std::string_view name) {
       "array"sv,    "atomic"sv,        "bool"sv,       "f16"sv,           "f32"sv,     "f64"sv,
       "function"sv, "handle"sv,        "i32"sv,        "i64"sv,           "private"sv, "ptr"sv,
       "read"sv,     "storage"sv,       "read_write"sv, "push_constant"sv, "u32"sv,     "u64"sv,
-      "uniform"sv,  "binding_array"sv, "workgroup"sv, "write"sv};
+      "uniform"sv,  "binding_array"sv, "workgroup"sv,  "write"sv};
   constexpr std::array starts{"mat2x"sv,
                               "mat3x"sv,
                               "mat4x"sv,
