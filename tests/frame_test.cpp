@@ -91,6 +91,19 @@ TEST_F(Frames, AMirrorIsEditedInRanges) {
   EXPECT_EQ(mirror.array().slice(999'998, 2).read(), (Words{0, 0x01010101}));
 }
 
+TEST_F(Frames, FlushesThatFailDoNotPileUp) {
+  Mirror<u32> mirror = device.mirror<u32>(1'000'000);
+  for (u32 turn = 1; turn <= 4; ++turn) {
+    mirror.write(0, Words(mirror.size(), turn));
+    backend->countdown = 1;
+    EXPECT_REFUSED(mirror.flush(), "out of");
+  }
+  backend->countdown = -1;
+  mirror.flush();
+  EXPECT_EQ(device.stats().bytes_uploaded, 4 * mirror.size());
+  EXPECT_TRUE(mirror.array().read() == Words(mirror.size(), 4));
+}
+
 /// Edits, resizes and flushes at random, of which many fail.
 template <class T>
 void follow_model(const Device& device, FaultyBackend& backend, u32 block_elements) {

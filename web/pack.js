@@ -8,7 +8,9 @@ const packed = (name) => new URL(`dist/${name}`, import.meta.url);
 
 // Level 11 is Zopfli, whose output is gzip's format and some 4% smaller.
 const input = readFileSync(built("core.wasm"));
-const wasm = execFileSync("pigz", ["-11", "--no-time", "--blocksize", "4096"], { input }).toString("base64");
+const wasm = execFileSync("pigz", ["-11", "--no-time", "--blocksize", "4096"], { input }).toString(
+  "base64",
+);
 writeFileSync(packed("embedded.js"), `export default "${wasm}";\n`);
 copyFileSync(built("core.wasm"), packed("core.wasm"));
 // Emscripten's own way to find the file is never used, but bundlers would follow it.

@@ -37,6 +37,8 @@ bool detail::MirrorMemory::is_lent(const AnyMirror& mirror) { return mirror.stat
 
 std::function<Future<>()> detail::take_changes(AnyMirror& mirror) {
   const std::shared_ptr<runtime::Batches> batches = mirror.state_->batches;
+  // Or each failure would keep a copy of its values.
+  for (const auto& failed : batches->take_failed()) mirror.state_->put_back(*failed);
   const std::shared_ptr<runtime::Batch> batch = batches->blank();
   mirror.state_->take(*batch);
   batches->add(batch);

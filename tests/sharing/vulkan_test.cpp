@@ -194,7 +194,9 @@ TEST(Adoption, RefusesAnInstanceOlderThanItsDevice) {
     wishes.application.apiVersion = vk::ApiVersion10;
     wishes.device.pNext = nullptr;
   });
-  EXPECT_REFUSED(std::ignore = old.adopt(), "made without Vulkan 1.2");
+  // NVIDIA's driver hands out newer functions all the same, so there the features give it away.
+  EXPECT_THAT(error_of([&] { std::ignore = old.adopt(); }),
+              testing::ContainsRegex("made without (Vulkan 1.2|'bufferDeviceAddress')"));
 }
 
 TEST(Adoption, FindsFeaturesInTheStructsOfTheirExtensions) {

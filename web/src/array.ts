@@ -46,11 +46,11 @@ export abstract class AnyArray extends Owner {
   }
 
   /** The same memory as another type. */
+  view<R = unknown>(resource: Resource): RecordArray<R>;
   view<U extends ArrayBufferView>(
     type: TypedArrayType<U>,
     options?: ElementOptions,
   ): DeviceArray<U>;
-  view<R = unknown>(resource: Resource): RecordArray<R>;
   view(type: TypedArrayType<ArrayBufferView> | Resource, options?: ElementOptions): AnyArray {
     return arrayOf(type, options, (element) => this.core.view(element));
   }
@@ -186,6 +186,8 @@ export class RecordArray<R = unknown> extends AnyArray {
 
   /** `count` elements from `first` on, or all that are left. */
   async read(first = 0, count = Math.max(this.size - first, 0)): Promise<R[]> {
+    if (!Number.isInteger(count) || count < 0 || count > this.size)
+      throw new QuireError(`${count} elements cannot be read from an array of ${this.size}`);
     const { element } = this.#layout;
     const bytes = new Uint8Array(count * element.bytes);
     await call<void>((done, lend) => this.core.read(first, { ...lend(bytes), element }, done));

@@ -83,12 +83,12 @@ export class Device extends Owner {
   }
 
   /** An array of zeros, whose elements are numbers or else those of a kernel's resource. */
+  array<R = unknown>(resource: Resource, count?: number): Promise<RecordArray<R>>;
   array<T extends ArrayBufferView>(
     type: TypedArrayType<T>,
     count?: number,
     options?: ElementOptions,
   ): Promise<DeviceArray<T>>;
-  array<R = unknown>(resource: Resource, count?: number): Promise<RecordArray<R>>;
   async array(type: ElementType, count = 0, options?: ElementOptions): Promise<AnyArray> {
     const array = arrayOf(type, options, (element) => this.core.array(element));
     await array.resize(count);
@@ -106,16 +106,16 @@ export class Device extends Owner {
   }
 
   /** A host copy of a device array, of zeros. */
-  mirror<T extends ArrayBufferView>(
-    type: TypedArrayType<T>,
-    count?: number,
-    options?: MirrorOptions,
-  ): Mirror<T>;
   mirror<R = unknown>(
     resource: Resource,
     count?: number,
     options?: Pick<MirrorOptions, "blockElements">,
   ): RecordMirror<R>;
+  mirror<T extends ArrayBufferView>(
+    type: TypedArrayType<T>,
+    count?: number,
+    options?: MirrorOptions,
+  ): Mirror<T>;
   mirror(type: ElementType, count = 0, options: MirrorOptions = {}): AnyMirror {
     const { components = 1, blockElements = 1 } = options;
     if (isResource(type)) {

@@ -6,7 +6,14 @@ import { QuireError } from "./error.js";
 import type { Kernel } from "./kernel.js";
 import { AnyMirror } from "./mirror.js";
 import { checkOptions } from "./options.js";
-import { copyToTexture, isHostImage, isPicture, readCanvas } from "./pictures.js";
+import {
+  copyToTexture,
+  formatOf,
+  isHostImage,
+  isPicture,
+  readCanvas,
+  unpainted,
+} from "./pictures.js";
 import { Sampler, Texture } from "./texture.js";
 import type { HostImage, Picture } from "./types.js";
 
@@ -20,12 +27,13 @@ export type Uniform =
   // An `interface` fits no index signature.
   | object;
 
-export class Output {
-  constructor(readonly values: ArrayBufferView | HostImage) {}
+export class Output<T extends ArrayBufferView | HostImage = ArrayBufferView> {
+  constructor(readonly values: T) {}
 }
 
 /** A typed array or an image that starts as zeros on the device, which saves uploading it. */
-export const out = (values: ArrayBufferView | HostImage): Output => new Output(values);
+export const out = <T extends ArrayBufferView | HostImage>(values: T): Output<T> =>
+  new Output(values);
 
 /** Typed arrays hold the WGSL layout, and read-write ones are read back in place. */
 export type Bindings = Record<
@@ -68,7 +76,7 @@ export class Job {
   readonly options: object;
   readonly #kernel: Kernel;
   readonly #lend: Lend | undefined;
-  readonly #painters: (() => void)[] = [];
+  readonly #painters = new Map<Picture, () => void>();
 
   /** A job that borrows nothing is for a sequence to keep. */
   constructor(kernel: Kernel, bindings: Bindings, options: RunOptions, lend?: Lend) {
@@ -87,9 +95,17 @@ export class Job {
     this.options = { ...options, progress, over, groups, from, to };
   }
 
-  /** Gives each canvas what the job wrote to it. */
-  paintCanvases(): void {
-    for (const paint of this.#painters) paint();
+  /** Gives each canvas what the job wrote to it, once it has run. */
+  async paintAfter<T>(running: Promise<T>): Promise<T> {
+    const painters = [...this.#painters];
+    for (const [canvas] of painters) unpainted.add(canvas);
+    try {
+      const result = await running;
+      for (const [, paint] of painters) paint();
+      return result;
+    } finally {
+      for (const [canvas] of painters) unpainted.delete(canvas);
+    }
   }
 
   // Classes are not named by `constructor.name`, since a bundler may have renamed them.
@@ -107,10 +123,10 @@ export class Job {
 
   #lowerImage(name: string, image: HostImage | Picture, type: TextureType): object {
     if (isHostImage(image)) {
-      const { width, height = 1, depth = 1, format = "" } = image;
+      const { width, height = 1, depth = 1 } = image;
       const axes = Math.max(type.axes, depth !== 1 ? 3 : height !== 1 ? 2 : 1);
       const size = [width, height, depth].slice(0, axes);
-      return { ...this.#lower(name, image.data), size, format: String(format) };
+      return { ...this.#lower(name, image.data), size, format: formatOf(image, type.format) };
     }
     if (!this.#lend)
       throw new QuireError(`a sequence keeps its bindings, so upload '${name}' first`);
@@ -119,7 +135,7 @@ export class Job {
       return { sort: "GPUTexture", value, isCopy: true };
     }
     const [pixels, paint] = readCanvas(image, `'${name}'`);
-    this.#painters.push(paint);
+    this.#painters.set(image, paint);
     return this.#lowerImage(name, pixels, type);
   }
 }

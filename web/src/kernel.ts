@@ -75,17 +75,16 @@ export class Kernel extends Owner {
     return this.#start("explain", bindings, options);
   }
 
-  async #start<T>(
+  #start<T>(
     method: "run" | "prepare" | "time" | "explain",
     bindings: Bindings,
     options: RunOptions,
   ): Promise<T> {
-    let job!: Job;
-    const result = await call<T>((done, lend) => {
+    let job: Job | undefined;
+    const running = call<T>((done, lend) => {
       job = new Job(this, bindings, options, lend);
       this.core[method](job.bindings, job.options, done as Done<unknown>);
     });
-    if (method === "run" || method === "time") job.paintCanvases();
-    return result;
+    return job && (method === "run" || method === "time") ? job.paintAfter(running) : running;
   }
 }

@@ -17,10 +17,11 @@ const cast = (type: SlotsType, { buffer, byteOffset, length }: Uint8Array): Slot
 /** A mirror's memory in the wasm heap, where an edit costs far less than a call to the core would.
  * Its views are empty once the heap has grown, so an index that is in range is also safe. */
 class Window {
-  readonly numbers: Slots;
-  readonly changed: Slots;
-  readonly summary: Slots;
-  readonly blockShift: number;
+  // A field that never held `undefined` keeps its type, which saves V8 a check at each use.
+  declare readonly numbers: Slots;
+  declare readonly changed: Slots;
+  declare readonly summary: Slots;
+  declare readonly blockShift: number;
 
   constructor(type: SlotsType, core?: CoreMirror) {
     const none = new Uint8Array();
@@ -35,9 +36,7 @@ class Window {
   mark(index: number): void {
     const block = index >>> this.blockShift;
     const word = this.changed[block >>> 5];
-    const bit = 1 << block;
-    if (word & bit) return;
-    this.changed[block >>> 5] = word | bit;
+    this.changed[block >>> 5] = word | (1 << block);
     if (word === 0) this.summary[block >>> 11] |= 1 << (block >>> 6);
   }
 }
@@ -47,7 +46,7 @@ export abstract class AnyMirror extends Owner {
   /** For kernels to read: a flush may resend any element. */
   abstract readonly array: AnyArray;
   /** @internal Open from the first edit until a resize, or a flush that borrows the memory. */
-  protected window: Window;
+  declare protected window: Window;
   readonly #type: SlotsType;
   readonly #shut: Window;
 
@@ -122,8 +121,8 @@ export class Mirror<T extends ArrayBufferView = TypedArray> extends AnyMirror {
     const { window } = this;
     const isPlain = typeof value === "number" && this.#components === 1;
     if (isPlain && index >>> 0 === index && index < window.numbers.length) {
-      window.numbers[index] = value;
       window.mark(index);
+      window.numbers[index] = value;
     } else {
       this.#setComponents(index, value);
     }

@@ -32,7 +32,19 @@ export function isPicture(value: unknown): boolean {
   return typeof value === "object" && sizes[sortOf(value)] !== undefined;
 }
 
+/** @internal What an image says that it is, where that is not to be taken for `wanted`. */
+export function formatOf({ data, format }: HostImage, wanted: string): string {
+  // An ImageData's bytes are not raw: they are red, green, blue and alpha.
+  const isOther = sortOf(data) === "Uint8ClampedArray" && !/^(rgba8u|$)/.test(wanted);
+  return String(format ?? (isOther ? "rgba8unorm" : wanted));
+}
+
+/** @internal The canvases that a run has yet to paint. */
+export const unpainted = new WeakSet<Picture>();
+
 function sizeOf(picture: Picture, what: string): number[] {
+  if (unpainted.has(picture))
+    throw new QuireError(`${what} was given a canvas that a run is to paint; await that first`);
   const size = sizes[sortOf(picture)]!.map((member) => Reflect.get(picture, member) as number);
   if (size.includes(0))
     throw new QuireError(
@@ -49,6 +61,13 @@ export function copyToTexture(
   what: string,
 ): object {
   const size = sizeOf(picture, what);
+  // The copy counts an image's own pixels, of which one from a `srcset` may have more.
+  const { src, currentSrc, srcset } = picture as Record<string, unknown>;
+  if (sortOf(picture) === "HTMLImageElement" && (srcset || src !== currentSrc)) {
+    const canvas = new OffscreenCanvas(size[0], size[1]);
+    canvas.getContext("2d")!.drawImage(picture as ImageBitmap, 0, 0, size[0], size[1]);
+    picture = canvas;
+  }
   const isPossible = /^(r|rg|rgba|bgra)(8unorm(-srgb)?|16float|32float)$/.test(wanted);
   const format = isPossible ? wanted : "rgba8unorm";
   // Every use, with STORAGE_BINDING where all devices have it. WebGPU draws to make the copy.
@@ -74,8 +93,7 @@ export function readCanvas(picture: Picture, what: string): [HostImage, () => vo
   const context = (picture as Partial<OffscreenCanvas>).getContext?.("2d");
   if (!context) {
     throw new QuireError(
-      `${what} is writable, and its ${sortOf(picture)} is not; bind an ImageData, a 2D canvas, ` +
-        "or a WebGPU canvas's getCurrentTexture()",
+      `${what} is writable, and its ${sortOf(picture)} is not; bind a texture, an ImageData or a 2D canvas`,
     );
   }
   const pixels = context.getImageData(0, 0, width, height);

@@ -3,7 +3,7 @@ import type { CoreTexture, Handle, TextureShape } from "./core.js";
 import { QuireError } from "./error.js";
 import { loadedCore } from "./load.js";
 import { checkOptions } from "./options.js";
-import { copyToTexture, isHostImage, isPicture } from "./pictures.js";
+import { copyToTexture, formatOf, isHostImage, isPicture } from "./pictures.js";
 import type { HostImage, Picture, SamplerOptions, TypedArray, WebGpu } from "./types.js";
 
 /** Texels on the device, in one piece. A transfer takes its first level, in all of its layers. */
@@ -60,7 +60,8 @@ export class Texture extends Owner {
       if (isPicture(texels))
         return this.core.takeCopy(copyToTexture(this.#device, texels, this.format, "write"), done);
       if (!isHostImage(texels)) return this.core.write(lend(texels as ArrayBufferView), done);
-      const { width, height = 1, format = this.format } = texels;
+      const { width, height = 1 } = texels;
+      const format = formatOf(texels, this.format);
       if (width !== this.size[0] || height !== (this.size[1] ?? 1) || format !== this.format) {
         throw new QuireError(
           `a texture of ${this.size.join(" x ")} of ${this.format} cannot take an image of ` +

@@ -104,16 +104,14 @@ test("a picture is taken as it is at the call, and a canvas can take the result"
     await running;
     await kernel.run({ src: both, dst: both });
 
+    const { device } = gpu;
     const context = screen.getContext("webgpu");
-    context.configure({
-      device: gpu.device,
-      format: "rgba8unorm",
-      usage: GPUTextureUsage.STORAGE_BINDING,
-    });
-    await Promise.all([
-      kernel.run({ src: painted(), dst: context.getCurrentTexture() }),
-      gpu.submit(),
-    ]);
+    context.configure({ device, format: "rgba8unorm", usage: GPUTextureUsage.COPY_DST });
+    const frame = await gpu.texture([2, 2], "rgba8unorm");
+    await Promise.all([kernel.run({ src: painted(), dst: frame }), gpu.submit()]);
+    const encoder = device.createCommandEncoder();
+    encoder.copyTextureToTexture(frame, { texture: context.getCurrentTexture() }, frame.size);
+    device.queue.submit([encoder.finish()]);
     return [screen, dst, both].map(pixelsOf);
   });
   assert.deepEqual(results, [inverted, inverted, inverted]);
@@ -317,4 +315,37 @@ test("an image that will not do is refused by name, and the device goes on", asy
   ];
   wanted.forEach((pattern, i) => assert.match(String(messages[i]), pattern));
   assert.deepEqual(pixels, inverted);
+});
+
+test("an image element with a density is scaled, and not cropped", async () => {
+  const pixels = await page.evaluate(async () => {
+    const image = new Image();
+    image.srcset = `${painted(document.createElement("canvas"), 32).toDataURL()} 2x`;
+    await image.decode();
+    const dst = new ImageData(16, 16);
+    await (await inverter(await quire.Device.open())).run({ src: image, dst });
+    return [[...dst.data.slice(0, 4)], [...dst.data.slice(-4)]];
+  });
+  assert.deepEqual(pixels, [cyan, yellow]);
+});
+
+test("an ImageData is not raw bytes, and a canvas is not read before it is painted", async () => {
+  const messages = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const messageOf = (promise) => promise.catch((error) => error.message);
+    const messages = [];
+    for (const format of ["bgra8unorm", "r32float", "rgba8snorm"]) {
+      const texture = await gpu.texture([2, 2], format);
+      messages.push(await messageOf(texture.write(new ImageData(2, 2))));
+    }
+    const floats = await inverter(gpu, "texture_storage_2d<r32float, read>", "");
+    messages.push(await messageOf(floats.run({ src: new ImageData(2, 2), dst: painted() })));
+    const [kernel, between] = [await inverter(gpu), painted()];
+    const first = kernel.run({ src: painted(), dst: between });
+    const second = () => messageOf(kernel.run({ src: between, dst: painted() }));
+    return [...messages, await second(), await first.then(second)];
+  });
+  for (const message of messages.slice(0, 4)) assert.match(message, /image of 2 x 2 of rgba8unorm/);
+  assert.match(messages[4], /'src'.*await that first/);
+  assert.equal(messages[5], undefined);
 });

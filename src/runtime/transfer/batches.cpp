@@ -33,6 +33,13 @@ void Batches::add(std::shared_ptr<Batch> batch) {
   unsent_.push_back(std::move(batch));
 }
 
+std::deque<std::shared_ptr<Batch>> Batches::take_failed() {
+  const std::scoped_lock lock(mutex_);
+  const auto has_flush = [](const auto& batch) { return batch.use_count() > 1; };
+  if (std::ranges::any_of(unsent_, has_flush)) return {};
+  return std::exchange(unsent_, {});
+}
+
 Task<> Batches::send(Runtime& runtime, Storage& storage, const Batch& last) {
   std::vector<std::shared_ptr<Batch>> all;
   {

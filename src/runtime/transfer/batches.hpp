@@ -36,6 +36,8 @@ class Batches {
   /// With memory that was used before, since touching fresh memory costs more than filling it.
   std::shared_ptr<Batch> blank();
   void add(std::shared_ptr<Batch> batch);
+  /// Gives up those of flushes that have failed, unless a later flush is still to send them.
+  std::deque<std::shared_ptr<Batch>> take_failed();
 
   /// All up to `last`, after which the storage has its size. It does nothing if a later flush, from
   /// another thread, has overtaken this one and sent them.

@@ -87,12 +87,27 @@ std::span<const std::byte> Changes::peek(u64 first, u64 count) const {
 std::span<std::byte> Changes::edit(u64 first, u64 count) {
   if (is_lent_.load(std::memory_order_acquire)) reclaim();
   const std::span<std::byte> bytes = elements(first, count);
-  if (count == 0) return bytes;
+  mark(first, count);
+  return bytes;
+}
+
+void Changes::mark(u64 first, u64 count) {
+  if (count == 0) return;
   const u64 low = first >> block_shift_;
   const u64 high = (first + count - 1) >> block_shift_;
   set_bits(bits_, low, high);
   set_bits(summary_, low / word_bits, high / word_bits);
-  return bytes;
+}
+
+void Changes::put_back(const Batch& batch) {
+  const auto mark_what_is_left = [&](u64 first, u64 count) {
+    if (first < size_) mark(first, std::min(count, size_ - first));
+  };
+  for (const auto& [offset, values] : batch.stretches)
+    mark_what_is_left(offset / element_bytes_, values.bytes / element_bytes_);
+  for (const u64 block : std::span(batch.indices).first(batch.count))
+    mark_what_is_left(block << block_shift_, 1);
+  low_water_ = std::min(low_water_, batch.low_water_bytes / element_bytes_);
 }
 
 detail::MirrorMemory Changes::expose() {

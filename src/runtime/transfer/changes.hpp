@@ -23,6 +23,8 @@ class Changes {
 
   /// Moves the record into `batch`, with the values as they are now.
   void take(Batch& batch);
+  /// Records again what a batch was to send.
+  void put_back(const Batch& batch);
 
   /// For JavaScript, which marks what it edits without a call. It serves until the next `resize`,
   /// or a `take` that leaves it lent.
@@ -34,6 +36,7 @@ class Changes {
 
   [[nodiscard]] u32 block_bytes() const { return element_bytes_ << block_shift_; }
   [[nodiscard]] std::span<std::byte> elements(u64 first, u64 count) const;
+  void mark(u64 first, u64 count);
   /// Leaves the bytes to the batches that have borrowed them, and goes on in a copy.
   void reclaim();
   /// Visits the words of `bits_` in a segment that have any bit set.
