@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+// As in the backend, which is linked in and must agree on what a Context holds.
+#define VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL 0
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_raii.hpp>
 
@@ -22,7 +24,8 @@ struct Validation : testing::Test {
 
 /// Records two writes to one buffer.
 void fill_twice(bool with_barrier) {
-  const vk::raii::Context loader;
+  const vk::raii::Context loader(reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+      dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr")));
   const vk::raii::Instance instance(loader, vk::InstanceCreateInfo());
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue({}, 0, 1, &priority);
