@@ -1,6 +1,5 @@
 #include "api/access.hpp"
 #include "plan/handles.hpp"
-#include "plan/records.hpp"
 
 namespace quire {
 
@@ -27,12 +26,8 @@ void require(const Handle& texture, Uses wanted) {
 }
 
 void check_texels(const TextureShape& shape, const HostArray& host) {
+  if (plan::fits_level(shape, host.bytes, host.element)) return;
   const Element block = shape.format->block;
-  const Scalar given = plan::scalar_throughout(host.element);
-  if (host.bytes == shape.level_bytes() &&
-      (given == Scalar::none || given == block.scalar || shape.format->is_compressed())) {
-    return;
-  }
   fail("a texture of {} takes {} bytes of {}, but was given {} of {}", describe(shape),
        shape.level_bytes(), plan::describe(block), host.bytes, plan::describe(host.element));
 }

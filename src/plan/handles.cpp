@@ -45,9 +45,7 @@ TextureShape shape_of_image(const Resource& resource, const Operand& image) {
   if (shape.format == nullptr) shape.format = type.format;
   if (shape.format == nullptr && image.bytes % texels == 0)
     shape.format = format_of_numbers(type.channel, scalar, image.bytes / texels);
-  if (shape.format == nullptr || shape.level_bytes() != image.bytes ||
-      (scalar != Scalar::none && scalar != shape.format->block.scalar &&
-       !shape.format->is_compressed())) {
+  if (shape.format == nullptr || !fits_level(shape, image.bytes, image.element)) {
     refuse_texture(
         resource,
         fmt::format("{} bytes{} for {} texels", image.bytes,
@@ -149,6 +147,13 @@ void check_aliases(const Job& job) {
 }
 
 }  // namespace
+
+bool fits_level(const TextureShape& shape, u64 bytes, Element element) {
+  const Scalar given = scalar_throughout(element);
+  const Format& format = *shape.format;
+  return bytes == shape.level_bytes() &&
+         (given == Scalar::none || given == format.block.scalar || format.is_compressed());
+}
 
 void check_sort(const Resource& resource, const Operand& operand) {
   const HandleType* const type = resource.handle.get();

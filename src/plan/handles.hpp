@@ -8,6 +8,9 @@ namespace quire::plan {
 /// Throws unless the device can make such a texture, and fill it.
 void check_shape(const TextureShape& shape, const Capabilities& device);
 
+/// Whether host memory has the size and the numbers of that shape's first level. Raw bytes will do.
+bool fits_level(const TextureShape& shape, u64 bytes, Element element);
+
 /// Throws unless both are memory, both textures or both samplers of one sort.
 void check_sort(const Resource& resource, const Operand& operand);
 
