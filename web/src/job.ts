@@ -95,6 +95,10 @@ export class Job {
     this.options = { ...options, progress, over, groups, from, to };
   }
 
+  get hasCanvases(): boolean {
+    return this.#painters.size > 0;
+  }
+
   /** Gives each canvas what the job wrote to it, once it has run. */
   async paintAfter<T>(running: Promise<T>): Promise<T> {
     const painters = [...this.#painters];

@@ -85,6 +85,7 @@ export class Kernel extends Owner {
       job = new Job(this, bindings, options, lend);
       this.core[method](job.bindings, job.options, done as Done<unknown>);
     });
-    return job && (method === "run" || method === "time") ? job.paintAfter(running) : running;
+    const runs = method === "run" || method === "time";
+    return runs && job?.hasCanvases ? job.paintAfter(running) : running;
   }
 }
