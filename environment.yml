@@ -38,3 +38,7 @@ dependencies:
   - scikit-build-core
   - dask-core
   - distributed
+  - h5py
+  - zarr
+  - matplotlib-base
+  - tqdm

@@ -1,4 +1,4 @@
-// Arrays, mirrors and primitives. Host memory comes as a contiguous NumPy array.
+// Arrays and mirrors. Host memory comes as a contiguous NumPy array.
 
 #include "calls.hpp"
 #include "loans.hpp"
@@ -13,12 +13,6 @@ Future<> start_reading(const AnyArray& array, nb::handle into) {
   return pending(unlocked([&] { return array.read_async(0, memory); }));
 }
 
-HostArray borrow_elements(nb::handle array, Element element, bool to_write = false) {
-  HostArray memory = borrow_bytes(array, to_write);
-  memory.element = element;
-  return memory;
-}
-
 /// A blocking method that sends `values`.
 auto sending(auto start) {
   return [start](const AnyArray& self, nb::handle values) {
@@ -31,6 +25,7 @@ void bind_any_array(nb::module_& m) {
   nb::class_<Element>(m, "Element").def(nb::init<u32, Scalar>());
   nb::class_<AnyArray>(m, "Array")
       .def(nb::init<const Device&, Element>())
+      .def("device", &AnyArray::device)
       .def("size", &AnyArray::size)
       .def("capacity", &AnyArray::capacity, Unlocked())
       .def("page_count", &AnyArray::page_count, Unlocked())
@@ -82,52 +77,11 @@ void bind_mirror(nb::module_& m) {
           "flush", [](AnyMirror& self) { finished(detail::take_changes(self)); }, Guarded());
 }
 
-void bind_primitives(nb::module_& m) {
-  m.def(
-      "reduce",
-      [](const AnyArray& values, int reduction) {
-        return finished([&] { return reduce_async(values, static_cast<Reduction>(reduction)); });
-      },
-      Guarded());
-  m.def(
-      "scan",
-      [](const AnyArray& values, int scan) {
-        return finished([&] { return scan_async(values, static_cast<Scan>(scan)); });
-      },
-      Guarded());
-  m.def(
-      "reduce_host",
-      [](const Device& device, nb::handle values, Element element, int reduction) {
-        const HostArray memory = borrow_elements(values, element);
-        return finished(
-            [&] { return reduce_async(device, memory, static_cast<Reduction>(reduction)); });
-      },
-      Guarded());
-  m.def(
-      "scan_host",
-      [](const Device& device, nb::handle values, Element element, nb::handle out,
-         Element out_element, int scan) {
-        const HostArray memory = borrow_elements(values, element);
-        const HostArray sums = borrow_elements(out, out_element, true);
-        finished([&] { return scan_async(device, memory, sums, static_cast<Scan>(scan)); });
-      },
-      Guarded());
-  m.def(
-      "compact",
-      [](const AnyArray& values, const AnyArray& flags) {
-        return finished([&] { return compact_async(values, flags); });
-      },
-      Guarded());
-  m.def("sort", blocking(&sort_async), Guarded());
-  m.def("sort_by_key", blocking(&sort_by_key_async), Guarded());
-}
-
 }  // namespace
 
 void bind_arrays(nb::module_& m) {
   bind_any_array(m);
   bind_mirror(m);
-  bind_primitives(m);
 }
 
 }  // namespace quire::python

@@ -44,6 +44,12 @@ HostArray borrow_bytes(nb::handle array, bool to_write) {
   return borrow(array, {}, to_write).extent();
 }
 
+HostArray borrow_elements(nb::handle array, Element element, bool to_write) {
+  HostArray memory = borrow_bytes(array, to_write);
+  memory.element = element;
+  return memory;
+}
+
 bool is_being_written(const HostArray& memory) {
   return std::ranges::any_of(
       entries, [&](const Entry& entry) { return !*entry.over && overlap(entry.written, memory); });

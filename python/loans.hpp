@@ -15,6 +15,7 @@ struct Loan : NdArray {
 Loan borrow(nb::handle array, DType item, bool to_write);
 /// Of a contiguous array.
 HostArray borrow_bytes(nb::handle array, bool to_write = false);
+HostArray borrow_elements(nb::handle array, Element element, bool to_write = false);
 
 /// Whether any of the memory is on loan to be written.
 bool is_being_written(const HostArray& memory);

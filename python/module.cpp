@@ -9,4 +9,6 @@ NB_MODULE(_core, m) {
   quire::python::bind_textures(m);
   quire::python::bind_jobs(m);
   quire::python::bind_device(m);
+  quire::python::bind_primitives(m);
+  quire::python::bind_dlpack(m);
 }

@@ -30,6 +30,8 @@ auto named(Enumeration Class::* member) {
 void bind_calls(nb::module_& m);
 void bind_reflection(nb::module_& m);
 void bind_arrays(nb::module_& m);
+void bind_primitives(nb::module_& m);
+void bind_dlpack(nb::module_& m);
 void bind_textures(nb::module_& m);
 void bind_jobs(nb::module_& m);
 void bind_device(nb::module_& m);

@@ -106,7 +106,8 @@ quire_layer(runtime USES plan backend SOURCES
 quire_layer(api USES runtime SOURCES
   array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp)
 
-quire_layer(primitives USES api SOURCES device_arrays.cpp host_data.cpp kernels.cpp)
+file(GLOB primitive_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/primitives primitives/*.cpp)
+quire_layer(primitives USES api SOURCES ${primitive_sources})
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
@@ -162,3 +163,6 @@ target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
 # For tests and benchmarks that look inside.
 add_library(quire_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(quire_internals PUBLIC ${layers})
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/cuda.cmake)
+include(${CMAKE_CURRENT_SOURCE_DIR}/doubles.cmake)
