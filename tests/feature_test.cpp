@@ -25,7 +25,7 @@ TEST(Features, AMissingFeatureIsNamedWhereItIsNeeded) {
 
 TEST(Features, WhatNoDeviceHasIsRefused) {
   for (const auto& [source, words] : std::vector<std::pair<std::string, std::string>>{
-           {a_to_b("_ = sin(f64(i));"), "no 64-bit form"},
+           {a_to_b("_ = asin(f64(i));"), "no 64-bit form"},
            {a_to_b("_ = frexp(f64(i));"), "no 64-bit form"},
            {a_to_b("_ = countOneBits(u64(i));"), "no 64-bit form"},
            {a_to_b("s.n = i;") + "struct S { n: u32, a: atomic<u64> } var<workgroup> s: S;",
@@ -34,6 +34,20 @@ TEST(Features, WhatNoDeviceHasIsRefused) {
            {a_to_b("w[0] = 1;") + "var<workgroup> w: array<u32, 4097>;", "limit of 16384"}}) {
     EXPECT_THAT(refusal(source, ample_device(Dialect::naga)), HasSubstr(words));
   }
+}
+
+TEST(Features, FunctionsOfDoublesNeedWideIntegers) {
+  EXPECT_THAT(refusal(a_to_b("_ = sin(f64(i));"), {.features = {.f64 = true}}),
+              AllOf(testing::StartsWith("kernel.wgsl:4:"), HasSubstr("'i64'")));
+}
+
+TEST(Features, FunctionsOfDoublesCountInFullTowardsTheLimitOnOperations) {
+  std::string functions = "fn f0(x: f64) -> f64 { return pow(x, x); }";
+  for (u32 n = 1; n <= 14; ++n)
+    functions += fmt::format("fn f{0}(x: f64) -> f64 {{ return f{1}(f{1}(x)); }}", n, n - 1);
+  const Capabilities device = ample_device(Dialect::spirv);
+  EXPECT_EQ(refusal(a_to_b("_ = f8(1);") + functions, device), "(no error)");
+  EXPECT_THAT(refusal(a_to_b("_ = f14(1);") + functions, device), HasSubstr("limit of 4194304"));
 }
 
 TEST(Features, BranchesThatNestTooDeepAreFound) {

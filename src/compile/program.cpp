@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/doubles.hpp"
 #include "compile/support.hpp"
 #include "write/spirv/writer.hpp"
 #include "write/wgsl/writer.hpp"
@@ -53,6 +54,10 @@ Program::Program(std::string_view source, const CompileOptions& options, const C
     (resource.handle ? handles_ : resources_).push_back(resource);
   }
   check_support(lowered_, handles_, device);
+#ifndef __EMSCRIPTEN__
+  // First, so that analysis and every pass take that code for part of the kernel.
+  link_doubles(lowered_.module, device_, observer_);
+#endif
   facts_ = passes::prepare(lowered_.module, device_, observer_);
 }
 

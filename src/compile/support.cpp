@@ -75,10 +75,10 @@ bool lacks_wide_form(const ir::Instruction& call) {
   constexpr std::array on_bits{
       Op::count_leading_zeros, Op::count_trailing_zeros, Op::count_one_bits, Op::first_leading_bit,
       Op::first_trailing_bit,  Op::reverse_bits,         Op::extract_bits,   Op::insert_bits};
-  constexpr std::array on_reals{Op::acos,  Op::acosh, Op::asin, Op::asinh,   Op::atan,    Op::atan2,
-                                Op::atanh, Op::cos,   Op::cosh, Op::degrees, Op::exp,     Op::exp2,
-                                Op::frexp, Op::log,   Op::log2, Op::pow,     Op::radians, Op::sin,
-                                Op::sinh,  Op::tan,   Op::tanh};
+  // doubles.wgsl has the other functions that no device does.
+  constexpr std::array on_reals{Op::acos,    Op::acosh, Op::asin, Op::asinh,   Op::atan,
+                                Op::atan2,   Op::atanh, Op::cosh, Op::degrees, Op::frexp,
+                                Op::radians, Op::sinh,  Op::tanh};
   if (!is_builtin(call.op) || call.type == nullptr) return false;
   const Scalar scalar = call.type->scalar;
   if (scalar == Scalar::f64) return std::ranges::count(on_reals, call.op) > 0;
@@ -105,7 +105,7 @@ void check_support(const wgsl::Lowered& kernel, std::span<const Resource> handle
       for (ir::Value operand : instruction.operands) check_value(*operand, instruction.span);
       if (lacks_wide_form(instruction)) {
         module.source().fail(instruction.span,
-                             "'{}' has no 64-bit form on Vulkan; convert to 32 bits first",
+                             "'{}' has no 64-bit form but for constants; convert to 32 bits first",
                              name_of(instruction.op));
       }
       if (device.dialect == Dialect::tint && instruction.is(Op::subgroup_barrier))
