@@ -26,6 +26,7 @@ dependencies:
   - utfcpp
   - libpng
   - zlib
+  - miniz
   - gtest
   - python 3.12.*
   - numpy

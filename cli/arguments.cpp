@@ -92,6 +92,22 @@ std::vector<std::int64_t> parse_size(std::string_view text, std::string_view wha
   return size;
 }
 
+std::vector<std::uint64_t> parse_shape(std::string_view text, std::string_view what) {
+  // NumPy 1 reads no more.
+  constexpr std::size_t most_axes = 32;
+  std::vector<std::uint64_t> shape;
+  std::uint64_t count = 1;
+  for (const std::string_view part : split(text)) {
+    shape.push_back(parse_count(part, what));
+    if (__builtin_mul_overflow(count, std::max<std::uint64_t>(shape.back(), 1), &count) ||
+        count > UINT32_MAX)
+      fail("{}: {} is over WGSL's limit of {} elements", what, text, UINT32_MAX);
+  }
+  if (shape.size() > most_axes)
+    fail("{}: {} axes are over the limit of {}", what, shape.size(), most_axes);
+  return shape;
+}
+
 SamplerOptions parse_sampler(std::string_view text, std::string_view what) {
   std::vector<std::string> known;
   const auto words_among = [&](const auto& names, std::size_t most) {

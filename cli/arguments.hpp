@@ -17,6 +17,9 @@ struct Arguments {
   std::vector<std::string> in;
   std::vector<std::string> out;
   std::vector<std::string> len;
+  std::vector<std::string> shape;
+  std::vector<std::string> complex;
+  std::vector<std::string> raw;
   std::vector<std::string> alias;
   std::vector<std::string> sampler;
   std::vector<std::string> set;
@@ -45,6 +48,8 @@ Assignments assignments(std::string_view flag, const std::vector<std::string>& w
 std::uint64_t parse_count(std::string_view text, std::string_view what);
 /// "640,480".
 std::vector<std::int64_t> parse_size(std::string_view text, std::string_view what);
+/// "480,640", for a count of elements that WGSL can index.
+std::vector<std::uint64_t> parse_shape(std::string_view text, std::string_view what);
 /// "linear,repeat".
 SamplerOptions parse_sampler(std::string_view text, std::string_view what);
 

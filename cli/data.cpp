@@ -4,7 +4,11 @@
 #include <cstring>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
+#include "formats.hpp"
 #include "npy.hpp"
+#include "npz.hpp"
 #include "support/fail.hpp"
 #include "support/repacking.hpp"
 
@@ -12,23 +16,19 @@ namespace quire::cli {
 
 namespace {
 
-/// Refuses a format that would otherwise pass for raw bytes.
-bool names_npy(const std::string& file) {
-  const std::string extension = extension_of(file);
-  if (extension == ".png")
+bool names_npy(const std::string& file) { return extension_of(file) == ".npy"; }
+
+void check_output_name(const std::string& file) {
+  if (extension_of(file) == ".png")
     fail(
         "'{}': .png files are for textures; for an array use .npy, or raw bytes in the WGSL layout",
         file);
-  for (const char* other : {".npz", ".csv", ".tsv", ".txt", ".json", ".gz", ".pt"}) {
-    if (extension == other)
-      fail("'{}': {} files are not supported; use .npy, or raw bytes in the WGSL layout", file,
-           other);
-  }
-  return extension == ".npy";
-}
-
-u64 count_of(std::span<const u64> shape) {
-  return std::reduce(shape.begin(), shape.end(), u64{1}, std::multiplies());
+  const std::string format = npz_name(file) ? "a .npz file" : foreign_format(file);
+  if (format.empty()) return;
+  fail(
+      "'{}': an array is not saved as {}; use .npy, or another name for raw bytes in the WGSL "
+      "layout",
+      file, format);
 }
 
 template <class T>
@@ -84,6 +84,10 @@ u64 packed_bytes(const NdLayout& layout) { return count_of(layout.shape) * layou
 
 }  // namespace
 
+u64 count_of(std::span<const u64> shape) {
+  return std::reduce(shape.begin(), shape.end(), u64{1}, std::multiplies());
+}
+
 Data::Data(Mapping mapping, const Resource& resource, NdLayout layout)
     : mapping_(std::move(mapping)), layout_(std::move(layout)), converter_({resource, layout_}) {
   if (!converter_->identical()) return;
@@ -92,6 +96,10 @@ Data::Data(Mapping mapping, const Resource& resource, NdLayout layout)
 }
 
 u64 Data::bytes() const { return converter_ ? converter_->bytes() : mapping_.bytes.size(); }
+
+std::vector<std::string> Data::left_out() const {
+  return converter_ ? converter_->left_out() : std::vector<std::string>();
+}
 
 Binding Data::bind(Binding::Kind kind) const {
   if (!converter_) return {kind, HostArray::of(mapping_.bytes, mapping_.owner)};
@@ -131,22 +139,59 @@ Data Data::in_memory() const {
   return copy;
 }
 
-Data load(const Resource& resource, const std::string& file, bool& rounded) {
-  const bool is_npy = names_npy(file);
-  const Mapping mapping = map_input(file);
-  if (!is_npy && !has_npy_magic(mapping.bytes)) return Data(mapping);
+bool holds_complex(const Resource& resource) {
+  const NdLayout empty = layout_of(resource, 0);
+  const bool has_elements = empty.shape.size() > 1 || resource.type->kind == Type::Kind::vector;
+  return (empty.item.scalar == Scalar::f32 || empty.item.scalar == Scalar::f64) && has_elements &&
+         empty.shape.back() == 2;
+}
+
+Input load(const Resource& resource, const std::string& file) {
+  const std::optional npz = npz_name(file);
+  const Mapping mapping = npz ? map_member(*npz) : map_input(file);
+  if (!npz && !names_npy(file) && !has_npy_magic(mapping.bytes)) {
+    if (const std::string format = foreign_format(file, mapping.bytes); !format.empty()) {
+      fail(
+          "'{}' is {}, which is not read as an array; save its data as .npy, or add --raw {} to "
+          "take its bytes as they are",
+          file, format, resource.name);
+    }
+    return {Data(mapping)};
+  }
   try {
     const Npy npy = read_npy(mapping.bytes);
-    Data data({mapping.bytes.subspan(npy.data_offset), mapping.owner}, resource, npy.layout);
-    rounded |= data.check_values();
-    return data;
+    if (npy.is_complex && !holds_complex(resource)) {
+      fail("its numbers are complex, so '{}' needs vec2<f32> or vec2<f64>, and it is {}",
+           resource.name, resource.type->name);
+    }
+    const Data data({mapping.bytes.subspan(npy.data_offset), mapping.owner}, resource, npy.layout);
+    const bool has_bytes_for_floats =
+        npy.layout.item.scalar == Scalar::u8 && layout_of(resource, 0).item.scalar >= Scalar::f16;
+    return {data, data.check_values(), npy.is_complex, has_bytes_for_floats};
   } catch (const Error& error) {
     fail("{}: {}", file, error.what());
   }
 }
 
-Output::Output(const Resource& resource, const std::string& file, std::uint64_t bytes)
-    : layout_(layout_of(resource, bytes)) {
+NdLayout saved_layout(const Resource& resource, std::uint64_t bytes,
+                      const std::vector<std::uint64_t>& shape) {
+  NdLayout layout = layout_of(resource, bytes);
+  if (shape.empty()) return layout;
+  if (layout.shape.empty() || (!resource.array && resource.type->kind != Type::Kind::array))
+    fail("--shape {}: it is {}, not an array", resource.name, resource.type->name);
+  if (count_of(shape) != layout.shape[0]) {
+    fail("--shape {}={}: that is {} elements, and '{}', which is {}, has {}", resource.name,
+         fmt::join(shape, ","), count_of(shape), resource.name, resource.type->name,
+         layout.shape[0]);
+  }
+  layout.shape.erase(layout.shape.begin());
+  layout.shape.insert(layout.shape.begin(), shape.begin(), shape.end());
+  return layout;
+}
+
+Output::Output(const Resource& resource, const std::string& file, std::uint64_t bytes,
+               NdLayout layout, bool as_complex)
+    : layout_(std::move(layout)), as_complex_(as_complex) {
   const bool is_raw = !names_npy(file) && file != "-";
   open(file, is_raw ? bytes : packed_bytes(layout_));
   data_ = is_raw ? Data(items_) : Data(items_, resource, layout_);
@@ -161,7 +206,8 @@ void Output::open(const std::string& file, std::uint64_t item_bytes) {
   if (file == "-") {
     items_ = map_zeros(item_bytes);
   } else {
-    const std::string header = names_npy(file) ? npy_header(layout_) : "";
+    check_output_name(file);
+    const std::string header = names_npy(file) ? npy_header(layout_, as_complex_) : "";
     file_ = std::make_unique<OutputFile>(file, header.size() + item_bytes);
     std::ranges::copy(std::as_bytes(std::span(header)), file_->mapping().bytes.begin());
     items_ = {file_->mapping().bytes.subspan(header.size()), file_->mapping().owner};

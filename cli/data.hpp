@@ -9,6 +9,8 @@
 
 namespace quire::cli {
 
+std::uint64_t count_of(std::span<const std::uint64_t> shape);
+
 /// A resource's contents, left where they are. They stand for their bytes in the WGSL layout.
 class Data {
  public:
@@ -22,6 +24,8 @@ class Data {
   [[nodiscard]] bool is_at(const Data& other) const {
     return mapping_.bytes.data() == other.mapping_.bytes.data();
   }
+  /// The members that its records lack, as padding.
+  [[nodiscard]] std::vector<std::string> left_out() const;
   [[nodiscard]] Binding bind(Binding::Kind kind) const;
 
   /// Gives whether a value has to be rounded, and throws for one that does not fit.
@@ -41,13 +45,29 @@ class Data {
   std::optional<Converter> converter_;
 };
 
-/// Sets `rounded` if a value of the file has to be.
-Data load(const Resource& resource, const std::string& file, bool& rounded);
+/// Whether it is made of pairs of floats that NumPy has a complex type for.
+bool holds_complex(const Resource& resource);
+
+struct Input {
+  Data data;
+  /// Whether a value of the file has to be.
+  bool is_rounded = false;
+  bool is_complex = false;
+  bool has_bytes_for_floats = false;
+};
+
+/// A .npy file, a member of a .npz file, or raw bytes unless they are plainly something else.
+Input load(const Resource& resource, const std::string& file);
+
+/// `shape` stands for the first axis, unless it is empty.
+NdLayout saved_layout(const Resource& resource, std::uint64_t bytes,
+                      const std::vector<std::uint64_t>& shape);
 
 /// Where a result is to be saved: a .npy file, a raw one, or "-" to print it.
 class Output {
  public:
-  Output(const Resource& resource, const std::string& file, std::uint64_t bytes);
+  Output(const Resource& resource, const std::string& file, std::uint64_t bytes, NdLayout layout,
+         bool as_complex);
   /// For packed items that need no conversion.
   Output(NdLayout layout, const std::string& file);
 
@@ -62,6 +82,7 @@ class Output {
   void open(const std::string& file, std::uint64_t item_bytes);
 
   NdLayout layout_;
+  bool as_complex_ = false;
   std::unique_ptr<OutputFile> file_;
   Mapping items_;
   Data data_{{}};

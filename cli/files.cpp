@@ -37,8 +37,6 @@ const char* add_temporary(std::string name) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGBUS}) {
     if (std::signal(number, remove_temporaries) == SIG_IGN) std::signal(number, SIG_IGN);
   }
-  // Past a quota, fail with an error like a full disk's.
-  std::signal(SIGXFSZ, SIG_IGN);
   return temporaries.load()->name.c_str();
 }
 
@@ -68,6 +66,15 @@ Mapping map(std::uint64_t bytes, int flags, int descriptor) {
           {start, [bytes](void* mapped) { munmap(mapped, bytes); }}};
 }
 
+/// A full disk is an error here, where a write to the mapping would be a crash.
+Mapping map_for_writing(const Descriptor& file, std::uint64_t bytes, const fs::path& path) {
+  // Past a quota, fail with an error like a full disk's.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int error = bytes == 0 ? 0 : posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
+  if (error != 0) fail_for(error, "write", path);
+  return map(bytes, MAP_SHARED, file.number());
+}
+
 }  // namespace
 
 Mapping map_input(const fs::path& path) {
@@ -78,6 +85,19 @@ Mapping map_input(const fs::path& path) {
 }
 
 Mapping map_zeros(std::uint64_t bytes) { return map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1); }
+
+Mapping map_scratch(std::uint64_t bytes) {
+  constexpr std::uint64_t most_in_memory = 16 << 20;
+  if (bytes <= most_in_memory) return map_zeros(bytes);
+  // /tmp is often memory itself.
+  const char* folder = std::getenv("TMPDIR");
+  std::string name =
+      fs::path(folder != nullptr && *folder != 0 ? folder : "/var/tmp") / "quire-XXXXXX";
+  const Descriptor file(mkstemp(name.data()));
+  if (file.number() < 0) fail_for(errno, "write", name);
+  unlink(name.c_str());
+  return map_for_writing(file, bytes, name);
+}
 
 std::string extension_of(const fs::path& path) {
   std::string extension = path.extension();
@@ -111,10 +131,7 @@ OutputFile::OutputFile(const fs::path& path, std::uint64_t bytes)
   if (file.number() < 0) fail_for(errno, "write", path);
   try {
     if (fs::exists(old)) fs::permissions(temporary_, old.permissions());
-    // A full disk is an error here, where a write to the mapping would be a crash.
-    const int error = bytes == 0 ? 0 : posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
-    if (error != 0) fail_for(error, "write", path);
-    mapping_ = map(bytes, MAP_SHARED, file.number());
+    mapping_ = map_for_writing(file, bytes, path);
   } catch (...) {
     unlink(temporary_);
     throw;

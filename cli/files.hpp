@@ -17,6 +17,8 @@ struct Mapping {
 /// Writes to it do not reach the file.
 Mapping map_input(const std::filesystem::path& path);
 Mapping map_zeros(std::uint64_t bytes);
+/// The same, but if it is large the system can move it out to a nameless file in TMPDIR.
+Mapping map_scratch(std::uint64_t bytes);
 
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);

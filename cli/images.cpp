@@ -5,6 +5,7 @@
 #include "convert/images.hpp"
 #include "convert/scalars.hpp"
 #include "npy.hpp"
+#include "npz.hpp"
 #include "png.hpp"
 #include "support/textures.hpp"
 
@@ -72,6 +73,9 @@ Texture texture_from_npy(const TextureRequest& request, const Mapping& file, boo
   bind_image(request.resource, array, {});
   const std::vector<u64>& shape = npy.layout.shape;
   const std::size_t axes = length_count(request.resource);
+  if (npy.is_complex && shape.size() == axes)
+    fail("complex numbers are two channels, and {} needs {} axes of them",
+         request.resource.type->name, axes);
   const Scalar given = npy.layout.item.scalar;
   const Format& format = format_for(request, given, shape.size() > axes ? shape.back() : 1);
   const Texture texture = make_texture(
@@ -170,7 +174,8 @@ Texture zero_texture(const TextureRequest& request, std::span<const i64> size) {
 }
 
 Texture load_texture(const TextureRequest& request, const std::string& file, bool& rounded) {
-  const Mapping mapping = map_input(file);
+  const std::optional npz = npz_name(file);
+  const Mapping mapping = npz ? map_member(*npz) : map_input(file);
   try {
     if (has_npy_magic(mapping.bytes)) return texture_from_npy(request, mapping, rounded);
     if (has_png_magic(mapping.bytes)) return texture_from_png(request, mapping);

@@ -46,11 +46,18 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_job_options(CLI::App& command, Arguments& arguments) {
-  add_repeatable(
-      command, "--in", arguments.in, "NAME=FILE",
-      "Contents before the run: .npy, .png for a texture, or else raw bytes in the WGSL layout");
+  add_repeatable(command, "--in", arguments.in, "NAME=FILE",
+                 "Contents before the run: .npy, FILE.npz[:MEMBER], .png for a texture, or else "
+                 "raw bytes in the WGSL layout");
+  add_repeatable(command, "--raw", arguments.raw, "NAME",
+                 "Its --in file is raw bytes, whatever it looks like");
   add_repeatable(command, "--out", arguments.out, "NAME=FILE",
                  "Saved after the run, in the kernel's own types; '-' prints it");
+  add_repeatable(command, "--shape", arguments.shape, "NAME=N,N,...",
+                 "How an --out array's elements are saved, the slowest axis first: 480,640. It "
+                 "gives the length too, if nothing else does");
+  add_repeatable(command, "--complex", arguments.complex, "NAME",
+                 "An --out array of vec2 is saved as complex numbers, as it is if it was read so");
   add_repeatable(command, "--len", arguments.len, "NAME=N",
                  "Elements, as zeros, of a runtime-sized array without --in. An --out defaults to "
                  "the length of the first --in array. A texture takes W[,H[,D]], and defaults to "

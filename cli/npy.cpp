@@ -114,6 +114,11 @@ std::vector<u64> shape_of(const Literal& tuple) {
 
 char kind_letter(Scalar scalar) { return name_of(scalar)[0]; }
 
+bool is_complex(const Literal& description) {
+  return description.is_string() && description.text.size() > 1 && description.text[1] == 'c';
+}
+
+/// For a complex number, that of one part.
 DType dtype_of(const Literal& description) {
   DType dtype;
   if (description.is_string()) {
@@ -124,9 +129,11 @@ DType dtype_of(const Literal& description) {
     if (text.size() < 3) malformed("expected a type");
     dtype.big_endian = text[0] == '>';
     dtype.bytes = total_bytes({number(text.substr(2))}, text[1] == 'U' ? 4 : 1);
+    if (is_complex(description)) dtype.bytes /= 2;
+    const char kind = is_complex(description) ? 'f' : text[1];
     for (auto s = Scalar::boolean; s <= Scalar::f64;
          s = static_cast<Scalar>(static_cast<int>(s) + 1)) {
-      if (kind_letter(s) == text[1] && bytes_of(s) == dtype.bytes) dtype.scalar = s;
+      if (kind_letter(s) == kind && bytes_of(s) == dtype.bytes) dtype.scalar = s;
     }
     return dtype;
   }
@@ -137,6 +144,7 @@ DType dtype_of(const Literal& description) {
         field.items[0].items.empty() ? field.items[0] : field.items[0].items.back();
     DType::Field parsed{name.text, dtype.bytes, {}, dtype_of(field.items[1])};
     if (field.items.size() > 2) parsed.shape = shape_of(field.items[2]);
+    if (is_complex(field.items[1])) parsed.shape.push_back(2);
     dtype.bytes = total_bytes({dtype.bytes + total_bytes(parsed.shape, parsed.type.bytes)}, 1);
     if (!parsed.name.empty()) dtype.fields.push_back(std::move(parsed));
   }
@@ -186,27 +194,36 @@ Npy read_npy(std::span<const std::byte> file) {
     }
     malformed(fmt::format("it has no '{}'", key));
   };
-  Npy npy{{dtype_of(entry("descr")), shape_of(entry("shape"))}, start + header_bytes};
+  Npy npy{{dtype_of(entry("descr")), shape_of(entry("shape"))},
+          start + header_bytes,
+          is_complex(entry("descr"))};
   NdLayout& layout = npy.layout;
   if (layout.item.scalar == Scalar::none && layout.item.fields.empty()) {
-    fail("its type '{}' is not one of real numbers, or records of them", entry("descr").text);
+    fail("its type '{}' is not one of numbers that a kernel can have, or records of them",
+         entry("descr").text);
   }
-  const u64 needed = total_bytes(layout.shape, layout.item.bytes);
+  const u64 item_bytes = layout.item.bytes * (npy.is_complex ? 2 : 1);
+  const u64 needed = total_bytes(layout.shape, item_bytes);
   if (text.size() - npy.data_offset < needed) {
     fail("it is cut off: the shape {} needs {} bytes of data, and it has {}", tuple(layout.shape),
          needed, text.size() - npy.data_offset);
   }
   if (entry("fortran_order").text == "True") {
-    u64 stride = layout.item.bytes;
+    u64 stride = item_bytes;
     for (const u64 count : layout.shape)
       layout.strides.push_back(static_cast<std::int64_t>(std::exchange(stride, stride * count)));
+    if (npy.is_complex) layout.strides.push_back(static_cast<std::int64_t>(layout.item.bytes));
   }
+  if (npy.is_complex) layout.shape.push_back(2);
   return npy;
 }
 
-std::string npy_header(const NdLayout& layout) {
+std::string npy_header(const NdLayout& layout, bool as_complex) {
+  const std::string description =
+      as_complex ? fmt::format("'<c{}'", 2 * layout.item.bytes) : description_of(layout.item);
+  const std::vector shape(layout.shape.begin(), layout.shape.end() - (as_complex ? 1 : 0));
   std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}",
-                                 description_of(layout.item), tuple(layout.shape));
+                                 description, tuple(shape));
   const bool plain =
       text.size() < 60'000 && std::ranges::none_of(text, [](unsigned char c) { return c >= 0x80; });
   std::string start = std::string(magic) + (plain ? '\1' : '\3') + '\0';

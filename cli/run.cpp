@@ -33,7 +33,8 @@ class Job {
       const Offer offer{
           .as_output = memory->only_zeros && resource.kind == Resource::Kind::read_write,
           .at_rest = true};
-      all.emplace_back(name, memory->data.bind(kind_for(resource, offer)));
+      all.emplace_back(name,
+                       memory->remarks.attach_to(memory->data.bind(kind_for(resource, offer))));
     }
     return all;
   }
@@ -52,6 +53,9 @@ class Job {
     bool only_zeros = false;
     /// Whether resources of different types use it, which may see what the other takes for padding.
     bool has_two_types = false;
+    /// Whether its file's numbers were.
+    bool is_complex = false;
+    detail::Remarks remarks{};
   };
 
   Job(const Arguments& arguments, bool saving, const std::string& source)
@@ -60,11 +64,15 @@ class Job {
                     .compile(source, {arguments.entry, settings_.overrides, arguments.kernel,
                                       arguments.strict})),
         handles_(arguments, kernel_, rounded_) {
+    check_array_flags(arguments);
+    for (const auto& [name, text] : assignments("--shape", arguments.shape))
+      shapes_[name] = parse_shape(text, "--shape " + name);
     load_inputs(arguments);
     for (const auto& [name, values] : settings_.by_resource) {
-      const auto bytes =
-          std::make_shared<std::vector<std::byte>>(pack(kernel_.resource(name), values));
-      define(name, {Data({*bytes, bytes})});
+      detail::Remarks remarks;
+      const auto bytes = std::make_shared<std::vector<std::byte>>(
+          pack(kernel_.resource(name), values, &remarks.left_out));
+      define(name, {.data = Data({*bytes, bytes}), .remarks = remarks});
     }
     for (const auto& [name, count] : for_arrays("--len", arguments.len)) {
       if (!kernel_.resource(name).array) fail("--len {}: it has a fixed size", name);
@@ -73,7 +81,7 @@ class Job {
     const Assignments aliases = for_arrays("--alias", arguments.alias);
     for (const auto& [name, file] : for_arrays("--out", arguments.out)) {
       const bool is_alias = std::ranges::count(aliases, name, &Assignment::first) > 0;
-      if (!memories_.contains(name) && !is_alias) define_zeros(name, first_length_);
+      if (!memories_.contains(name) && !is_alias) define_zeros(name, default_length(name));
     }
     for (const auto& [name, other] : aliases) alias(name, other);
     std::vector<std::filesystem::path> files;
@@ -85,8 +93,10 @@ class Job {
         fail("two outputs are both '{}'", file);
       if (kernel_.resource(name).handle) {
         handles_.add_output(name, file, saving);
-      } else if (saving) {
-        add_output(name, file);
+      } else {
+        NdLayout layout =
+            saved_layout(kernel_.resource(name), memories_.at(name)->data.bytes(), shapes_[name]);
+        if (saving) add_output(name, file, std::move(layout), is_saved_complex(arguments, name));
       }
     }
     for (const auto& [name, memory] : memories_) {
@@ -109,13 +119,53 @@ class Job {
     return taken;
   }
 
+  /// Those that say more about an array's --in or --out.
+  void check_array_flags(const Arguments& arguments) const {
+    const auto check = [&](std::string_view flag, const std::string& name, std::string_view other,
+                           const std::vector<std::string>& its_words) {
+      const Resource& resource = kernel_.resource(name);
+      if (resource.handle) fail("{} {}: it is {}, not an array", flag, name, resource.type->name);
+      if (std::ranges::count(assignments(other, its_words), name, &Assignment::first) == 0)
+        fail("{} {}: it has no {}", flag, name, other);
+    };
+    for (const std::string& name : arguments.raw) check("--raw", name, "--in", arguments.in);
+    for (const auto& [name, text] : assignments("--shape", arguments.shape))
+      check("--shape", name, "--out", arguments.out);
+    for (const std::string& name : arguments.complex) {
+      check("--complex", name, "--out", arguments.out);
+      if (holds_complex(kernel_.resource(name))) continue;
+      fail("--complex {}: that needs vec2<f32> or vec2<f64>, and it is {}", name,
+           kernel_.resource(name).type->name);
+    }
+  }
+
+  [[nodiscard]] bool is_saved_complex(const Arguments& arguments, const std::string& name) const {
+    return std::ranges::count(arguments.complex, name) > 0 ||
+           (memories_.at(name)->is_complex && holds_complex(kernel_.resource(name)));
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> default_length(const std::string& name) const {
+    const auto shape = shapes_.find(name);
+    return shape == shapes_.end() ? first_length_ : count_of(shape->second);
+  }
+
   void load_inputs(const Arguments& arguments) {
     for (const auto& [name, file] : for_arrays("--in", arguments.in)) {
       const Resource& resource = kernel_.resource(name);
-      bool rounded = false;
-      const Data data = load(resource, file, rounded);
-      define(name, {data});
-      if (rounded) rounded_.push_back(name);
+      const bool is_raw = std::ranges::count(arguments.raw, name) > 0;
+      const Input input = is_raw ? Input{Data(map_input(file))} : load(resource, file);
+      const Data& data = input.data;
+      define(
+          name,
+          {.data = data, .is_complex = input.is_complex, .remarks = {.left_out = data.left_out()}});
+      if (input.is_rounded) rounded_.push_back(name);
+      // Not the library's warning, since there they would be taken as bytes.
+      if (input.has_bytes_for_floats) {
+        fmt::print(stderr,
+                   "quire: warning: '{}' holds floats, so each uint8 of '{}' becomes one from 0 to "
+                   "255; if they are the floats' bytes, save them as a raw file\n",
+                   name, file);
+      }
       if (resource.array && !first_length_ && data.bytes() >= resource.header_bytes) {
         first_length_ = (data.bytes() - resource.header_bytes) / resource.array->stride;
       }
@@ -157,9 +207,11 @@ class Job {
     define(kernel_.resource(name).name, found->second);
   }
 
-  void add_output(const std::string& name, const std::string& file) {
+  void add_output(const std::string& name, const std::string& file, NdLayout layout,
+                  bool as_complex) {
     Memory& memory = *memories_.at(name);
-    outputs_.emplace_back(name, Output(kernel_.resource(name), file, memory.data.bytes()));
+    outputs_.emplace_back(name, Output(kernel_.resource(name), file, memory.data.bytes(),
+                                       std::move(layout), as_complex));
     const Data& output = outputs_.back().second.data();
     if (output.bytes() != memory.data.bytes() || (memory.has_two_types && output.is_converted()))
       return;
@@ -173,6 +225,7 @@ class Job {
   std::vector<std::string> rounded_;
   Handles handles_;
   std::optional<std::uint64_t> first_length_;
+  std::map<std::string, std::vector<std::uint64_t>> shapes_;
   std::map<std::string, std::shared_ptr<Memory>> memories_;
   std::list<std::pair<std::string, Output>> outputs_;
 };

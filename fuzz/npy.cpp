@@ -18,7 +18,8 @@ constexpr std::string_view kernel = R"(
   @group(0) @binding(2) var<storage> wide: array<array<i64, 2>>;
   @group(0) @binding(3) var<storage, read_write> records: array<Record>;
   @group(0) @binding(4) var<storage> listed: Listed;
-  @group(0) @binding(5) var<uniform> matrix: mat2x3f;)";
+  @group(0) @binding(5) var<uniform> matrix: mat2x3f;
+  @group(0) @binding(6) var<storage> pairs: array<vec2f>;)";
 
 void convert(const Resource& resource, const NdLayout& layout, const std::byte* items) {
   const Converter converter(resource, layout);

@@ -18,6 +18,9 @@ SEEDS: list[NDArray[np.generic]] = [
     np.ones((), "?"),
     np.ones(2, RECORD),
     np.ones((), [("count", "<u4"), ("items", "<f2", (3, 2))]),
+    np.arange(3, dtype="<c8"),
+    np.asfortranarray(np.arange(6, dtype=">c16").reshape(2, 3)),
+    np.ones((), [("count", "<u4"), ("items", "<c8", 3)]),
 ]
 
 for number, array in enumerate(SEEDS):
