@@ -102,6 +102,11 @@ class Backend : public Object {
   /// Whether something that was submitted has yet to reach that one.
   [[nodiscard]] virtual bool holds_work_back() const { return false; }
 
+  /// Whether another API may use their memory next, so that they must not wait for company.
+  [[nodiscard]] virtual bool are_urgent(std::span<const Command> /*commands*/) const {
+    return false;
+  }
+
   /// A write to the start of a buffer of immediates, which lands before the next submit's commands.
   virtual void write(Buffer& buffer, std::span<const std::byte> bytes) = 0;
   virtual void submit(std::span<const Command> commands, Callback<> finished) = 0;

@@ -65,6 +65,10 @@ Features offered_features(Physical& device) {
   if (!take(vk::EXTSubgroupSizeControlExtensionName))
     features.unlink<vk::PhysicalDeviceSubgroupSizeControlFeaturesEXT>();
   device.has_budget = take(vk::EXTMemoryBudgetExtensionName);
+  constexpr u32 nvidia = 0x10de;
+  device.has_exports = !device.is_shared && device.handle.getProperties().vendorID == nvidia &&
+                       take(vk::KHRExternalMemoryFdExtensionName) &&
+                       take(vk::KHRExternalSemaphoreFdExtensionName);
   // With the same links, and as yet no feature.
   device.features = features;
   device.handle.getDispatcher()->vkGetPhysicalDeviceFeatures2(

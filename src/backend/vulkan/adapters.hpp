@@ -43,6 +43,8 @@ struct Physical {
   u32 full_subgroup = 0;
   u32 most_allocations = 0;
   bool has_budget = false;
+  /// Whether its memory and semaphores can be exported to CUDA.
+  bool has_exports = false;
 };
 
 /// Or else the name of something that quire needs, and that it lacks.

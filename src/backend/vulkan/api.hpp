@@ -21,6 +21,9 @@ namespace quire::backend::vulkan {
 /// The first with buffer addresses and timeline semaphores.
 inline constexpr std::uint32_t api_version = VK_API_VERSION_1_2;
 
+/// How memory is given to CUDA.
+inline constexpr auto exported_memory = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd;
+
 /// One of those objects, unless it is the application's.
 template <class T>
 struct MaybeBorrowed : T {

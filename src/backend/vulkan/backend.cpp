@@ -8,6 +8,7 @@
 #include "backend/native/background.hpp"
 #include "backend/native/host.hpp"
 #include "backend/native/memory.hpp"
+#include "backend/vulkan/cuda_link.hpp"
 #include "backend/vulkan/sharing.hpp"
 #include "backend/vulkan/submitter.hpp"
 #include "support/host_memory.hpp"
@@ -33,7 +34,10 @@ Heap heap_for(Usage usage) {
 /// What must outlive the device's work.
 struct Session {
   explicit Session(std::shared_ptr<Device> opened) : device(std::move(opened)) {}
-  ~Session() { device->wait_until_idle(); }
+  ~Session() {
+    cuda.reset();
+    device->wait_until_idle();
+  }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
@@ -41,6 +45,8 @@ struct Session {
   Layout layout{*device};
   Samplers samplers{*device};
   Submitter submitter{*device, layout};
+  /// Made when it is first needed.
+  std::optional<CudaLink> cuda;
 };
 
 /// What a compiler's thread is given, and what it leaves.
@@ -141,8 +147,13 @@ class VulkanBackend final : public Backend {
     std::memcpy(static_cast<ImmediateBuffer&>(buffer).words.data(), bytes.data(), bytes.size());
   }
 
+  [[nodiscard]] bool are_urgent(std::span<const Command> commands) const override {
+    return !failed_ && session_->cuda && session_->cuda->uses_shared_memory(commands);
+  }
+
   void submit(std::span<const Command> commands, Callback<> finished) override {
-    if (attempt([&] { session_->submitter.submit(commands); }))
+    const auto send = [&] { session_->submitter.submit(commands); };
+    if (attempt([&] { session_->cuda ? session_->cuda->order(commands, send) : send(); }))
       pending_.push_back({device()->submitted(), std::move(finished)});
   }
 
@@ -170,7 +181,11 @@ class VulkanBackend final : public Backend {
   }
 
   void poll() override {
-    if (!attempt([&] { device()->look(); })) return;
+    const auto look = [&] {
+      device()->look();
+      if (session_->cuda) session_->cuda->watch();
+    };
+    if (!attempt(look)) return;
     compilers_.poll();
     // A callback may poll again, so the search starts afresh after each. It may also submit, so the
     // rounds are counted, or a fast device would keep this going for the whole of a long job.
@@ -185,6 +200,9 @@ class VulkanBackend final : public Backend {
   }
 
   [[nodiscard]] const std::shared_ptr<Device>& device() const { return session_->device; }
+  CudaLink& cuda_link() {
+    return session_->cuda ? *session_->cuda : session_->cuda.emplace(*device());
+  }
 
  private:
   struct Pending {
@@ -290,6 +308,12 @@ std::shared_ptr<Backend> adopt(const quire::vulkan::Handles& borrowed,
   if (const auto* missing = std::get_if<std::string>(&inspected))
     fail("the application's device was made without {}, which quire needs", *missing);
   return open_device(std::get<Physical>(inspected), borrowed.device, borrowed.queue);
+}
+
+CudaLink& cuda_link_of(Backend& backend) {
+  auto* const own = dynamic_cast<VulkanBackend*>(&backend.innermost());
+  if (own == nullptr) fail("only the Vulkan backend can share memory with CUDA");
+  return own->cuda_link();
 }
 
 Device* shared_device_of(Backend& backend) {

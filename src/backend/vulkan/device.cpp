@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/vulkan/memory.hpp"
+
 namespace quire::backend::vulkan {
 
 namespace {
@@ -80,6 +82,7 @@ Device::Device(const Physical& physical, VkDevice device, VkQueue queue)
                       {handle_, {.pNext = &timeline}}});
     if (std::ranges::count(families_, family) == 0) families_.push_back(family);
   }
+  if (physical.has_exports) exportable_pool_ = make_exportable_pool(*this);
 }
 
 void Device::wait_until_idle() {
@@ -95,20 +98,31 @@ void Device::wait_until_idle() {
   finished_ = submitted_;
 }
 
-void Device::submit(Lane lane, vk::CommandBuffer commands, const Tickets& waits) {
-  std::array<vk::Semaphore, lane_count> semaphores;
-  Tickets values{};
-  std::size_t count = 0;
-  for (std::size_t other = 0; other < lane_count; ++other) {
-    if (waits[other] == 0) continue;
-    semaphores[count] = lanes_[other].timeline;
-    values[count++] = waits[other];
+Device::Points Device::points_of(const Tickets& tickets) const {
+  Points points;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    if (tickets[lane] != 0) points.add(lanes_[lane].timeline, tickets[lane]);
   }
-  submit(lane, commands, std::span(semaphores).first(count), values);
+  return points;
+}
+
+void Device::submit(Lane lane, vk::CommandBuffer commands, Tickets waits) {
+  constexpr std::size_t compute = index_of(Lane::compute);
+  if (lane != Lane::compute && gate_ > finished_[compute])
+    waits[compute] = std::max(waits[compute], gate_);
+  send(lane, commands, points_of(waits), {});
 }
 
 void Device::wait_for(vk::Semaphore semaphore, u64 value) {
-  submit(Lane::compute, nullptr, {&semaphore, 1}, {value});
+  send(Lane::compute, nullptr, {{semaphore}, {value}, 1}, {});
+  gate_ = submitted_[index_of(Lane::compute)];
+}
+
+void Device::signal(vk::Semaphore semaphore, u64 value) {
+  // A signal follows all that is before it on its own queue.
+  Tickets others = submitted_;
+  others[index_of(Lane::compute)] = 0;
+  send(Lane::compute, nullptr, points_of(others), {{semaphore}, {value}, 1});
 }
 
 void Device::catch_up() noexcept {
@@ -120,25 +134,24 @@ void Device::catch_up() noexcept {
   }
 }
 
-void Device::submit(Lane lane, vk::CommandBuffer commands,
-                    std::span<const vk::Semaphore> semaphores, const Tickets& values) {
+void Device::send(Lane lane, vk::CommandBuffer commands, const Points& waits, Points signals) {
   std::array<vk::PipelineStageFlags, lane_count> stages;
   stages.fill(vk::PipelineStageFlagBits::eAllCommands);
-  const auto count = static_cast<u32>(semaphores.size());
   const Queue& queue = lanes_[index_of(lane)];
   const u64 ticket = next_ticket(lane);
-  const vk::TimelineSemaphoreSubmitInfo timeline{.waitSemaphoreValueCount = count,
-                                                 .pWaitSemaphoreValues = values.data(),
-                                                 .signalSemaphoreValueCount = 1,
-                                                 .pSignalSemaphoreValues = &ticket};
+  signals.add(queue.timeline, ticket);
+  const vk::TimelineSemaphoreSubmitInfo timeline{.waitSemaphoreValueCount = waits.count,
+                                                 .pWaitSemaphoreValues = waits.values.data(),
+                                                 .signalSemaphoreValueCount = signals.count,
+                                                 .pSignalSemaphoreValues = signals.values.data()};
   queue.handle.submit(vk::SubmitInfo{.pNext = &timeline,
-                                     .waitSemaphoreCount = count,
-                                     .pWaitSemaphores = semaphores.data(),
+                                     .waitSemaphoreCount = waits.count,
+                                     .pWaitSemaphores = waits.semaphores.data(),
                                      .pWaitDstStageMask = stages.data(),
                                      .commandBufferCount = commands ? 1U : 0U,
                                      .pCommandBuffers = &commands,
-                                     .signalSemaphoreCount = 1,
-                                     .pSignalSemaphores = &*queue.timeline});
+                                     .signalSemaphoreCount = signals.count,
+                                     .pSignalSemaphores = signals.semaphores.data()});
   submitted_[index_of(lane)] = ticket;
 }
 

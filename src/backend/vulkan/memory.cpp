@@ -28,6 +28,22 @@ VmaBudget budget_of(const Device& device) {
   return budgets[main_heap(device)];
 }
 
+vk::BufferCreateInfo buffer_of(const Device& device, u64 bytes, bool is_exportable) {
+  using enum vk::BufferUsageFlagBits;
+  static constexpr vk::ExternalMemoryBufferCreateInfo external{.handleTypes = exported_memory};
+  const std::vector<u32>& families = device.families();
+  vk::BufferCreateInfo buffer{.pNext = is_exportable ? &external : nullptr,
+                              .size = bytes,
+                              .usage = eShaderDeviceAddress | eStorageBuffer | eUniformBuffer |
+                                       eIndirectBuffer | eTransferSrc | eTransferDst,
+                              .sharingMode = families.size() == 1 ? vk::SharingMode::eExclusive
+                                                                  : vk::SharingMode::eConcurrent,
+                              .queueFamilyIndexCount = static_cast<u32>(families.size()),
+                              .pQueueFamilyIndices = families.data()};
+  if (device.physical().is_shared) buffer.usage |= eVertexBuffer | eIndexBuffer;
+  return buffer;
+}
+
 }  // namespace
 
 VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
@@ -54,18 +70,34 @@ VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap) {
   return wishes;
 }
 
+std::shared_ptr<VmaPool_T> make_exportable_pool(const Device& device) {
+  using enum vk::ExternalMemoryFeatureFlagBits;
+  static constexpr vk::ExportMemoryAllocateInfo exported{.handleTypes = exported_memory};
+  const vk::BufferCreateInfo buffer = buffer_of(device, binding_alignment, true);
+  const vk::ExternalMemoryFeatureFlags features =
+      device.physical()
+          .handle
+          .getExternalBufferProperties({.usage = buffer.usage, .handleType = exported_memory})
+          .externalMemoryProperties.externalMemoryFeatures;
+  if ((features & (eExportable | eDedicatedOnly)) != eExportable) return nullptr;
+
+  VmaAllocator allocator = device.allocator();
+  const VmaAllocationCreateInfo wishes = wishes_for(device, buffer.size, Heap::device);
+  VmaPoolCreateInfo options{.pMemoryAllocateNext =
+                                const_cast<vk::ExportMemoryAllocateInfo*>(&exported)};
+  VmaPool pool = nullptr;
+  if (vmaFindMemoryTypeIndexForBufferInfo(allocator, buffer, &wishes, &options.memoryTypeIndex) !=
+          VK_SUCCESS ||
+      vmaCreatePool(allocator, &options, &pool) != VK_SUCCESS) {
+    return nullptr;
+  }
+  return {pool, [allocator](VmaPool last) { vmaDestroyPool(allocator, last); }};
+}
+
 Memory::Memory(const Device& device, u64 bytes, Heap heap) : device_(device) {
-  using enum vk::BufferUsageFlagBits;
-  const std::vector<u32>& families = device.families();
-  vk::BufferCreateInfo buffer{.size = bytes,
-                              .usage = eShaderDeviceAddress | eStorageBuffer | eUniformBuffer |
-                                       eIndirectBuffer | eTransferSrc | eTransferDst,
-                              .sharingMode = families.size() == 1 ? vk::SharingMode::eExclusive
-                                                                  : vk::SharingMode::eConcurrent,
-                              .queueFamilyIndexCount = static_cast<u32>(families.size()),
-                              .pQueueFamilyIndices = families.data()};
-  if (device.physical().is_shared) buffer.usage |= eVertexBuffer | eIndexBuffer;
-  const VmaAllocationCreateInfo wishes = wishes_for(device, bytes, heap);
+  VmaAllocationCreateInfo wishes = wishes_for(device, bytes, heap);
+  if (heap == Heap::device) wishes.pool = device.exportable_pool();
+  const vk::BufferCreateInfo buffer = buffer_of(device, bytes, wishes.pool != nullptr);
   VmaAllocationInfo given{};
   const VkResult result = vmaCreateBufferWithAlignment(
       device.allocator(), buffer, &wishes, binding_alignment, &buffer_, &allocation_, &given);
@@ -81,6 +113,7 @@ Memory::Memory(const Device& device, VkBuffer buffer)
       address_(device.handle().getBufferAddress({.buffer = buffer})) {}
 
 Memory::~Memory() {
+  import.reset();
   if (allocation_ != nullptr) vmaDestroyBuffer(device_.allocator(), buffer_, allocation_);
 }
 
@@ -91,6 +124,12 @@ void Memory::set_label(const std::string& label) const {
                                              .pObjectName = label.c_str()};
   // The instance may lack the extension.
   if (set != nullptr) std::ignore = set(*device_.handle(), name);
+}
+
+VmaAllocationInfo2 Memory::place() const {
+  VmaAllocationInfo2 place{};
+  vmaGetAllocationInfo2(device_.allocator(), allocation_, &place);
+  return place;
 }
 
 u64 spare_device_bytes(const Device& device) {

@@ -16,6 +16,9 @@ enum class Heap : std::uint8_t {
 
 VmaAllocationCreateInfo wishes_for(const Device& device, u64 bytes, Heap heap);
 
+/// Null if the driver cannot export parts of a block.
+std::shared_ptr<VmaPool_T> make_exportable_pool(const Device& device);
+
 /// It is freed at once when it goes.
 class Memory {
  public:
@@ -32,6 +35,11 @@ class Memory {
   /// Null in the heap `device`.
   [[nodiscard]] std::byte* mapped() const { return mapped_; }
   void set_label(const std::string& label) const;
+  /// In the driver's allocation, which may be a block that others share.
+  [[nodiscard]] VmaAllocationInfo2 place() const;
+
+  /// CUDA's view of it, which goes first.
+  std::shared_ptr<void> import;
 
  private:
   const Device& device_;

@@ -133,8 +133,19 @@ Task<bool> Storage::try_reserve(Runtime& runtime, u64 bytes) {
                     bytes);
 }
 
+void Storage::refuse_if_shared() const {
+#ifndef __EMSCRIPTEN__
+  if (share_count > 0) {
+    fail(
+        "this call would move an array that another library's tensor shares; drop the tensor "
+        "first");
+  }
+#endif
+}
+
 Task<> Storage::reserve(Runtime& runtime, u64 bytes, Growth growth) {
   if (bytes <= capacity_bytes()) co_return;
+  refuse_if_shared();
   const auto full = static_cast<std::size_t>(capacity_bytes() / page_bytes_);
   bool done = false;
   if (growth == Growth::with_room && !pages_.empty()) {
@@ -161,7 +172,20 @@ Task<> Storage::resize(Runtime& runtime, u64 bytes) {
   bytes_ = bytes;
 }
 
+Task<> Storage::join(Runtime& runtime) {
+  refuse_if_shared();
+  const u64 capacity = capacity_bytes();
+  const u64 needed = plan::buffer_bytes_for(capacity);
+  if (needed > allocation_bytes_) {
+    fail("the array lies in {} pages, which page_bytes or the device's limits keep apart",
+         pages_.size());
+  }
+  const bool has_moved = co_await try_rebuild(runtime, capacity);
+  if (!has_moved || joined_bytes() < bytes_) runtime.pool.refuse(needed);
+}
+
 Task<> Storage::shrink_to_fit(Runtime& runtime) {
+  refuse_if_shared();
   const auto needed = static_cast<std::size_t>(divide_up(bytes_, page_bytes_));
   const u64 tail = bytes_ % page_bytes_;
   const bool has_slack = tail != 0 && plan::buffer_bytes_for(tail) < pages_[needed - 1].slice.bytes;

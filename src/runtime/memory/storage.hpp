@@ -49,8 +49,12 @@ class Storage {
   /// New bytes are zero.
   Task<> resize(Runtime& runtime, u64 bytes);
   Task<> shrink_to_fit(Runtime& runtime);
+  /// Moves it to one allocation.
+  Task<> join(Runtime& runtime);
 
   plan::Mirroring mirroring = plan::Mirroring::none;
+  /// How many tensors of other libraries are views of it. Its pages stay while there are any.
+  u32 share_count = 0;
 
  private:
   struct Held {
@@ -59,6 +63,7 @@ class Storage {
     Slice slice;
   };
 
+  void refuse_if_shared() const;
   /// For the bytes from `start` to `capacity`. Gives none if memory is short.
   Task<std::vector<Held>> try_allocate(Runtime& runtime, u64 start, u64 capacity,
                                        u64 page_bytes) const;
