@@ -27,7 +27,7 @@ NATIVE = [
     "gather",
     "textures",
 ]
-OTHERS = ["ordinary", "python", "cuda"]
+OTHERS = ["ordinary", "python", "tensors", "cuda"]
 Figures = dict[str, dict[str, float]]
 Figure = Callable[[Figures], float]
 Target = tuple[str, Figure, str, float]
@@ -76,6 +76,10 @@ def of_ordinary(summary: Callable[[list[float]], float]) -> Figure:
 def geometric_mean(values: list[float]) -> float:
     """That of `statistics` refuses a zero before Python 3.13."""
     return math.pow(math.prod(values), 1 / len(values))
+
+
+def python_overhead(work: str) -> Figure:
+    return lambda figures: 1e6 * (figures[work]["python"] - figures[work]["quire"])
 
 
 def slowest_flush(figures: Figures) -> float:
@@ -163,6 +167,8 @@ TARGETS: list[Target] = [
     ),
     *(speed(f"sum 2^{power}", "cuda", 0.95) for power in (28, 31)),
     *(speed(f"scan 2^{power}", "cuda", 1) for power in (28, 31)),
+    *(speed(f"sum 16384^2 along axis {axis}", "cuda", 0.85) for axis in (0, 1)),
+    speed("argmin 2^28", "cuda", 0.85),
     speed("sort 2^28", "cuda", 0.7),
     (
         "sort 2^30: rate against 2^28",
@@ -172,11 +178,11 @@ TARGETS: list[Target] = [
     ),
     speed("numpy add 2^28", "cuda", 2),
     speed("numpy add 2^28", "wgpu-py", 10),
-    (
-        "a call from Python, us over C++",
-        lambda f: 1e6 * (f["small run"]["python"] - f["small run"]["quire"]),
-        "<=",
-        10,
+    ("a call from Python, us over C++", python_overhead("small run"), "<=", 5),
+    ("the same with new uniforms", python_overhead("small run, new uniforms"), "<=", 5),
+    *(
+        (f"tensor 1 GiB, {way}, ms", value(f"tensor 1 GiB, {way}", scale=1e3), "<=", 3)
+        for way in ("in place", "uploaded", "to another")
     ),
     ("browser download, KB gzipped", value("browser download", "bytes", 1e-3), "<=", 500),
     speed("browser frame", "javascript", round(1 / 1.5, 2)),
@@ -192,11 +198,13 @@ def succeeds(*command: str) -> bool:
 def command_for(part: str, pieces: list[str], arguments: argparse.Namespace) -> list[str]:
     """A process for each part, so that one's memory does not weigh on the next."""
     shrink, python = str(arguments.shrink), arguments.cuda_python
+    if part in ("ordinary", "tensors") and not succeeds(python, "-c", "import quire"):
+        print(f"{python} cannot import quire, so {sys.executable} runs the part '{part}'")
+        python = sys.executable
     if part == "ordinary":
-        if not succeeds(python, "-c", "import quire"):
-            print(f"{python} cannot import quire, so {sys.executable} runs the ordinary kernels")
-            python = sys.executable
         return [python, f"{HERE}/ordinary.py", shrink, *pieces]
+    if part == "tensors":
+        return [python, f"{HERE}/tensors.py", shrink]
     if part == "cuda":
         return [python, f"{HERE}/cuda_baseline.py", shrink, *pieces]
     if part == "python":

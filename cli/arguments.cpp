@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "convert/sizes.hpp"
 #include "support/fail.hpp"
 #include "support/textures.hpp"
 
@@ -36,21 +37,6 @@ Number parse_number(std::string_view text, std::string_view name) {
   if (const auto large = parse<std::uint64_t>(text)) return *large;
   if (const auto real = parse<double>(text)) return *real;
   fail("--set {}: '{}' is not a number", name, text);
-}
-
-/// "4096", "64K", "1GiB".
-std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::string_view unit = text.substr(digits);
-  const std::size_t power =
-      unit.empty() ? 0 : std::string_view("BKMGT").find(static_cast<char>(std::toupper(unit[0])));
-  const std::string_view rest = unit.substr(unit.empty() ? 0 : 1);
-  const std::uint64_t count = parse<std::uint64_t>(text.substr(0, digits)).value_or(0);
-  if (power == std::string_view::npos || (!rest.empty() && rest != "B" && rest != "iB") ||
-      count == 0 || count >> (62 - 10 * power) != 0) {
-    fail("{}: '{}' is not a size such as 4096, 64K or 1GiB", what, text);
-  }
-  return count << (10 * power);
 }
 
 Grid parse_grid(std::string_view text, std::string_view flag) {
@@ -147,11 +133,11 @@ DeviceOptions device_options(const Arguments& arguments) {
                         .timeout = Seconds(arguments.timeout),
                         .backend = arguments.backend};
   if (!arguments.page_size.empty())
-    options.page_bytes = parse_bytes(arguments.page_size, "--page-size");
+    options.page_bytes = parse_amount(arguments.page_size, "--page-size");
   for (const auto& [name, value] : assignments("--limit", arguments.limit)) {
     const std::string what = "--limit " + name;
     if (name == "memory") {
-      options.memory_limit = parse_bytes(value, what);
+      options.memory_limit = parse_amount(value, what);
     } else if (name == "workgroups" || name == "storage-buffers") {
       const std::uint64_t count = parse_count(value, what);
       if (count == 0) fail("{} must be at least 1", what);

@@ -21,6 +21,6 @@ Npy read_npy(std::span<const std::byte> file);
 
 /// For a packed layout in C order. Its length keeps the items aligned. With `as_complex`, the last
 /// axis is the two parts of a number.
-std::string npy_header(const NdLayout& layout, bool as_complex);
+std::string npy_header(const NdLayout& layout, bool as_complex = false);
 
 }  // namespace quire::cli

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "loans.hpp"
+#include "stores.hpp"
 
 namespace quire::python {
 
@@ -13,6 +14,8 @@ using namespace std::chrono_literals;
 
 /// How often a wait looks for signals, and tells of progress.
 constexpr Seconds tick = 50ms;
+/// The same for errands, of which a job may ask for thousands a second.
+constexpr Seconds errand_tick = 100us;
 
 // The GIL guards these.
 int calls = 0;
@@ -73,6 +76,23 @@ void wait_telling(const detail::Completion& call, nb::handle progress,
   }
 }
 
+/// Of the jobs that this thread is waiting for. A call that `progress` makes is queued behind them.
+thread_local std::vector<Errands*> awaited_errands;
+
+void wait_serving(const detail::Completion& call, nb::handle progress) {
+  for (auto told_at = std::chrono::steady_clock::now(); !call.ready();) {
+    Seconds spell = errand_tick;
+    for (Errands* errands : std::vector(awaited_errands))
+      spell = errands->serve() ? Seconds{} : spell;
+    std::ignore = unlocked([&] { return call.wait_for(spell); });
+    leave_if_exiting();
+    heed_signals();
+    if (progress.is_none() || std::chrono::steady_clock::now() - told_at < tick) continue;
+    tell(progress, call.fraction(), call);
+    told_at = std::chrono::steady_clock::now();
+  }
+}
+
 void stop_all(const std::list<detail::Completion>& all) {
   unlocked([copy = all] {
     for (const detail::Completion& call : copy) call.stop();
@@ -126,8 +146,14 @@ InCall::~InCall() {
   --calls;
 }
 
-void wait(const detail::Completion& call, nb::handle progress) {
+void wait(const detail::Completion& call, nb::handle progress, Errands* errands) {
+  struct Awaiting {
+    std::size_t earlier = awaited_errands.size();
+    ~Awaiting() { awaited_errands.resize(earlier); }
+  } const awaiting;
+  if (errands != nullptr && errands->are_expected()) awaited_errands.push_back(errands);
   try {
+    if (!awaited_errands.empty()) wait_serving(call, progress);
     wait_telling(call, progress, call);
   } catch (const nb::python_error&) {
     unlocked([&] { call.stop(); });

@@ -26,8 +26,11 @@ auto unlocked(auto&& action) {
   return action();
 }
 
-/// Stops the call if a signal's handler or `progress`, which may be None, raises.
-void wait(const detail::Completion& call, nb::handle progress = nb::none());
+class Errands;
+
+/// Stops the call if a signal's handler, an errand or `progress`, which may be None, raises.
+void wait(const detail::Completion& call, nb::handle progress = nb::none(),
+          Errands* errands = nullptr);
 
 /// Waits for the calls so far that write to a NumPy array, which the host is about to read.
 void await_writers(nb::handle array);

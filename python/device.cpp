@@ -1,13 +1,12 @@
 #include "calls.hpp"
+#include "convert/sizes.hpp"
 
 namespace quire::python {
 
 namespace {
 
-/// A result is always taken with the GIL, from a method of the package that the user has called.
-void warn(const std::string& text) {
-  if (PyErr_WarnEx(PyExc_RuntimeWarning, text.c_str(), 2) != 0) throw nb::python_error();
-}
+/// A result is always taken with the GIL.
+void warn(const std::string& text) { nb::module_::import_("quire._future").attr("warn")(text); }
 
 }  // namespace
 
@@ -17,7 +16,8 @@ void bind_device(nb::module_& m) {
       .def_ro("driver", &Adapter::driver)
       .def_ro("backend", &Adapter::backend)
       .def_ro("features", &Adapter::features)
-      .def_prop_ro("kind", named(&Adapter::kind));
+      .def_prop_ro("kind", named(&Adapter::kind))
+      .def("__repr__", showing({"name", "kind", "backend", "driver", "features"}));
   m.def("adapters", &adapters, Unlocked(), "The adapters of this machine, the best first.");
   nb::class_<Limits>(m, "Limits")
       .def_ro("page_bytes", &Limits::page_bytes)
@@ -25,7 +25,10 @@ void bind_device(nb::module_& m) {
       .def_ro("max_workgroups", &Limits::max_workgroups)
       .def_ro("max_storage_buffers", &Limits::max_storage_buffers)
       .def_ro("max_workgroup_invocations", &Limits::max_workgroup_invocations)
-      .def_ro("max_workgroup_bytes", &Limits::max_workgroup_bytes);
+      .def_ro("max_workgroup_bytes", &Limits::max_workgroup_bytes)
+      .def("__repr__",
+           showing({"page_bytes", "memory_limit", "max_workgroups", "max_storage_buffers",
+                    "max_workgroup_invocations", "max_workgroup_bytes"}));
   nb::class_<Stats>(m, "Stats")
       .def_ro("bytes_uploaded", &Stats::bytes_uploaded)
       .def_ro("bytes_downloaded", &Stats::bytes_downloaded)
@@ -34,7 +37,11 @@ void bind_device(nb::module_& m) {
       .def_ro("peak_bytes_allocated", &Stats::peak_bytes_allocated)
       .def_ro("staging_bytes", &Stats::staging_bytes)
       .def_ro("dispatches", &Stats::dispatches)
-      .def_ro("pipelines_compiled", &Stats::pipelines_compiled);
+      .def_ro("pipelines_compiled", &Stats::pipelines_compiled)
+      .def("__repr__",
+           showing({"bytes_uploaded", "bytes_downloaded", "bytes_copied", "bytes_allocated",
+                    "peak_bytes_allocated", "staging_bytes", "dispatches", "pipelines_compiled"}));
+  m.def("parse_amount", &parse_amount);
   nb::class_<Device>(m, "Device")
       .def(
           "__init__",

@@ -22,6 +22,15 @@ std::list<Entry> entries;
 
 }  // namespace
 
+NdLayout layout_from(DType item, std::vector<u64> shape, std::vector<i64> strides) {
+  if (const u64 half = bytes_of(item.scalar); item.bytes == 2 * half && half > 0) {
+    item.bytes = half;
+    if (strides.size() == shape.size()) strides.push_back(static_cast<i64>(half));
+    shape.push_back(2);
+  }
+  return {std::move(item), std::move(shape), std::move(strides)};
+}
+
 Loan borrow(nb::handle array, DType item, bool to_write) {
   std::list<Entry> added(1);
   Entry& entry = added.front();
@@ -29,9 +38,8 @@ Loan borrow(nb::handle array, DType item, bool to_write) {
   entries.splice(entries.end(), added);
   const Py_buffer& view = entry.view;
   item.bytes = static_cast<u64>(view.itemsize);
-  Loan loan{{{std::move(item),
-              {view.shape, view.shape + view.ndim},
-              {view.strides, view.strides + view.ndim}},
+  Loan loan{{layout_from(std::move(item), {view.shape, view.shape + view.ndim},
+                         {view.strides, view.strides + view.ndim}),
              static_cast<std::byte*>(view.buf)},
             view.readonly != 0};
   if (to_write) entry.written = loan.extent();

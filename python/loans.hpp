@@ -11,6 +11,9 @@ struct Loan : NdArray {
   bool read_only = false;
 };
 
+/// A complex number is described by its float and its own size, and becomes an axis of two.
+NdLayout layout_from(DType item, std::vector<u64> shape, std::vector<i64> strides = {});
+
 /// The array stays alive, and cannot be resized, for as long as the result's `owner` does.
 Loan borrow(nb::handle array, DType item, bool to_write);
 /// Of a contiguous array.

@@ -7,7 +7,10 @@ NB_MODULE(_core, m) {
   quire::python::bind_reflection(m);
   quire::python::bind_arrays(m);
   quire::python::bind_textures(m);
+  quire::python::bind_stores(m);
+  quire::python::bind_bindings(m);
   quire::python::bind_jobs(m);
+  quire::python::bind_parts(m);
   quire::python::bind_device(m);
   quire::python::bind_primitives(m);
   quire::python::bind_dlpack(m);

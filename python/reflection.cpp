@@ -18,7 +18,8 @@ void bind_declarations(nb::module_& m) {
   nb::class_<Type::Member>(type, "Member")
       .def_ro("name", &Type::Member::name)
       .def_ro("offset", &Type::Member::offset)
-      .def_ro("type", &Type::Member::type);
+      .def_ro("type", &Type::Member::type)
+      .def("__repr__", showing({"name", "offset", "type"}));
   type.def_ro("name", &Type::name)
       .def_prop_ro("kind", named(&Type::kind))
       .def_prop_ro("scalar", named(&Type::scalar))
@@ -31,6 +32,7 @@ void bind_declarations(nb::module_& m) {
       .def_ro("count", &Type::count)
       .def_ro("stride", &Type::stride)
       .def_ro("members", &Type::members)
+      .def("__repr__", showing({"name", "bytes", "alignment"}))
       .def("__str__", [](const Type& self) { return describe(self); });
 
   nb::class_<Resource>(m, "Resource")
@@ -48,13 +50,16 @@ void bind_declarations(nb::module_& m) {
       .def_ro("name", &Override::name)
       .def_ro("id", &Override::id)
       .def_prop_ro("scalar", named(&Override::scalar))
-      .def_ro("value", &Override::value);
+      .def_ro("value", &Override::value)
+      .def("__repr__", showing({"name", "id", "scalar", "value"}));
   nb::class_<EntryPoint>(m, "EntryPoint")
       .def_ro("name", &EntryPoint::name)
       .def_ro("workgroup_size", &EntryPoint::workgroup_size)
       .def_ro("workgroup_bytes", &EntryPoint::workgroup_bytes)
       .def_ro("resources", &EntryPoint::resources)
-      .def_ro("overrides", &EntryPoint::overrides);
+      .def_ro("overrides", &EntryPoint::overrides)
+      .def("__repr__",
+           showing({"name", "workgroup_size", "workgroup_bytes", "resources", "overrides"}));
   nb::class_<Reflection>(m, "Reflection")
       .def_ro("entry_points", &Reflection::entry_points)
       .def_ro("resources", &Reflection::resources)

@@ -34,17 +34,23 @@ if(EMSCRIPTEN)
 else()
   set(platform native)
   set(support_sources parallel_native.cpp process.cpp)
+  set(linker link.cpp)
+  set(doubles doubles.cpp)
+  set(plan_of_parts division.cpp merging.cpp)
+  set(api_of_parts parts.cpp)
   set(spirv_passes expansions.cpp indexed_values.cpp operand_shapes.cpp)
   set(spirv_writer
     spirv/binary.cpp spirv/declarations.cpp spirv/images.cpp spirv/instructions.cpp spirv/opcodes.cpp
     spirv/writer.cpp)
   set(backend_sources
+    cuda/context.cpp cuda/driver.cpp
     native/background.cpp native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp
     native/open.cpp
-    vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/device.cpp vulkan/features.cpp
+    vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/cuda_link.cpp
+    vulkan/device.cpp vulkan/features.cpp
     vulkan/formats.cpp vulkan/hazards.cpp vulkan/images.cpp vulkan/memory.cpp vulkan/pipelines.cpp
     vulkan/recorder.cpp vulkan/submitter.cpp)
-  set(interop_sources shared.cpp vulkan.cpp)
+  set(interop_sources cuda.cpp shared.cpp vulkan.cpp)
   set_source_files_properties(backend/vulkan/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(QUIRE_WEBGPU)
     list(APPEND backend_sources
@@ -59,7 +65,7 @@ endif()
 quire_layer(support SOURCES formats.cpp half.cpp names.cpp ${support_sources})
 quire_layer(ir USES support SOURCES
   builder.cpp constant.cpp edit.cpp module.cpp operations.cpp overloads.cpp signature.cpp source.cpp
-  text.cpp textures.cpp types.cpp validate.cpp words.cpp)
+  text.cpp textures.cpp types.cpp validate.cpp words.cpp ${linker})
 quire_layer(wgsl USES ir SOURCES
   diagnostics.cpp lower.cpp reflect.cpp
   check/access.cpp check/assignments.cpp check/attributes.cpp check/builtins.cpp check/calls.cpp
@@ -74,8 +80,8 @@ quire_layer(wgsl USES ir SOURCES
   rules/uniformity_message.cpp rules/uniformity_variables.cpp
   syntax/expression_parser.cpp syntax/lexer.cpp syntax/parser.cpp syntax/unicode.cpp)
 quire_layer(analysis USES ir SOURCES
-  bounds.cpp cells.cpp effects.cpp facts.cpp filled.cpp footprint.cpp indices.cpp interval.cpp
-  nesting.cpp turn.cpp variables.cpp
+  accesses.cpp bounds.cpp cells.cpp effects.cpp facts.cpp filled.cpp footprint.cpp indices.cpp
+  interval.cpp nesting.cpp turn.cpp variables.cpp
   ranges/inductions.cpp ranges/interval_set.cpp ranges/linear.cpp ranges/locals.cpp ranges/paths.cpp
   ranges/ranges.cpp ranges/terms.cpp ranges/trace.cpp ranges/values.cpp ranges/word_sets.cpp)
 quire_layer(passes USES analysis SOURCES
@@ -88,11 +94,12 @@ quire_layer(passes USES analysis SOURCES
 quire_layer(write USES ir SOURCES
   wgsl/declarations.cpp wgsl/expressions.cpp wgsl/inlining.cpp wgsl/names.cpp wgsl/writer.cpp
   ${spirv_writer})
-quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp)
+quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp ${doubles})
 quire_layer(plan USES compile SOURCES
   addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp handles.cpp job.cpp listing.cpp
   pages.cpp pieces.cpp placement.cpp reach.cpp records.cpp residence.cpp routes.cpp slices.cpp
-  steps.cpp streaming.cpp tailoring.cpp texels.cpp trip.cpp tuning.cpp warnings.cpp window.cpp)
+  steps.cpp streaming.cpp tailoring.cpp texels.cpp traps.cpp trip.cpp tuning.cpp warnings.cpp
+  window.cpp ${plan_of_parts})
 
 quire_layer(backend USES support SOURCES region.cpp webgpu_formats.cpp ${backend_sources})
 quire_layer(runtime USES plan backend SOURCES
@@ -102,9 +109,10 @@ quire_layer(runtime USES plan backend SOURCES
   job/prepared.cpp job/speed.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/batches.cpp transfer/changes.cpp transfer/staging.cpp
-  transfer/texels.cpp transfer/transfers.cpp)
+  transfer/texels.cpp transfer/transfers.cpp transfer/triples.cpp)
 quire_layer(api USES runtime SOURCES
-  array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp)
+  array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp
+  ${api_of_parts})
 
 file(GLOB primitive_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/primitives primitives/*.cpp)
 quire_layer(primitives USES api SOURCES ${primitive_sources})
@@ -128,6 +136,8 @@ if(EMSCRIPTEN)
   set_target_properties(quire PROPERTIES INTERFACE_LINK_DEPENDS ${glue})
 else()
   add_library(quire SHARED)
+  quire_embed(quire_compile compile/doubles.wgsl)
+  quire_embed(quire_backend backend/cuda/strided_copy.ptx)
   target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
   target_link_libraries(quire_write PRIVATE SPIRV-Headers::SPIRV-Headers)
   target_link_libraries(quire_backend PRIVATE ${CMAKE_DL_LIBS})
@@ -155,7 +165,8 @@ set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # What the front ends link: the public interface, and conversions that are built on it.
 add_library(quire_convert STATIC EXCLUDE_FROM_ALL
-  convert/bind.cpp convert/converter.cpp convert/images.cpp convert/pack.cpp convert/scalars.cpp)
+  convert/bind.cpp convert/converter.cpp convert/device_arrays.cpp convert/images.cpp
+  convert/pack.cpp convert/scalars.cpp convert/sizes.cpp)
 quire_include_root(convert)
 target_include_directories(quire_convert PUBLIC ${no_gpu_api} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
 target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
@@ -163,6 +174,3 @@ target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
 # For tests and benchmarks that look inside.
 add_library(quire_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(quire_internals PUBLIC ${layers})
-
-include(${CMAKE_CURRENT_SOURCE_DIR}/cuda.cmake)
-include(${CMAKE_CURRENT_SOURCE_DIR}/doubles.cmake)

@@ -15,7 +15,8 @@ namespace quire {
 
 namespace detail {
 class Repacking;
-}
+struct Remarks;
+}  // namespace detail
 
 /// What a job gives to one of a kernel's resources: an Array, a Texture, a Sampler, or the result
 /// of `in`, `out`, `inout` or `uniform`. Either all of a job's bindings have names, or they are in
@@ -38,12 +39,14 @@ class QUIRE_API Binding {
  private:
   friend struct detail::Access;
   friend class detail::Repacking;
+  friend struct detail::Remarks;
 
   std::string name_;
   Kind kind_ = Kind::array;
   std::optional<AnyArray> array_;
   HostArray host_;
   std::shared_ptr<detail::Repacking> repacking_;
+  std::shared_ptr<const detail::Remarks> remarks_;
   std::shared_ptr<const detail::Handle> handle_;
   std::shared_ptr<detail::TextureState> texture_;
 };

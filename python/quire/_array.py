@@ -1,93 +1,19 @@
 """Arrays on the device, and mirrors of them."""
 
-from dataclasses import dataclass
+from math import prod
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core
-from ._future import Error, Future, natural
-from ._layout import Numpy, Resource, await_writers, from_wgsl, scalar_of, to_wgsl
+from . import _core, _dlpack, _foreign
+from ._checks import Shape, Size, expect, natural, sizes
+from ._format import Format
+from ._future import Error, Future
+from ._layout import Numpy, Resource, await_writers
 
-Index = int | slice | ArrayLike
-
-
-def _python_numbers(values: Any) -> Any:
-    """NumPy cuts its own integers to fit, where it refuses Python's."""
-    await_writers(values)
-    if isinstance(values, np.generic | np.ndarray) and values.dtype.names:
-        return _python_numbers(values.tolist())
-    if hasattr(values, "tolist"):
-        return values.tolist()
-    if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float, bool}:
-        parts = [_python_numbers(part) for part in values]
-        return tuple(parts) if isinstance(values, tuple) else parts
-    return values
-
-
-@dataclass(frozen=True)
-class Format:
-    """An element as NumPy holds it, and the resource whose layout it has on the device, if any."""
-
-    dtype: np.dtype[Any]
-    resource: Resource | None = None
-
-    @staticmethod
-    def of(element: DTypeLike | Resource) -> "Format":
-        if isinstance(element, Resource):
-            if not element.array or element.header_bytes:
-                raise Error(f"'{element.name}' is not a plain runtime-sized array")
-            return Format(element.dtype, element)
-        dtype = np.dtype(element)
-        if dtype.hasobject or not dtype.base.isnative:
-            raise Error(f"a device array holds numbers in this machine's byte order, not {dtype}")
-        return Format(dtype)
-
-    @property
-    def stride(self) -> int:
-        return (
-            self.resource.array.stride
-            if self.resource and self.resource.array
-            else self.dtype.itemsize
-        )
-
-    def element(self) -> _core.Element:
-        raw = self.dtype.base == np.uint8
-        return _core.Element(self.stride, _core.Scalar.none if raw else scalar_of(self.dtype.base))
-
-    def cast(self, values: ArrayLike) -> Numpy:
-        await_writers(values)
-        base = self.dtype.base
-        exact = base.kind == "f" or (isinstance(values, np.ndarray) and values.dtype == base)
-        try:
-            return np.asarray(values if exact else _python_numbers(values), base)
-        except (ValueError, OverflowError) as error:
-            raise Error(f"the values do not fit elements of {self.dtype}: {error}") from None
-
-    def encode(self, values: ArrayLike, count: int | None = None) -> Numpy:
-        """Contiguous bytes for `values`, broadcast to `count` elements."""
-        await_writers(values)
-        if self.resource and isinstance(values, np.ndarray) and count in (None, *values.shape[:1]):
-            return to_wgsl(self.resource, values)
-        base, shape = self.dtype.base, self.dtype.shape
-        if isinstance(values, np.ndarray) and values.dtype != base:
-            raise Error(f"the array holds {base}, not {values.dtype}; convert with .astype")
-        array = np.asarray(values) if isinstance(values, np.ndarray) else self.cast(values)
-        try:
-            array = (
-                array.reshape(-1, *shape)
-                if count is None
-                else np.broadcast_to(array, (count, *shape))
-            )
-        except ValueError as error:
-            raise Error(f"the values do not fit elements of {self.dtype}: {error}") from None
-        return to_wgsl(self.resource, array) if self.resource else np.ascontiguousarray(array)
-
-    def decode(self, raw: Numpy) -> Numpy:
-        if self.resource:
-            return from_wgsl(self.resource, raw)
-        return raw.view(self.dtype.base).reshape(-1, *self.dtype.shape)
+Index = int | slice | EllipsisType | ArrayLike
 
 
 def _span(index: Index, size: int) -> tuple[int, int]:
@@ -98,31 +24,46 @@ def _span(index: Index, size: int) -> tuple[int, int]:
         return int(index) % size, 1
     if not isinstance(index, slice) or index.step not in (None, 1):
         raise Error("only an integer or a slice without a step can be used here")
-    first, end, _ = index.indices(size)
+    try:
+        first, end, _ = index.indices(size)
+    except TypeError:
+        raise Error(f"the ends of a slice must be integers, not those of {index}") from None
     return first, max(end - first, 0)
 
 
 class Array:
-    """Up to 2^32 - 1 elements on the device.
+    """Up to 2^32 - 1 rows on the device, which binds wherever its host form does.
 
-    `a[10:20]` is a view of the same memory, `a[3]` reads one element, and `a[indices] = values`
+    `a[10:20]` is a view of the same memory, `a[3]` reads one row, and `a[indices] = values`
     sends only those. The last of a repeated index wins.
     """
 
     def __init__(self, core: _core.Array, format: Format) -> None:
         self._core = core
         self._format = format
+        # What is bound, if a resource has settled the layout already.
+        self._elements = core.view(format.element(format.item_bytes)) if format.resource else None
+
+    @staticmethod
+    def _of(core: _core.Array, dtype: DTypeLike, shape: tuple[int, ...]) -> "Array":
+        """The bytes of `core`, as a packed array."""
+        format = Format.of(dtype, shape[1:])
+        return Array(core.view(format.element()), format)
 
     def __len__(self) -> int:
         return self._core.size()
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return self._format.dtype.base
+        return self._format.dtype
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (len(self), *self._format.dtype.shape)
+        return (len(self), *self._format.row)
+
+    @property
+    def ndim(self) -> int:
+        return 1 + len(self._format.row)
 
     @property
     def capacity(self) -> int:
@@ -137,6 +78,16 @@ class Array:
         format = Format.of(element)
         return Array(self._core.view(format.element()), format)
 
+    def reshape(self, shape: Shape, *more: Size) -> "Array":
+        """The same memory with another shape, in which one size may be -1."""
+        given = sizes(shape, "a size") + sizes(more, "a size")
+        total, known = prod(self.shape), -prod(given)
+        wanted = tuple(total // known if n == -1 and known > 0 else n for n in given)
+        if not wanted or min(wanted) < 0 or prod(wanted) != total or given.count(-1) > 1:
+            raise Error(f"an array of shape {self.shape} cannot have the shape {given}")
+        format = self._format.reshaped(wanted)
+        return Array(self._core.view(format.element()), format)
+
     def numpy(self) -> Numpy:
         """A copy on the host."""
         return self.numpy_async().result()
@@ -147,6 +98,21 @@ class Array:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numpy:
         return np.asarray(self.numpy(), dtype)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        return _dlpack.export(
+            self, stream=stream, max_version=max_version, dl_device=dl_device, copy=copy
+        )
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.device_of(self)
 
     def __iter__(self) -> Any:
         return iter(self.numpy())
@@ -163,20 +129,27 @@ class Array:
                     "assign a whole row, or index a view of its scalars"
                 )
             index = index[0]
+        if isinstance(index, EllipsisType):
+            index = slice(None)
         if not isinstance(index, int | np.integer | slice):
-            return self._scatter(np.asarray(index), values)
+            return self.scatter(index, values)
         first, count = _span(index, len(self))
         part = self._core.slice(first, count)
+        if not isinstance(values, Array) and _foreign.is_tensor_on_gpu(values):
+            values = _dlpack.upload(self._core.device(), values)
         if isinstance(values, Array):
             return part.copy_from(values._core)
+        values = _foreign.readable(values)
         array = values if isinstance(values, np.ndarray) else self._format.cast(values)
-        if array.ndim > self._format.dtype.ndim:
+        if array.ndim > len(self._format.row):
             return part.write(self._format.encode(array, count))
         return part.fill(self._format.encode(self._format.cast(array).tolist(), 1))
 
-    def _scatter(self, indices: Numpy, values: ArrayLike) -> None:
+    def scatter(self, indices: ArrayLike, values: ArrayLike) -> None:
+        """As `self[indices] = values`."""
+        indices = _foreign.to_numpy(indices, "the indices")
         await_writers(indices)
-        if indices.dtype == bool and len(indices) == len(self):
+        if indices.dtype == bool and indices.shape[:1] == (len(self),) == (indices.size,):
             indices = np.flatnonzero(indices)
         if indices.size and (indices.dtype.kind not in "iu" or indices.ndim != 1):
             raise Error(f"indices must be a list of integers, not {indices.dtype}{indices.shape}")
@@ -184,25 +157,21 @@ class Array:
         indices = indices.astype(np.int64) + len(self) * wraps
         self._core.scatter(indices, self._format.encode(values, len(indices)))
 
-    def scatter(self, indices: ArrayLike, values: ArrayLike) -> None:
-        """As `self[indices] = values`."""
-        self._scatter(np.asarray(indices), values)
-
     def fill(self, value: ArrayLike) -> None:
         self[:] = value
 
     def append(self, values: ArrayLike) -> None:
         self._core.append(self._format.encode(values))
 
-    def resize(self, count: int) -> None:
+    def resize(self, count: Size) -> None:
         """New elements are zero. Full pages never move, and a failure changes nothing."""
         self._core.resize(natural(count, "a size"))
 
     def copy_from(self, source: "Array") -> None:
         """Copies all of `source`, which has the same size and element type. The two may overlap."""
-        self._core.copy_from(source._core)
+        self._core.copy_from(expect(source, Array, "the source")._core)
 
-    def reserve(self, count: int) -> None:
+    def reserve(self, count: Size) -> None:
         self._core.reserve(natural(count, "a size"))
 
     def shrink_to_fit(self) -> None:
@@ -242,9 +211,12 @@ class Mirror:
         self.resize(first + raw.nbytes // self._format.stride)
         self._core.set(first, raw)
 
-    def resize(self, count: int) -> None:
+    def resize(self, count: Size) -> None:
         self._core.resize(natural(count, "a size"))
 
     def flush(self) -> None:
         """Makes `array` as long as the mirror, and sends what has changed."""
         self._core.flush()
+
+    def __repr__(self) -> str:
+        return f"<quire.Mirror of {self._format.dtype}, shape {(len(self), *self._format.row)}>"

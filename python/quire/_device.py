@@ -1,33 +1,46 @@
-import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core
-from ._array import Array, Format, Mirror
-from ._future import natural
+from . import _core, _dlpack, _foreign
+from ._array import Array, Mirror
+from ._checks import Shape, Size, expect, flag, natural, path_text, real, sizes
+from ._format import Format
+from ._future import Error
 from ._kernel import Kernel, Recipe
 from ._layout import Resource
 from ._texture import Sampler, Texture
+
+_UPLOAD_PIECE_BYTES = 64 << 20
+
+
+def _rows(count: Shape, element: DTypeLike | Resource) -> tuple[int, Format]:
+    if isinstance(count, list) or (isinstance(count, np.ndarray) and count.ndim):
+        raise Error("this makes zeros, from a size or a tuple of sizes; for values, use upload")
+    shape = tuple(natural(size, "a size") for size in sizes(count, "a size"))
+    if not shape:
+        raise Error("an array has at least one axis")
+    return shape[0], Format.of(element, shape[1:])
 
 
 class Device:
     """A GPU, or a CPU driver where there is none. Any thread may use it.
 
     `adapter` is part of a name, or an index in `adapters()`; the default is QUIRE_DEVICE, or else
-    the best. `page_bytes` caps a page and `memory_limit` all of them. The device is given up as
-    lost if it has work and finishes none for `timeout` seconds. A zero leaves the choice to quire.
-    `backend` is "vulkan" or "webgpu"; the default is QUIRE_BACKEND, or else Vulkan wherever it can
-    drive the adapter.
+    the best. `page_bytes` caps a page and `memory_limit` all of them, in bytes or such as "64M".
+    The device is given up as lost if it has work and finishes none for `timeout` seconds. A zero
+    leaves the choice to quire. `backend` is "vulkan" or "webgpu"; the default is QUIRE_BACKEND, or
+    else Vulkan wherever it can drive the adapter.
     """
 
     def __init__(
         self,
         *,
         adapter: str | int = "",
-        page_bytes: int = 0,
-        memory_limit: int = 0,
+        page_bytes: Size = 0,
+        memory_limit: Size = 0,
         max_workgroups: int = 0,
         max_storage_buffers: int = 0,
         timeout: float = 0,
@@ -38,9 +51,9 @@ class Device:
             natural(memory_limit, "memory_limit"),
             natural(max_workgroups, "max_workgroups", 32),
             natural(max_storage_buffers, "max_storage_buffers", 32),
-            timeout,
+            real(timeout, "timeout"),
         )
-        self._backend = backend
+        self._backend = expect(backend, str, "backend")
         self._core = _core.Device(str(adapter), *self._options, backend)
 
     @property
@@ -68,45 +81,74 @@ class Device:
 
         `strict` takes only the specification's WGSL, and lets no fault off with a warning.
         """
-        values = tuple((str(key), float(value)) for key, value in (overrides or {}).items())
+        expect(source, str, "the source", "WGSL in a str")
+        expect(entry, str, "entry")
+        if overrides is not None and not hasattr(overrides, "items"):
+            raise Error(f"overrides must be a dict, not {type(overrides).__name__}")
+        values = tuple(
+            (str(key), real(value, f"the override '{key}'"))
+            for key, value in (overrides or {}).items()
+        )
+        file, strict = path_text(file), flag(strict, "strict")
         core = self._core.compile(source, entry, values, file, strict)
         recipe = Recipe(source, entry, values, file, self._options, strict, self._backend)
         return Kernel(recipe, core)
 
-    def array(self, count: int = 0, element: DTypeLike | Resource = np.float32) -> Array:
-        """Zeros, of a dtype such as `(np.float32, 4)`, or laid out for a kernel's resource."""
-        format = Format.of(element)
-        array = Array(_core.Array(self._core, format.element()), format)
-        array.resize(count)
+    def array(self, count: Shape = 0, element: DTypeLike | Resource = np.float32) -> Array:
+        """Zeros, so many or of such a shape.
+
+        `element` is a dtype such as `(np.float32, 4)`, or a kernel's resource, for its layout.
+        """
+        rows, format = _rows(count, element)
+        array = Array(format.new_array(self._core), format)
+        array.resize(rows)
         return array
 
     def upload(self, values: ArrayLike, element: Resource | None = None) -> Array:
-        """A row of `values` is an element. With `element`, it is padded as that resource needs."""
-        values = np.atleast_1d(values)
-        array = self.array(0, element or np.dtype((values.dtype, values.shape[1:])))
-        array.append(values)
+        """A copy of any library's array. With `element`, it is padded as that resource needs."""
+        if isinstance(values, Array):
+            values = values.numpy()
+        if _foreign.is_tensor_on_gpu(values):
+            if element is not None:
+                raise Error("a tensor on a GPU is uploaded as it lies, without an element")
+            return _dlpack.upload(self._core, values)
+        given: Any = values
+        is_store = _foreign.is_store(given) and given.shape and _foreign.memory_of(given) is None
+        if not is_store:
+            given = np.atleast_1d(_foreign.to_numpy(given, "the values"))
+        if element is None:
+            array = self.array((0, *given.shape[1:]), given.dtype)
+        else:
+            array = self.array(0, element)
+        if is_store and element is None:
+            array.reserve(given.shape[0])
+            rows = max(_UPLOAD_PIECE_BYTES // array._format.stride, 1)
+            for first in range(0, given.shape[0], rows):
+                array.append(np.asarray(given[first : first + rows]))
+        else:
+            array.append(np.asarray(given))
         return array
 
     def mirror(
-        self, count: int = 0, element: DTypeLike | Resource = np.float32, *, block_elements: int = 1
+        self,
+        count: Shape = 0,
+        element: DTypeLike | Resource = np.float32,
+        *,
+        block_elements: int = 1,
     ) -> Mirror:
-        """Changes are tracked, and sent, in blocks of `block_elements`: a power of two."""
-        format = Format.of(element)
+        """Changes are tracked, and sent, in blocks of `block_elements` rows: a power of two."""
+        rows, format = _rows(count, element)
         block = natural(block_elements, "block_elements", 32)
-        return Mirror(
-            _core.Mirror(self._core, format.element(), natural(count, "a size"), block), format
-        )
+        return Mirror(_core.Mirror(self._core, format.element(), rows, block), format)
 
-    def texture(
-        self, size: int | Sequence[int], format: str, *, layers: int = 1, levels: int = 1
-    ) -> Texture:
+    def texture(self, size: Shape, format: str, *, layers: int = 1, levels: int = 1) -> Texture:
         """Zeros, of (width[, height[, depth]]) texels in a format such as "rgba8unorm".
 
         With two axes it may have `layers`, of which a cube has 6. `levels` counts mip levels.
         """
-        lengths = [natural(operator.index(n), "a texture's size", 32) for n in np.ravel(size)]
+        lengths = [natural(n, "a texture's size", 32) for n in sizes(size, "a texture's size")]
         counts = natural(layers, "layers", 32), natural(levels, "levels", 32)
-        return Texture(self._core.texture(lengths, format, *counts))
+        return Texture(self._core.texture(lengths, expect(format, str, "the format"), *counts))
 
     def sampler(
         self,
@@ -119,7 +161,14 @@ class Device:
         address_w: str = "",
     ) -> Sampler:
         """The values are WebGPU's. The last three follow `filter` and `address` unless given."""
-        return Sampler(_core.Sampler(filter, address, compare, mip_filter, address_v, address_w))
+        return Sampler(
+            filter=filter,
+            address=address,
+            compare=compare,
+            mip_filter=mip_filter,
+            address_v=address_v,
+            address_w=address_w,
+        )
 
     def submit(self) -> None:
         """Hands the device all the work called for so far, which otherwise starts in a moment."""
@@ -128,3 +177,6 @@ class Device:
     def wait(self) -> None:
         """Until all the work called for so far is done."""
         self._core.wait()
+
+    def __repr__(self) -> str:
+        return f"<quire.Device {self.adapter.name!r}, through {self.adapter.backend}>"

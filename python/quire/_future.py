@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+import warnings
 from collections.abc import Callable, Generator
 from typing import Any, Generic, Literal, TypeVar
 
@@ -46,10 +47,17 @@ class Error(Exception):
         self.kind = kind
 
 
-def natural(value: int, name: str, bits: int = 64) -> int:
-    if not 0 <= value < 2**bits:
-        raise Error(f"{name} must be from 0 to {2**bits - 1}, not {value}")
-    return value
+def warn(text: str) -> None:
+    """At the line that called the package. The extension module calls this too."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, RuntimeWarning, stacklevel=level)
+
+
+def check_progress(progress: object) -> None:
+    if not callable(progress):
+        raise Error(f"progress must be a function of a fraction, not {type(progress).__name__}")
 
 
 class Future(Generic[T]):
@@ -65,12 +73,17 @@ class Future(Generic[T]):
 
     def result(self, *, progress: Progress | None = None) -> T:
         """Waits, with the GIL released. Ctrl-C, or an exception from `progress`, stops the call."""
+        if progress is not None:
+            check_progress(progress)
         if not self._results:
             self._pending.wait(progress)
             self._results.append(self._finish())
             if progress:
                 progress(1.0)
         return self._results[0]
+
+    def __repr__(self) -> str:
+        return f"<quire.Future, {'ready' if self.ready() else 'under way'}>"
 
     def __await__(self) -> Generator[Any, None, T]:
         import asyncio

@@ -3,23 +3,20 @@
 import os
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-import numpy as np
-
 from . import _core
 from ._array import Array
-from ._core import EntryPoint
-from ._future import Error, Future, Progress, natural
-from ._layout import Numpy, Reflection, Resource, described
-from ._texture import Sampler, Texture
+from ._bindings import Bindings, adopted, named
+from ._checks import Shape, expect, flag, natural, sizes, whole
+from ._core import EntryPoint, Pending
+from ._future import Error, Future, Progress, check_progress
+from ._layout import Reflection, Resource
 
-Bindings = Mapping[str, Any]
-Grid = int | tuple[int, ...] | Array | None
+Grid = Shape | Array | None
 DeviceOptions = tuple[int, int, int, int, float]
 
 
@@ -29,13 +26,6 @@ class RunOptions(TypedDict, total=False):
     passes: int
     ping_pong: tuple[str, str]
     checked: bool
-
-
-@dataclass(frozen=True)
-class out:
-    """A NumPy array that starts as zeros on the device, which saves uploading it."""
-
-    array: Numpy
 
 
 class Recipe(NamedTuple):
@@ -87,36 +77,47 @@ os.register_at_fork(after_in_child=_forget_devices)
 def _grid(grid: Grid) -> list[int] | _core.Array | None:
     if grid is None or isinstance(grid, Array):
         return None if grid is None else grid._core
-    sizes = list(grid) if isinstance(grid, tuple | list) else [grid]
-    if not 1 <= len(sizes) <= 3:
-        raise Error(f"a grid has one to three sizes, not {len(sizes)}")
-    return [*sizes, 1, 1][:3]
+    size = sizes(grid, "a grid's size")
+    if not 1 <= len(size) <= 3:
+        raise Error(f"a grid has one to three sizes, not {len(size)}")
+    if max(map(abs, size)) >= 2**63:
+        raise Error(f"a grid of {grid} is too large")
+    return [*size, 1, 1][:3]
 
 
-def _options(
+def _make_options(
     over: Grid = None,
     groups: Grid = None,
     passes: int = 1,
-    ping_pong: tuple[str, str] = ("", ""),
+    ping_pong: Any = None,
     checked: bool = False,
+    **unknown: object,
 ) -> _core.RunOptions:
+    for name in unknown:
+        raise Error(f"a job has no option '{name}', only {', '.join(RunOptions.__annotations__)}")
+    names = ("", "") if ping_pong is None else ping_pong
+    if not isinstance(names, tuple | list) or [isinstance(n, str) for n in names] != [True, True]:
+        raise Error(f"ping_pong must be the names of two bindings, not {ping_pong!r}")
     return _core.RunOptions(
-        _grid(over), _grid(groups), natural(passes, "passes", 32), ping_pong, checked
+        _grid(over),
+        _grid(groups),
+        natural(passes, "passes", 32),
+        (names[0], names[1]),
+        flag(checked, "checked"),
     )
 
 
-def _given(name: str, value: object) -> tuple[str, object, _core.DType | None, bool]:
-    if isinstance(value, (Array, Texture, Sampler)):
-        return name, value._core, None, False
-    inner = value.array if isinstance(value, out) else value
-    if isinstance(inner, Texture):
-        raise Error(f"out is for NumPy arrays; bind the texture for '{name}' as it is")
-    item = described(inner.dtype) if isinstance(inner, np.ndarray) else None
-    return name, inner, item, isinstance(value, out)
+_remembered_options: Callable[..., _core.RunOptions] = lru_cache(maxsize=256)(_make_options)
 
 
-def _lowered(bindings: Bindings) -> list[tuple[str, object, _core.DType | None, bool]]:
-    return [_given(name, value) for name, value in bindings.items()]
+def lower_options(options: RunOptions) -> _core.RunOptions:
+    """Those of a loop's jobs are made once. An array must not be kept for that."""
+    if Array in map(type, options.values()):
+        return _make_options(**options)
+    try:
+        return _remembered_options(**options)
+    except TypeError:  # A list cannot be looked up.
+        return _make_options(**options)
 
 
 class Kernel:
@@ -150,7 +151,7 @@ class Kernel:
         return tuple(self.entry_point.workgroup_size)
 
     def resource(self, name: str) -> Resource:
-        if name not in self._resources:
+        if expect(name, str, "a resource's name") not in self._resources:
             self._resources[name] = Resource(self._core.resource(name))
         return self._resources[name]
 
@@ -159,20 +160,44 @@ class Kernel:
     ) -> None:
         """Runs the kernel. Read-write NumPy arrays are updated in place.
 
-        A binding is an `Array`, a `Texture`, a `Sampler`, a NumPy array, `out(array)`, or for a
-        uniform a number, a list or a dict. `over` counts invocations and `groups` workgroups; the
-        default is the length of the first read-write array, or else the size of the first writable
-        texture. `ping_pong` names two bindings that trade memory after each of `passes`. With
-        `checked`, an access out of range is an error. `progress` is told the fraction that the
-        device has done, and may raise to stop the job.
+        Bindings go by name, or in a list in (group, binding) order. One is an `Array`, a `Texture`,
+        a `Sampler`, any library's array, `out(array)`, or for a uniform a number, a list or a dict.
+        `over` counts invocations and `groups` workgroups; the default is the length of the first
+        read-write array, or else the size of the first writable texture. `ping_pong` names two
+        bindings that trade memory after each of `passes`. With `checked`, an access out of range is
+        an error. `progress` is told the fraction that the device has done, and may raise to stop
+        the job.
         """
-        self._core.run(_lowered(bindings), _options(**options), progress)
+        if progress is not None:
+            check_progress(progress)
+        # This call is the one that is made in tight loops.
+        given: Any = named(self._core, bindings) if isinstance(bindings, list) else bindings
+        if _core.are_plain(given):
+            self._core.run(given, lower_options(options), progress)
+        else:
+            with adopted(self._core, given) as (plain, _):
+                self._core.run(plain, lower_options(options), progress)
         if progress:
             progress(1.0)
 
+    def _start(
+        self,
+        start: Callable[..., Pending],
+        bindings: Bindings,
+        options: RunOptions,
+        runs: bool,
+    ) -> Future[None]:
+        if _core.are_plain(bindings):
+            return Future(start(bindings, lower_options(options)), lambda: None)
+        with adopted(self._core, bindings, runs=runs) as (plain, must_finish):
+            future = Future(start(plain, lower_options(options)), lambda: None)
+            if must_finish:
+                future.result()
+        return future
+
     def run_async(self, bindings: Bindings, **options: Unpack[RunOptions]) -> Future[None]:
         """Leave NumPy arrays alone until it is ready, except to give them to further calls."""
-        return Future(self._core.start(_lowered(bindings), _options(**options)), lambda: None)
+        return self._start(self._core.start, bindings, options, runs=True)
 
     def prepare(self, bindings: Bindings, **options: Unpack[RunOptions]) -> None:
         """Builds the pipelines that such a job needs, and runs nothing."""
@@ -180,19 +205,35 @@ class Kernel:
 
     def prepare_async(self, bindings: Bindings, **options: Unpack[RunOptions]) -> Future[None]:
         """Later calls do not wait for it."""
-        return Future(self._core.prepare(_lowered(bindings), _options(**options)), lambda: None)
+        return self._start(self._core.prepare, bindings, options, runs=False)
 
     def time(self, bindings: Bindings, **options: Unpack[RunOptions]) -> float:
         """Runs, and gives the seconds that the device took by its own clock."""
-        return self._core.time(_lowered(bindings), _options(**options))
+        with adopted(self._core, bindings) as (plain, _):
+            return self._core.time(plain, lower_options(options))
 
     def explain(self, bindings: Bindings, **options: Unpack[RunOptions]) -> str:
         """How `run` would do the job and why, with the WGSL that it would compile."""
-        return self._core.explain(_lowered(bindings), _options(**options))
+        with adopted(self._core, bindings, runs=False) as (plain, _):
+            return self._core.explain(plain, lower_options(options))
 
     def check(self, *, pages: int = 1) -> None:
         """Builds the pipeline as if each runtime-sized array had `pages` pages."""
         self._core.check(natural(pages, "pages", 32))
+
+    def __repr__(self) -> str:
+        # One that was unpickled has no device yet, and needs none for this.
+        if "_core" not in vars(self):
+            return f"<quire.Kernel from {self._recipe.file}, not yet compiled>"
+        entry = self.entry_point
+        return f"<quire.Kernel {entry.name}({', '.join(entry.resources)}) from {self._recipe.file}>"
+
+
+def _kept(kernel: Kernel, bindings: Bindings) -> Any:
+    if _core.are_plain(bindings):
+        return bindings
+    with adopted(kernel._core, bindings, runs=False, kept=True) as (plain, _):
+        return plain
 
 
 class Sequence:
@@ -204,27 +245,32 @@ class Sequence:
 
     def add(self, kernel: Kernel, bindings: Bindings, **options: Unpack[RunOptions]) -> int:
         """Gives the number of the step."""
-        step = self._core.add(kernel._core, _lowered(bindings), _options(**options))
+        core = expect(kernel, Kernel, "a step's kernel")._core
+        step = self._core.add(core, _kept(kernel, bindings), lower_options(options))
         self._kernels.append(kernel)
         return step
 
     def set(self, step: int, bindings: Bindings) -> None:
         """Replaces some of a step's bindings."""
-        self._check(step)
-        self._core.set(step, self._kernels[step]._core, _lowered(bindings))
+        step = self._existing(step)
+        self._core.set(step, self._kernels[step]._core, _kept(self._kernels[step], bindings))
 
     def replace(self, step: int, kernel: Kernel, bindings: Bindings | None = None) -> None:
         """Gives a step another kernel, with any bindings that are new or have another layout."""
-        self._check(step)
-        self._core.replace(step, kernel._core, _lowered(bindings or {}))
+        step, core = self._existing(step), expect(kernel, Kernel, "a step's kernel")._core
+        self._core.replace(step, core, _kept(kernel, {} if bindings is None else bindings))
         self._kernels[step] = kernel
 
-    def _check(self, step: int) -> None:
-        if not 0 <= step < len(self._kernels):
+    def _existing(self, step: int) -> int:
+        if not 0 <= (step := whole(step, "a step")) < len(self._kernels):
             raise Error(f"there is no step {step} in a sequence of {len(self._kernels)}")
+        return step
 
     def run(self) -> None:
         self._core.run()
 
     def time(self) -> float:
         return self._core.time()
+
+    def __repr__(self) -> str:
+        return f"<quire.Sequence of [{', '.join(k.entry_point.name for k in self._kernels)}]>"

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._checks import expect, path_text
 from ._future import Error
 
 Numpy = NDArray[Any]
@@ -25,13 +27,18 @@ def scalar_of(dtype: np.dtype[Any]) -> _core.Scalar:
     return next((s for s, known in _DTYPES.items() if known == native), _core.Scalar.none)
 
 
+def _real(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.empty(0, dtype).real.dtype if dtype.kind == "c" else dtype
+
+
 @lru_cache(maxsize=256)
 def described(dtype: np.dtype[Any]) -> _core.DType:
-    fields = [
-        _core.Field(name, field[1], field[0].shape, described(field[0].base))
-        for name, field in (dtype.fields or {}).items()
-    ]
-    return _core.DType(scalar_of(dtype), dtype.byteorder == ">", dtype.itemsize, fields)
+    """A complex number is described by its float, and in a record is an array of two."""
+    fields = []
+    for name, (field, offset, *_) in (dtype.fields or {}).items():
+        pair = (2,) if field.base.kind == "c" else ()
+        fields.append(_core.Field(name, offset, field.shape + pair, described(_real(field.base))))
+    return _core.DType(scalar_of(_real(dtype)), dtype.byteorder == ">", dtype.itemsize, fields)
 
 
 def _packed(item: _core.DType) -> np.dtype[Any]:
@@ -59,7 +66,7 @@ class Resource:
         self.array = core.array
         self.header_bytes = core.header_bytes
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype[Any]:
         """Of one element, packed: `np.zeros(n, resource.dtype)` can be bound to it."""
         one = self._empty(self.header_bytes + self.array.stride if self.array else 0)
@@ -87,7 +94,7 @@ class Reflection:
 
 def reflect(source: str, *, file: str = "kernel.wgsl") -> Reflection:
     """Needs no device."""
-    return Reflection._of(_core.reflect(source, file))
+    return Reflection._of(_core.reflect(expect(source, str, "the source"), path_text(file)))
 
 
 def await_writers(values: object) -> None:
@@ -116,12 +123,39 @@ def from_wgsl(resource: Resource, raw: Numpy) -> Numpy:
     return array
 
 
+class Packing:
+    """How the items of an array that is not at hand lie in a resource, a few at a time."""
+
+    def __init__(self, resource: Resource, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+        self.resource = resource
+        self.dtype = dtype
+        self.outline = _core.Outline(resource._core, described(dtype), shape)
+        size = self.outline.bytes
+        array = None if resource.header_bytes else resource.array
+        # The fewest bytes that can be converted, and the items that they hold.
+        self.stride = array.stride if array else max(size, 1)
+        self.items = prod(shape) * self.stride // size if size else 1
+
+    def pack(self, items: Numpy) -> Numpy:
+        """It may give their own memory."""
+        return to_wgsl(self.resource, np.ascontiguousarray(items).reshape(-1)).view(np.uint8)
+
+    def unpack(self, raw: Numpy, items: Numpy) -> None:
+        """Into a contiguous array of one axis."""
+        if self.outline.is_identical:
+            items.view(np.uint8)[:] = raw
+        else:
+            _core.repack(self.resource._core, items, described(self.dtype), raw, False)
+
+
 def plain(path: str, value: object) -> object:
     """Part of a uniform, as a number, a list or a dict. The extension module calls this."""
     if isinstance(value, Mapping):
-        return dict(value)
+        return dict(value.items())
     await_writers(value)
     numbers = np.asarray(value)
+    if numbers.dtype.kind == "c":
+        numbers = np.stack([numbers.real, numbers.imag], -1)
     if numbers.dtype.kind not in "biuf":
         raise Error(
             f"'{path}' must be an array, numbers or a dict of them, not {type(value).__name__}"

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
-from ._array import Format
-from ._future import Error, Future, natural
+from . import _core, _foreign
+from ._checks import expect, natural
+from ._format import Format
+from ._future import Error, Future
 from ._layout import Numpy, described, empty
 
 
@@ -45,8 +46,11 @@ class Texture:
 
     def write(self, texels: ArrayLike) -> None:
         """An array must have the format's dtype. With three channels it gains an opaque alpha."""
-        array = np.asarray(texels)
-        if not hasattr(texels, "__array_interface__"):
+        try:
+            array = np.asarray(_foreign.readable(texels))
+        except (TypeError, ValueError) as error:
+            raise Error(f"the texels cannot be read as an array: {error}") from error
+        if not hasattr(texels, "__array_interface__") and not hasattr(texels, "__dlpack__"):
             dtype = empty(self._core.layout()).dtype
             # A colour from 0 to 1 must not be cut to integers.
             if np.can_cast(array.dtype, np.float64 if dtype.kind == "f" else np.int64):
@@ -76,5 +80,10 @@ class Texture:
 class Sampler:
     """How a kernel samples textures. It may be used on any device."""
 
-    def __init__(self, core: _core.Sampler) -> None:
-        self._core = core
+    def __init__(self, **options: str) -> None:
+        self._options = {name: expect(value, str, name) for name, value in options.items()}
+        self._core = _core.Sampler(*options.values())
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self._options.items() if value)
+        return f"<quire.Sampler, {given}>"

@@ -1,17 +1,53 @@
 """Kernels over Dask arrays."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
 
-from ._future import Error
-from ._kernel import Kernel, out
+from . import _core, _foreign
+from ._array import Array
+from ._bindings import Bindings, adopted, named, out
+from ._checks import expect, natural
+from ._future import Error, warn
+from ._kernel import Grid, Kernel, lower_options
 from ._layout import Numpy
+from ._parts import check_chunks, divided_job, outline_of
 
-__all__ = ["map_kernel"]
+__all__ = ["map_kernel", "run_kernel"]
+
+
+def run_kernel(
+    kernel: Kernel, bindings: Bindings, *, over: Grid = None, groups: Grid = None
+) -> dict[str, da.Array]:
+    """One job, cut into a part for each chunk. Gives the arrays that it writes, by name.
+
+    Ids and lengths are those of the whole arrays, and each part gets what its workgroups can reach.
+    No binding is changed. Atomics that the parts share, such as a histogram's, are combined.
+    """
+    by_name = named(expect(kernel, Kernel, "the kernel")._core, bindings)
+    return divided_job(kernel, by_name, {"over": over, "groups": groups})
+
+
+def _warn_of_missed_elements(
+    kernel: Kernel, arrays: Mapping[str, da.Array], rest: Mapping[str, Any], output: str, rows: int
+) -> None:
+    shapes = {name: (array.dtype, (rows, *array.shape[1:])) for name, array in arrays.items()}
+    element = kernel.resource(output).dtype
+    shapes.setdefault(output, (element.base, (rows, *element.shape)))
+    # A mistake in the job is raised when a chunk is computed.
+    with suppress(Error), adopted(kernel._core, rest, runs=False) as (plain, _):
+        chunk = {name: outline_of(kernel, name, *form) for name, form in shapes.items()}
+        if missed := _core.missed_by_grid(
+            kernel._core, plain | chunk, lower_options({"over": rows})
+        ):
+            warn(
+                f"map_kernel runs one invocation for each of a chunk's {rows} rows, and so "
+                f"{missed} there; use run_kernel"
+            )
 
 
 def _run_block(
@@ -22,8 +58,8 @@ def _run_block(
     for name, value in bindings.items():
         if isinstance(value, out):
             bindings[name] = out(np.empty_like(value.array))
-        elif isinstance(value, np.ndarray) and kernel.resource(name).kind == "read_write":
-            bindings[name] = value.copy()
+        elif kernel.resource(name).kind == "read_write" and not isinstance(value, Array):
+            bindings[name] = _foreign.to_numpy(value, f"'{name}'").copy()
     if output in names:
         result: Numpy = bindings[output]
     else:
@@ -33,17 +69,19 @@ def _run_block(
     return result
 
 
-def map_kernel(
-    kernel: Kernel, bindings: Mapping[str, Any], output: str, *, depth: int = 0
-) -> da.Array:
+def map_kernel(kernel: Kernel, bindings: Bindings, output: str, *, depth: int = 0) -> da.Array:
     """Runs `kernel` on each chunk of rows, and gives what it leaves in the binding `output`.
 
     Dask arrays among the bindings have one length, and are cut alike; the rest go to every chunk.
     Each chunk is a job of its own, so its indices start at 0. A stencil that reaches `depth`
     elements to either side gets them from the neighbouring chunks.
     """
+    bindings = named(expect(kernel, Kernel, "the kernel")._core, bindings)
+    depth = natural(depth, "depth")
     arrays = {name: value for name, value in bindings.items() if isinstance(value, da.Array)}
-    if len({len(array) for array in arrays.values()}) != 1:
+    for name, array in arrays.items():
+        check_chunks(name, array)
+    if len(lengths := {array.shape[:1] for array in arrays.values()}) != 1 or () in lengths:
         raise Error("the bindings must have Dask arrays, all of one length")
     rows = next(iter(arrays.values())).chunks[0]
     if depth:
@@ -58,6 +96,7 @@ def map_kernel(
         operands += [da.overlap.overlap(whole_rows, depths, "none") if depth else whole_rows, axes]
     inner = {f"out.{axis}": size for axis, size in enumerate(element.shape)}
     rest = {name: value for name, value in bindings.items() if name not in arrays}
+    _warn_of_missed_elements(kernel, arrays, rest, output, max(rows))
     result: da.Array = da.blockwise(
         partial(_run_block, kernel, list(arrays), output, rest),
         ("row", *inner),

@@ -52,12 +52,38 @@ struct LengthTest {
   bool result_in_range;
 };
 
+/// An atomic operation on a resource.
+struct Atomic {
+  u32 resource;
+  ir::Op op;
+  ir::Scalar scalar;
+  ir::Span span;
+  /// It is at this byte, plus a multiple of each stride below its count, which is 2^32 - 1 for a
+  /// runtime-sized array. The longest stride comes first.
+  u64 offset = 0;
+  std::vector<std::pair<u64, u64>> axes{};
+  bool is_in_element = false;
+  bool is_result_used = false;
+};
+
+/// For an addition that is to no element of a runtime-sized array.
+inline constexpr u32 no_resource = u32_max;
+
 struct Facts {
   std::vector<ResourceFacts> resources;
   /// Each texture that is sampled with a sampler, by their places among the handles.
   std::set<std::pair<u32, u32>> samplings;
   Ranges ranges;
   std::vector<LengthTest> length_tests;
+  /// The atomic additions that an invocation makes for itself, guarded by their amount too. They
+  /// serve only for a warning, so some may be missing.
+  Ranges additions;
+  /// The conditions on the accesses of resources that are `linear`, also for a warning.
+  Ranges linear_guards;
+  /// A browser's build leaves these out.
+  std::vector<Atomic> atomics;
+  /// The members that it reads, though they are named as padding: "Params.pad0".
+  std::vector<std::string> padding_read;
   /// Whether it has a barrier, workgroup memory or a subgroup operation.
   bool cooperates = false;
   bool has_private_state = false;

@@ -15,6 +15,8 @@ namespace {
 /// Tracing writes calls out, so it needs a bound to stay linear in the source.
 constexpr u64 least_trace_budget = u64{1} << 18;
 constexpr u64 trace_budget_an_instruction = 32;
+constexpr std::size_t most_additions = 16;
+constexpr std::size_t most_guards = 64;
 
 u32 resource_of(const Trace::Element& element) {
   return ir::binding_of(element.instruction->operands[0]).value();
@@ -83,6 +85,33 @@ std::vector<Access> accesses_in(const Trace& traced, const Facts& facts, Paths& 
   return accesses;
 }
 
+std::vector<Access> linear_guards_in(const Trace& traced, const Facts& facts, Paths& paths) {
+  std::vector<Access> guards;
+  std::set<std::pair<u32, PathId>> seen;
+  for (const Trace::Element& element : traced.elements) {
+    const u32 resource = resource_of(element);
+    const PathId path = guards.size() < most_guards ? element.path : 0;
+    if (facts.resources[resource].linear && seen.emplace(resource, path).second)
+      guards.push_back({resource, Terms::nothing, paths.condition_of(path)});
+  }
+  return guards;
+}
+
+std::vector<Access> additions_in(const Trace& traced, const Facts& facts, Terms& terms,
+                                 Paths& paths) {
+  std::vector<Access> additions;
+  for (const auto& [instruction, index, amount, path] : traced.additions) {
+    const std::optional resource = ir::binding_of(instruction->operands[0]);
+    // There an invocation hands in its workgroup's sums, whatever its own id.
+    if ((resource && facts.cooperates) || additions.size() == most_additions) continue;
+    const TermId counts = terms.apply(Op::not_equal, amount, terms.constant(0));
+    additions.push_back({index != Terms::nothing ? resource.value() : no_resource, index,
+                         terms.apply(Op::bit_and, paths.condition_of(path), counts), false,
+                         instruction->span});
+  }
+  return additions;
+}
+
 }  // namespace
 
 void find_indices(const ir::Module& module, Functions functions, Facts& facts) {
@@ -97,6 +126,9 @@ void find_indices(const ir::Module& module, Functions functions, Facts& facts) {
   find_linear(*traced, forms, width, facts);
   find_length_tests(*traced, terms, forms, facts);
   facts.ranges = terms.ranges_of(accesses_in(*traced, facts, paths, 2 * budget));
+  facts.linear_guards = terms.ranges_of(linear_guards_in(*traced, facts, paths));
+  if (!traced->additions.empty())
+    facts.additions = terms.ranges_of(additions_in(*traced, facts, terms, paths));
 }
 
 }  // namespace quire::analysis

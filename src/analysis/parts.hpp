@@ -14,6 +14,9 @@ void find_effects(const ir::Module& module, Functions functions, Facts& facts);
 /// Which elements a workgroup can touch.
 void find_indices(const ir::Module& module, Functions functions, Facts& facts);
 
+void find_padding_read(Functions functions, Facts& facts);
+void find_atomics(const ir::Module& module, Functions functions, Facts& facts);
+
 /// About how deep branches nest once a driver has removed the calls and jumps.
 u32 branch_depth(const ir::Module& module, Functions functions);
 

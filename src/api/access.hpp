@@ -117,8 +117,4 @@ Future<> start_resizing(
 /// Saves the time to zero new elements, which may hold any of the device's earlier data.
 Future<> resize_for_overwrite(const AnyArray& array, u64 count);
 
-/// A kernel of quire's own, parsed once for each device. `source` is called only that once.
-Kernel library_kernel(const Device& device, const std::string& name, const std::string& entry,
-                      const std::function<std::string()>& source);
-
 }  // namespace quire::detail

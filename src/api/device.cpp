@@ -57,21 +57,6 @@ Future<Kernel> Device::compile_async(std::string_view source, const CompileOptio
       .transform([state] { return Access::kernel(state); });
 }
 
-Kernel detail::library_kernel(const Device& device, const std::string& name,
-                              const std::string& entry,
-                              const std::function<std::string()>& source) {
-  const std::shared_ptr<Engine>& engine = Access::engine(device);
-  std::shared_ptr<runtime::Pipelines> kernel;
-  engine->with_runtime([&](Runtime& runtime) { kernel = runtime.library[name + entry]; });
-  if (!kernel) {
-    kernel = std::make_shared<runtime::Pipelines>(
-        compile::Program(source(), {.entry = entry, .file = "quire"}, engine->capabilities()),
-        runtime::Pipelines::Author::quire);
-    engine->with_runtime([&](Runtime& runtime) { runtime.library[name + entry] = kernel; });
-  }
-  return Access::kernel(std::make_shared<KernelState>(engine, kernel));
-}
-
 Task<> detail::hand_over(Runtime& runtime) {
   runtime.queue.submit();
   const backend::Backend& backend = *runtime.context.backend;

@@ -2,6 +2,7 @@
 
 #include "api/access.hpp"
 #include "plan/dispatches.hpp"
+#include "support/front_ends.hpp"
 
 namespace quire {
 
@@ -62,6 +63,7 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
     request.operands.push_back({binding.name_, binding.kind_});
     call.arguments.push_back({.host = binding.host_, .repacking = binding.repacking_});
     request.operands.back().handle = binding.handle_;
+    request.operands.back().remarks = binding.remarks_;
     if (binding.texture_) {
       if (binding.texture_->engine != state(kernel).engine)
         fail("the texture for '{}' is on another device than the kernel",
@@ -92,6 +94,14 @@ Future<> detail::start_job(const Kernel& kernel, const std::vector<Binding>& bin
                      caller);
 }
 
+bool detail::writes(const Kernel& kernel, const Resource& resource) {
+  return plan::writes(Access::state(kernel).object->program(), resource);
+}
+
+std::vector<const Resource*> detail::in_order(const Kernel& kernel, std::size_t count) {
+  return plan::in_order(Access::state(kernel).object->program(), count);
+}
+
 Future<> Kernel::run_async(const std::vector<Binding>& bindings, const RunOptions& options) const {
   return detail::start_job(*this, bindings, options, detail::Caller::goes_on);
 }
@@ -112,11 +122,11 @@ Future<Seconds> Kernel::time_async(const std::vector<Binding>& bindings,
 Future<std::string> Kernel::explain_async(const std::vector<Binding>& bindings,
                                           const RunOptions& options) const {
   const auto text = std::make_shared<std::string>();
-  return Access::start(state_->engine,
-                       [text, call = Access::call(*this, bindings, options)](
-                           Runtime& runtime) mutable -> Task<> {
-                         *text = co_await runtime::explain(runtime, call);
-                       })
+  return Access::stoppable(Access::start(state_->engine,
+                                         [text, call = Access::call(*this, bindings, options)](
+                                             Runtime& runtime) mutable -> Task<> {
+                                           *text = co_await runtime::explain(runtime, call);
+                                         }))
       .transform([text] { return std::move(*text); });
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/access.hpp"
+#include "support/front_ends.hpp"
 
 namespace quire {
 
@@ -39,11 +40,6 @@ bool lie_alike(const Type& a, const Type& b) {
 void check_kept(const Binding& binding, const Resource& before, const Resource& now) {
   if (Access::kind(binding) == Binding::Kind::uniform && !lie_alike(*before.type, *now.type))
     fail("the new kernel has another layout for '{}', so give its value again", now.name);
-}
-
-std::vector<const Resource*> resources_for(const Kernel& kernel,
-                                           const std::vector<Binding>& unnamed) {
-  return plan::in_order(Access::state(kernel).object->program(), unnamed.size());
 }
 
 bool declares(const Kernel& kernel, const std::string& name) {
@@ -95,11 +91,11 @@ void Sequence::replace(std::size_t step, Kernel kernel, std::vector<Binding> bin
     if (!Access::name(binding).empty()) std::ignore = kernel.resource(Access::name(binding));
   }
   if (has_binding(bindings, "")) {
-    resources_for(kernel, bindings);
+    detail::in_order(kernel, bindings.size());
   } else if (bindings.empty() && has_binding(old.bindings, "")) {
     bindings = old.bindings;
-    const std::vector before = resources_for(old.kernel, bindings);
-    const std::vector now = resources_for(kernel, bindings);
+    const std::vector before = detail::in_order(old.kernel, bindings.size());
+    const std::vector now = detail::in_order(kernel, bindings.size());
     for (std::size_t i = 0; i < bindings.size(); ++i) check_kept(bindings[i], *before[i], *now[i]);
   } else {
     carry_over(old.kernel, old.bindings, kernel, bindings);

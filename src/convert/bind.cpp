@@ -75,11 +75,13 @@ class Repacked final : public detail::Repacking {
         array_(std::move(array)),
         converter_(std::move(converter)) {}
 
-  void pack(u64 offset, std::span<std::byte> packed) const override {
-    converter_.to_wgsl(array_.first, packed, offset);
+  [[nodiscard]] Errand pack(u64 offset, const HostArray& packed) const override {
+    converter_.to_wgsl(array_.first, bytes_of(packed), offset);
+    return nullptr;
   }
-  void unpack(u64 offset, std::span<const std::byte> packed) const override {
-    converter_.from_wgsl(packed, array_.first, offset);
+  [[nodiscard]] Errand unpack(u64 offset, const HostArray& packed) const override {
+    converter_.from_wgsl(bytes_of(packed), array_.first, offset);
+    return nullptr;
   }
 
  private:
@@ -106,14 +108,31 @@ void add_members(Members& members, const std::string& path, const Value& value) 
   }
 }
 
+Binding bind_memory(Kind kind, const NdArray& array, const std::optional<Converter>& repacker,
+                    bool at_rest) {
+  if (!repacker && kind != Kind::uniform) return {kind, array.extent()};
+  if (!repacker) {
+    const HostArray copy = zeroed_memory(array.extent().bytes);
+    std::ranges::copy(bytes_of(array.extent()), bytes_of(copy).begin());
+    return {kind, copy};
+  }
+  const bool is_small = repacker->bytes() <= converted_piece_bytes;
+  if (kind == Kind::uniform || (kind == Kind::in && at_rest && is_small)) {
+    const HostArray copy = zeroed_memory(repacker->bytes());
+    repacker->to_wgsl(array.first, bytes_of(copy));
+    return {kind, copy};
+  }
+  return bind_converted(kind, array, *repacker);
+}
+
 }  // namespace
 
 Kind kind_for(const Resource& resource, Offer offer) {
-  const bool written = is_written(resource);
+  const bool written = is_written(resource) && !(offer.read_only && offer.is_never_written);
   if (resource.kind == Resource::Kind::uniform && !offer.as_output && (offer.kept || offer.at_rest))
     return Kind::uniform;
   if (offer.kept) fail("a sequence keeps its bindings, so upload '{}' first", resource.name);
-  if (written && offer.read_only)
+  if (offer.read_only && (written || (offer.as_output && is_written(resource))))
     fail("'{}' is {}, but its array is read-only", resource.name,
          resource.handle ? "writable" : "read_write");
   return offer.as_output ? Kind::out : written ? Kind::inout : Kind::in;
@@ -147,6 +166,14 @@ std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& 
   return converter.identical() ? std::nullopt : std::optional(converter);
 }
 
+detail::Remarks remarks_on(const Resource& resource, const NdLayout& layout,
+                           const std::optional<Converter>& repacker) {
+  const Type& type =
+      resource.array && resource.header_bytes == 0 ? *resource.array : *resource.type;
+  return {is_raw(layout) && type.scalar >= Scalar::f16 && is_made_of(type, type.scalar),
+          repacker ? repacker->left_out() : std::vector<std::string>()};
+}
+
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) {
   if (resource.handle) return bind_image(resource, array, offer);
   const DType& item = array.layout.item;
@@ -160,27 +187,21 @@ Binding bind_array(const Resource& resource, const NdArray& array, Offer offer) 
   }
 
   const std::optional<Converter> repacker = repacker_for(resource, array.layout);
-  if (!repacker && kind != Kind::uniform) return {kind, array.extent()};
-  if (!repacker) {
-    const HostArray copy = zeroed_memory(array.extent().bytes);
-    std::ranges::copy(bytes_of(array.extent()), bytes_of(copy).begin());
-    return {kind, copy};
-  }
-  const bool is_small = repacker->bytes() <= converted_piece_bytes;
-  if (kind == Kind::uniform || (kind == Kind::in && offer.at_rest && is_small)) {
-    const HostArray copy = zeroed_memory(repacker->bytes());
-    repacker->to_wgsl(array.first, bytes_of(copy));
-    return {kind, copy};
-  }
-  return bind_converted(kind, array, *repacker);
+  const Binding binding = bind_memory(kind, array, repacker, offer.at_rest);
+  return offer.is_bytes ? binding : remarks_on(resource, array.layout, repacker).attach_to(binding);
+}
+
+Strided original_of(const NdArray& array, const std::optional<Converter>& repacker) {
+  Strided original = strided(array);
+  original.item_type = fingerprint(array.layout.item);
+  original.lacks_members = repacker && !repacker->left_out().empty();
+  return original;
 }
 
 Binding bind_converted(Kind kind, const NdArray& array, const Converter& converter) {
-  Strided original = strided(array);
-  original.item_type = fingerprint(array.layout.item);
-  original.lacks_members = converter.lacks_members();
-  return detail::Repacking::bind({kind, HostArray{0, converter.bytes()}},
-                                 std::make_shared<Repacked>(std::move(original), array, converter));
+  return detail::Repacking::bind(
+      {kind, HostArray{0, converter.bytes()}},
+      std::make_shared<Repacked>(original_of(array, converter), array, converter));
 }
 
 std::string path_to(const std::string& whole, const std::string& part) {
@@ -210,8 +231,12 @@ std::vector<std::byte> pack(const Resource& resource, const Value& value) {
 }
 
 Binding bind_value(const Resource& resource, const Value& value) {
-  const auto bytes = std::make_shared<std::vector<std::byte>>(pack(resource, value));
-  return {Kind::uniform, HostArray::of(*bytes, bytes)};
+  Members members;
+  add_members(members, resource.name, value);
+  detail::Remarks remarks;
+  const auto bytes =
+      std::make_shared<std::vector<std::byte>>(pack(resource, members, &remarks.left_out));
+  return remarks.attach_to({Kind::uniform, HostArray::of(*bytes, bytes)});
 }
 
 }  // namespace quire

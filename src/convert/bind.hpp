@@ -8,6 +8,7 @@
 #include <quire/binding.hpp>
 
 #include "convert/convert.hpp"
+#include "support/remarks.hpp"
 #include "support/repacking.hpp"
 
 namespace quire {
@@ -21,6 +22,10 @@ struct Offer {
   bool kept = false;
   /// No call writes to it, this one included, so a copy may be taken now.
   bool at_rest = false;
+  /// The kernel has no way to write to the resource, even if it is declared so.
+  bool is_never_written = false;
+  /// Its uint8 cannot have been meant as numbers.
+  bool is_bytes = false;
 };
 
 /// `uniform` is for a copy that is taken now. Throws if the offer will not do.
@@ -40,6 +45,12 @@ Strided strided(const NdArray& array);
 
 /// Nothing if the array's bytes serve as they are. Throws rather than convert a scalar's type.
 std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& layout);
+
+detail::Remarks remarks_on(const Resource& resource, const NdLayout& layout,
+                           const std::optional<Converter>& repacker);
+
+/// As a `Repacking` tells of it.
+Strided original_of(const NdArray& array, const std::optional<Converter>& repacker);
 
 /// An array for a uniform may be read now, so earlier calls must have finished writing it.
 Binding bind_array(const Resource& resource, const NdArray& array, Offer offer);

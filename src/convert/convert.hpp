@@ -61,8 +61,8 @@ class Converter {
   /// The first scalar type of the array that is not the kernel's, with the kernel's; or `none`s.
   [[nodiscard]] std::pair<Scalar, Scalar> conversion() const;
 
-  /// Whether the array's records leave out a member, which must be padding.
-  [[nodiscard]] bool lacks_members() const;
+  /// The members that the array's records leave out as padding, such as "Body.pad0".
+  [[nodiscard]] const std::vector<std::string>& left_out() const;
 
   /// `array` points to the first item, and `wgsl` may be any part of the whole that cuts no scalar.
   /// Gives whether any value was rounded, and throws for one that does not fit.
@@ -80,8 +80,9 @@ using Number = std::variant<std::int64_t, std::uint64_t, double>;
 
 /// A resource of fixed size, from the numbers of its members. A key is a path such as "p.dt" or
 /// "lights.0.colour", starting with the resource's name. Each member needs its numbers, in order,
-/// unless it is padding.
+/// unless it is padding, which is then added to `left_out` as a Converter would name it.
 std::vector<std::byte> pack(const Resource& resource,
-                            const std::map<std::string, std::vector<Number>>& values);
+                            const std::map<std::string, std::vector<Number>>& values,
+                            std::vector<std::string>* left_out = nullptr);
 
 }  // namespace quire

@@ -202,7 +202,10 @@ struct Converter::Route {
     for (const DType::Field& field : record.fields) names.push_back(field.name);
     for (const Type::Member& member : structure.members) {
       const auto field = std::ranges::find(record.fields, member.name, &DType::Field::name);
-      if (field == record.fields.end() && is_padding(member.name)) continue;
+      if (field == record.fields.end() && is_padding(member.name)) {
+        left_out.push_back(structure.name + "." + member.name);
+        continue;
+      }
       if (field == record.fields.end()) {
         fail("'{}' needs a field '{}', but its records have {}", step.path, member.name,
              quoted_list(names));
@@ -212,7 +215,6 @@ struct Converter::Route {
       match(part, *member.type, field->type, field->shape, {});
     }
     if (step.members.empty()) fail("'{}' has none of the fields {}", step.path, quoted_list(names));
-    lacks_members |= step.members.size() < structure.members.size();
     has_extra_fields |= step.members.size() < record.fields.size();
   }
 
@@ -226,7 +228,7 @@ struct Converter::Route {
   u64 array_bytes;
   u64 length = 0;
   u64 bytes = 0;
-  bool lacks_members = false;
+  std::vector<std::string> left_out;
   bool has_extra_fields = false;
   std::pair<Scalar, Scalar> conversion{};
 };
@@ -246,13 +248,13 @@ Converter::Converter(const Resource& resource, const NdLayout& layout)
 std::uint64_t Converter::bytes() const { return route_->bytes; }
 
 bool Converter::identical() const {
-  return !route_->lacks_members && !route_->has_extra_fields &&
+  return route_->left_out.empty() && !route_->has_extra_fields &&
          route_->array_bytes == route_->bytes && route_->root.identical();
 }
 
 std::pair<Scalar, Scalar> Converter::conversion() const { return route_->conversion; }
 
-bool Converter::lacks_members() const { return route_->lacks_members; }
+const std::vector<std::string>& Converter::left_out() const { return route_->left_out; }
 
 bool Converter::to_wgsl(const std::byte* array, std::span<std::byte> wgsl, u64 offset) const {
   bool rounded = false;

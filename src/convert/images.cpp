@@ -51,15 +51,17 @@ class Picture final : public detail::Repacking {
   }
 
   // A job converts an image whole.
-  void pack(u64 /*offset*/, std::span<std::byte> packed) const override {
-    each_number(packed.data(), [&](std::byte* own, std::byte* texel) {
+  [[nodiscard]] Errand pack(u64 /*offset*/, const HostArray& packed) const override {
+    each_number(bytes_of(packed).data(), [&](std::byte* own, std::byte* texel) {
       own != nullptr ? move(own, texel) : void(std::memcpy(texel, alpha_.data(), item_bytes()));
     });
+    return nullptr;
   }
-  void unpack(u64 /*offset*/, std::span<const std::byte> packed) const override {
-    each_number(packed.data(), [&](std::byte* own, const std::byte* texel) {
+  [[nodiscard]] Errand unpack(u64 /*offset*/, const HostArray& packed) const override {
+    each_number(bytes_of(packed).data(), [&](std::byte* own, const std::byte* texel) {
       if (own != nullptr) move(texel, own);
     });
+    return nullptr;
   }
 
  private:
@@ -149,7 +151,7 @@ HostArray texels_for(const Texture& texture, const NdArray& array) {
   const Picture picture(array, axes, is_whole_number(format.channel));
   if (const std::optional memory = picture.as_it_is()) return *memory;
   const HostArray copy = zeroed_memory(picture.packed().bytes);
-  picture.pack(0, bytes_of(copy));
+  std::ignore = picture.pack(0, copy);
   return copy;
 }
 

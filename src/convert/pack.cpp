@@ -25,9 +25,9 @@ void each_part(const Type& type, auto&& visit) {
 
 class Packer {
  public:
-  Packer(const Resource& resource, const Values& values)
-      : values_(values), bytes_(narrow<std::size_t>(resource.type->bytes)) {
-    visit(resource.name, *resource.type, 0);
+  Packer(const Resource& resource, const Values& values, std::vector<std::string>* left_out)
+      : values_(values), left_out_(left_out), bytes_(narrow<std::size_t>(resource.type->bytes)) {
+    visit(resource.name, *resource.type, 0, nullptr);
     for (const auto& [path, numbers] : values) {
       if (!used_.contains(path))
         fail("there is no member '{}' to set in {}", path, describe(*resource.type));
@@ -38,7 +38,8 @@ class Packer {
   std::vector<std::byte> take() { return std::move(bytes_); }
 
  private:
-  void visit(const std::string& path, const Type& type, u64 offset) {
+  /// `whole` is the type that it is a part of, if any.
+  void visit(const std::string& path, const Type& type, u64 offset, const Type* whole) {
     if (const auto given = values_.find(path); given != values_.end()) {
       if (given->second.size() != scalar_count(type)) {
         fail("'{}' is {}, which takes {} numbers, not {}", path, type.name, scalar_count(type),
@@ -53,10 +54,11 @@ class Packer {
         (inside == values_.end() || !inside->first.starts_with(path + "."))) {
       const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
       if (!is_padding(name)) missing_.push_back(path);
+      if (left_out_ != nullptr && whole != nullptr) left_out_->push_back(whole->name + "." += name);
       return;
     }
     each_part(type, [&](const std::string& name, const Type& part, u64 at) {
-      visit(path + "." + name, part, offset + at);
+      visit(path + "." + name, part, offset + at, &type);
     });
   }
 
@@ -72,6 +74,7 @@ class Packer {
   }
 
   const Values& values_;
+  std::vector<std::string>* left_out_;
   std::vector<std::byte> bytes_;
   std::set<std::string> used_;
   std::vector<std::string> missing_;
@@ -79,11 +82,12 @@ class Packer {
 
 }  // namespace
 
-std::vector<std::byte> pack(const Resource& resource, const Values& values) {
+std::vector<std::byte> pack(const Resource& resource, const Values& values,
+                            std::vector<std::string>* left_out) {
   if (resource.array || resource.kind == Resource::Kind::opaque) {
     fail("'{}' is {}, which cannot be set member by member", resource.name, resource.type->name);
   }
-  return Packer(resource, values).take();
+  return Packer(resource, values, left_out).take();
 }
 
 }  // namespace quire

@@ -35,17 +35,12 @@ bool are_packed_alike(const Program& program, const Job& job, u32 a, u32 b) {
          program.resources()[a].type->name == program.resources()[b].type->name;
 }
 
-/// It may say so of axes that are interleaved.
-bool overlaps_itself(Strided array) {
-  std::ranges::sort(array.axes, {}, [](Strided::Axis axis) { return std::abs(axis.stride); });
-  u64 extent = array.item_bytes;
-  for (const auto [count, stride] : array.axes) {
-    if (count < 2) continue;
-    const auto step = static_cast<u64>(std::abs(stride));
-    if (step < extent) return true;
-    extent += step * (count - 1);
+/// A copy with another layout could not be brought up to date between passes.
+void check_padded_alike(const Job::Bound& writer, const Job::Bound& reader, std::string_view name) {
+  if (writer.triples != reader.triples && share_memory(writer, reader)) {
+    fail("'{}' and '{}' overlap, so for several passes their vectors must lie alike", writer.name,
+         name);
   }
-  return false;
 }
 
 /// Converting as it is moved must make no difference: what is stored must be what is loaded again,
@@ -63,6 +58,18 @@ bool needs_whole_copy(const Job& job, const Job::Bound& bound) {
 }
 
 }  // namespace
+
+bool overlaps_itself(Strided array) {
+  std::ranges::sort(array.axes, {}, [](Strided::Axis axis) { return std::abs(axis.stride); });
+  u64 extent = array.item_bytes;
+  for (const auto [count, stride] : array.axes) {
+    if (count < 2) continue;
+    const auto step = static_cast<u64>(std::abs(stride));
+    if (step < extent) return true;
+    extent += step * (count - 1);
+  }
+  return false;
+}
 
 bool share_bytes(const Strided& a, const Strided& b) {
   const HostArray low = a.extent();
@@ -86,6 +93,12 @@ bool share_bytes(const Strided& a, const Strided& b) {
 }
 
 bool share_memory(const Job::Bound& a, const Job::Bound& b) {
+  if (a.triples != b.triples) {
+    return a.on_device() && b.on_device() && a.memory == b.memory &&
+           std::max(a.triples.packed(a.address), b.triples.packed(b.address)) <
+               std::min(a.triples.packed(a.address + a.bytes),
+                        b.triples.packed(b.address + b.bytes));
+  }
   if (a.original == nullptr && b.original == nullptr) return a.overlaps(b);
   const auto taken = [](const Job::Bound& bound) {
     return bound.original != nullptr ? *bound.original : Strided{bound.address, bound.bytes};
@@ -99,6 +112,7 @@ bool share_memory(const Job::Bound& a, const Job::Bound& b) {
 void resolve_aliases(const Program& program, Job& job) {
   for (u32 w = 0; w < job.bound.size(); ++w) {
     const Job::Bound& writer = job.bound[w];
+    if (writer.changes() && job.passes > 1) check_padded_alike(writer, job.count, "the grid");
     for (u32 r = 0; r < job.bound.size() && writer.changes(); ++r) {
       Job::Bound& other = job.bound[r];
       if (r == w || !share_memory(writer, other)) continue;
@@ -108,6 +122,7 @@ void resolve_aliases(const Program& program, Job& job) {
       }
       if (other.changes())
         fail("'{}' and '{}' are both writable, and share memory", writer.name, other.name);
+      if (job.passes > 1) check_padded_alike(writer, other, other.name);
       if (are_packed_alike(program, job, w, r)) {
         other.given = writer.given;
         other.memory = writer.memory;

@@ -17,4 +17,7 @@ bool share_memory(const Job::Bound& a, const Job::Bound& b);
 /// Whether any byte belongs to both. Arrays that are interleaved share none.
 bool share_bytes(const Strided& a, const Strided& b);
 
+/// It may say so of axes that are interleaved.
+bool overlaps_itself(Strided array);
+
 }  // namespace quire::plan

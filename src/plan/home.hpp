@@ -37,5 +37,7 @@ struct Home {
 };
 
 inline constexpr std::string_view misaligned = "its layout does not line up with the array's pages";
+inline constexpr std::string_view unpadded =
+    "its vectors of three lack their padding, which an array has if it is made for the resource";
 
 }  // namespace quire::plan

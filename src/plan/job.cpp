@@ -32,10 +32,15 @@ std::vector<const Resource*> match(const Program& program, const std::vector<Ope
   return resources;
 }
 
-void check_access(const Resource& resource, const Operand& operand) {
+bool must_be_writable(const Program& program, const Request& request, const Resource& resource) {
+  return writes(program, resource) ||
+         (is_written(resource) && resource.name == request.ping_pong.to);
+}
+
+void check_access(const Resource& resource, const Operand& operand, bool needs_writing) {
   if (operand.on_device()) return;
   const bool comes_back = operand.kind == Kind::out || operand.kind == Kind::inout;
-  if (is_written(resource) && !comes_back) {
+  if (needs_writing && !comes_back) {
     fail("'{}' is {}, or host memory that can be written (out or inout)", resource.name,
          resource.handle ? "writable, so it needs a texture" : "read_write, so it needs an array");
   }
@@ -108,6 +113,24 @@ Job::Bound bind(const Resource& resource, const Operand& operand, const Capabili
   if (const std::string difference = difference_between(type, operand.element); !difference.empty())
     mismatch(resource, difference);
   return bound;
+}
+
+/// A `read_write` binding that is never written is as a read-only one, unless it is to come back as
+/// zeros. On the device that gains nothing but beside a writer, and WebGPU binds it as it is
+/// declared.
+void demote_unwritten(const Program& program, const Request& request, Job& job) {
+  const auto needs_writing = [&](const Job::Bound& bound) {
+    return must_be_writable(program, request, resource_named(program, bound.name));
+  };
+  for (Job::Bound& bound : job.bound) {
+    if (!bound.written || bound.kind == Kind::out || needs_writing(bound)) continue;
+    const auto overwrites = [&](const Job::Bound& other) {
+      return share_memory(bound, other) && needs_writing(other);
+    };
+    if (bound.on_device() && std::ranges::none_of(job.bound, overwrites)) continue;
+    bound.written = false;
+    if (bound.kind == Kind::inout) bound.kind = Kind::in;
+  }
 }
 
 std::pair<u32, u32> check_ping_pong(const Program& program, const PingPong& names, Job& job) {
@@ -186,8 +209,10 @@ void check_grid(const Program& program, const Request& request, Job& job) {
            count, name, most);
     }
     groups[axis] = static_cast<u32>(count);
+    if (!in_groups) job.invocations[axis] = static_cast<u64>(size[axis]);
   }
   job.groups = groups;
+  job.has_default_grid = !grid.size;
 }
 
 }  // namespace
@@ -199,7 +224,7 @@ u32 Operand::word_at(u64 offset) const {
 }
 
 bool Operand::overlaps(const Operand& other) const {
-  return on_device() == other.on_device() && memory == other.memory &&
+  return on_device() == other.on_device() && memory == other.memory && triples == other.triples &&
          std::max(address, other.address) < std::min(address + bytes, other.address + other.bytes);
 }
 
@@ -214,11 +239,12 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   job.checked = request.checked;
   job.tailored = request.tailored;
   job.summaries = request.summaries;
+  job.part = request.part;
 
   const std::vector<const Resource*> targets = match(program, request.operands);
   const std::vector<Resource>& used = program.resources();
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    check_access(*targets[i], request.operands[i]);
+    check_access(*targets[i], request.operands[i], must_be_writable(program, request, *targets[i]));
     const std::vector<std::string>& names = program.entry_point().resources;
     const bool idle = std::ranges::find(names, targets[i]->name) == names.end();
     if (idle && request.operands[i].kind == Kind::out) {
@@ -241,13 +267,14 @@ Job check_job(const Program& program, const Request& request, const Capabilities
     const std::size_t given = operand_for(resource);
     job.handles.emplace_back(bind_handle(resource, request.operands[given], device)).given = given;
   }
+  demote_unwritten(program, request, job);
   const PingPong& swapped = request.ping_pong;
   if ((!swapped.from.empty() || !swapped.to.empty()) && !swaps_textures(program, swapped))
     job.ping_pong = check_ping_pong(program, swapped, job);
   check_handles(program, swapped, job);
+  check_grid(program, request, job);
   resolve_aliases(program, job);
   choose_conversions(job);
-  check_grid(program, request, job);
   for (u32 r = 0; r < used.size() && job.tailored; ++r) {
     // Ping-pong may start from a `uniform`.
     if (job.swaps(r)) job.bound[r].steady.reset();
@@ -256,38 +283,42 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   return job;
 }
 
+bool writes(const Program& program, const Resource& resource) {
+  if (resource.handle) return is_written(resource);
+  const auto found = std::ranges::find(program.resources(), resource.name, &Resource::name);
+  return found != program.resources().end() &&
+         program.facts()
+             .resources[static_cast<std::size_t>(found - program.resources().begin())]
+             .written;
+}
+
 std::vector<const Resource*> in_order(const Program& program, std::size_t count) {
-  std::vector<Resource> used = program.resources();
-  used.insert(used.end(), program.handles().begin(), program.handles().end());
-  std::vector<const Resource*> only_used;
+  const std::vector<std::string>& names = program.entry_point().resources;
+  const std::vector<Resource>& all = program.reflection().resources;
+  std::vector<const Resource*> used;
+  for (const std::string& name : names) used.push_back(&resource_named(program, name));
+  if (count == used.size()) return used;
   std::vector<const Resource*> with_idle;
-  std::vector<std::string> names;
-  for (const Resource& resource : program.reflection().resources) {
-    const auto rival = std::ranges::find_if(used, [&](const Resource& other) {
-      return other.group == resource.group && other.binding == resource.binding;
+  for (const Resource& resource : all) {
+    const auto rival = std::ranges::find_if(used, [&](const Resource* other) {
+      return other->group == resource.group && other->binding == resource.binding;
     });
-    if (rival == used.end() ? resource.kind != Resource::Kind::opaque
-                            : rival->name == resource.name) {
+    if (rival == used.end() ? resource.kind != Resource::Kind::opaque : *rival == &resource)
       with_idle.push_back(&resource);
-    }
-    if (rival != used.end() && rival->name == resource.name) {
-      only_used.push_back(&resource);
-      names.push_back(resource.name);
-    }
   }
-  if (count != only_used.size() && count != with_idle.size()) {
+  if (count != with_idle.size()) {
     fail("{} bindings were given, but '{}' uses {}: {}", count, program.entry_point().name,
          names.size(), quoted_list(names));
   }
-  return count == only_used.size() ? only_used : with_idle;
+  return with_idle;
 }
 
 const Resource& resource_named(const Program& program, std::string_view name) {
+  const std::vector<Resource>& all = program.reflection().resources;
+  if (const auto found = std::ranges::find(all, name, &Resource::name); found != all.end())
+    return *found;
   std::vector<std::string> names;
-  for (const Resource& resource : program.reflection().resources) {
-    if (resource.name == name) return resource;
-    names.push_back(resource.name);
-  }
+  for (const Resource& resource : all) names.push_back(resource.name);
   fail("the kernel has no binding '{}'; it has {}", name, quoted_list(names));
 }
 

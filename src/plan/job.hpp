@@ -10,6 +10,7 @@
 #include <quire/kernel.hpp>
 
 #include "compile/program.hpp"
+#include "support/remarks.hpp"
 #include "support/repacking.hpp"
 
 namespace quire::plan {
@@ -21,6 +22,21 @@ using SteadyWords = std::bitset<64>;
 
 /// Whether a device array is a Mirror's.
 enum class Mirroring : std::uint8_t { none, never_flushed, flushed };
+
+/// A device array whose vectors of three lack their padding. Its bytes are counted as if they had
+/// it.
+struct Triples {
+  u32 scalar_bytes = 0;
+  /// Of the whole array, before its first vector would start.
+  u32 skipped_bytes = 0;
+
+  bool operator==(const Triples&) const = default;
+  explicit operator bool() const { return scalar_bytes != 0; }
+  /// Where a byte that is so counted really is.
+  [[nodiscard]] u64 packed(u64 offset) const {
+    return *this ? skipped_bytes + offset / 4 * 3 : offset;
+  }
+};
 
 /// A binding, as far as planning needs to know it.
 struct Operand {
@@ -46,6 +62,8 @@ struct Operand {
   /// Of a device array, which may be an application's buffer.
   Uses uses = use::all;
   Mirroring mirroring = Mirroring::none;
+  Triples triples{};
+  std::shared_ptr<const detail::Remarks> remarks{};
 
   [[nodiscard]] bool on_device() const { return kind == Binding::Kind::array; }
   [[nodiscard]] u32 word_at(u64 offset) const;
@@ -82,6 +100,8 @@ struct Request {
   bool checked = false;
   /// Whether shaders are to be made for these very lengths and steady words.
   bool tailored = false;
+  /// The only workgroups that are to run, for a job of one pass.
+  std::optional<analysis::Box> part{};
   /// By column, once they have been wanted.
   std::shared_ptr<const std::vector<Summary>> summaries{};
 };
@@ -127,6 +147,10 @@ struct Job {
   std::vector<Bound> idle_outputs;
   /// Workgroups, or else the array that holds the count, and how much of it one workgroup covers.
   std::optional<std::array<u32, 3>> groups;
+  /// What was asked for, before it was rounded up to those workgroups, if it was in invocations.
+  std::array<u64, 3> invocations{};
+  bool has_default_grid = false;
+  std::optional<analysis::Box> part;
   Bound count{};
   std::array<u32, 3> count_unit{1, 1, 1};
   u32 passes = 1;
@@ -138,10 +162,16 @@ struct Job {
   std::shared_ptr<const std::vector<Summary>> summaries{};
 
   [[nodiscard]] bool is_line() const { return groups && (*groups)[1] == 1 && (*groups)[2] == 1; }
-  /// All that there may be, if they are counted on the device.
+  /// Those that run, or all that there may be if they are counted on the device.
   [[nodiscard]] analysis::Box grid() const {
+    if (part) return *part;
     const auto [x, y, z] = groups.value_or(std::array<u32, 3>{u32_max, u32_max, u32_max});
     return {{}, {x, y, z}};
+  }
+  /// Whether the plan has the word, and every pass sees the same.
+  [[nodiscard]] bool is_uniform(const analysis::Column& column) const {
+    return bound[column.resource].kind == Binding::Kind::uniform && column.stride == 0 &&
+           !swaps(column.resource);
   }
   [[nodiscard]] bool swaps(u32 resource) const {
     return ping_pong && (resource == ping_pong->first || resource == ping_pong->second);
@@ -158,6 +188,9 @@ struct Job {
 };
 
 Job check_job(const Program& program, const Request& request, const Capabilities& device);
+
+/// Whether the entry point has any way to write to it.
+bool writes(const Program& program, const Resource& resource);
 
 /// The resources that so many bindings without names stand for. Throws if they are too few or many.
 std::vector<const Resource*> in_order(const Program& program, std::size_t count);

@@ -50,7 +50,10 @@ class Placer {
       const Bound& bound = job_.bound[r];
       Home& home = homes_.emplace_back();
       if (bound.on_device()) {
-        if ((bound.uses & (program_.fits_uniform_buffer(r) ? use::uniform : use::storage)) == 0) {
+        if (bound.triples) {
+          home.reason = unpadded;
+        } else if ((bound.uses & (program_.fits_uniform_buffer(r) ? use::uniform : use::storage)) ==
+                   0) {
           home.reason = "the application's buffer is not for such a binding";
         } else if (device_.page_tables
                        ? can_address(program_, job_, r)

@@ -39,13 +39,8 @@ Reach::Reach(const Program& program, const Job& job, const std::vector<Home>& ho
   }
 }
 
-bool Reach::is_uniform(const Column& column) const {
-  return job_.bound[column.resource].kind == Binding::Kind::uniform && column.stride == 0 &&
-         !job_.swaps(column.resource);
-}
-
 bool Reach::is_looked_at(const Column& column) const {
-  if (looked_at_ == Values::none || !is_uniform(column)) return false;
+  if (looked_at_ == Values::none || !job_.is_uniform(column)) return false;
   return looked_at_ == Values::all || job_.bound[column.resource].is_steady_at(column.offset);
 }
 
@@ -69,7 +64,7 @@ void Reach::ask_for_summaries() const {
   for (u32 c = 0; c < ranges.columns.size(); ++c) {
     const Column& column = ranges.columns[c];
     // A whole array is not read for the sake of a guard.
-    if (!is_uniform(column) && is_constant(job_, column.resource) &&
+    if (!job_.is_uniform(column) && is_constant(job_, column.resource) &&
         (c < ranges.index_columns || column.stride == 0)) {
       wanted.push_back(c);
     }

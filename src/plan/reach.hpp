@@ -55,7 +55,6 @@ class Reach {
   std::string widest_access(u32 resource, const Box& workgroups);
 
  private:
-  [[nodiscard]] bool is_uniform(const analysis::Column& column) const;
   [[nodiscard]] bool is_looked_at(const analysis::Column& column) const;
   [[nodiscard]] IntervalSet contents(u32 column, Interval elements) const;
   [[nodiscard]] Interval in_range_for(const analysis::Access& access) const;

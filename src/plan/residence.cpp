@@ -90,7 +90,9 @@ Place rest_from(const std::vector<Place>& parts, u64 offset) {
 
 Place origin_of(const Job::Bound& bound) {
   const auto operand = static_cast<u32>(bound.given);
-  if (bound.on_device()) return {Place::In::array, operand, bound.address, bound.bytes};
+  if (bound.on_device())
+    return {bound.triples ? Place::In::triples : Place::In::array, operand, bound.address,
+            bound.bytes};
   const bool is_converted = bound.original != nullptr && !bound.is_packed_whole;
   return {is_converted ? Place::In::converted : Place::In::host, operand, 0, bound.bytes};
 }

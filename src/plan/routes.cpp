@@ -24,7 +24,7 @@ class RouteFinder {
     // Powers of two, so that windows end where blocks and pages do.
     Trip trip;
     for (std::size_t axis = 0; axis < 3; ++axis)
-      trip.route.tile[axis] = std::bit_ceil(grid_.end[axis]);
+      trip.route.tile[axis] = std::bit_ceil(grid_.extent(axis));
     Box where = grid_;
     while (!fits_with_one_pass(trip)) {
       if (!trip.stops.empty()) where = trip.stops.back().visits[0].box;

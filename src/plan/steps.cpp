@@ -10,6 +10,7 @@
 #include "plan/placement.hpp"
 #include "plan/streaming.hpp"
 #include "plan/texels.hpp"
+#include "plan/traps.hpp"
 #include "plan/warnings.hpp"
 
 namespace quire::plan {
@@ -278,7 +279,8 @@ Plan plan_job(const Program& program, const Request& request, const Capabilities
   const Tuning tuning = forced.tuning.value_or(tune(program, job, device));
   StepWriter(program, device, tuning, reach, texels, plan).run();
   plan.assumptions = reach.assumptions();
-  plan.warnings = warnings_for(plan);
+  plan.warnings = warnings_for(program, plan);
+  std::ranges::move(traps_in(program, job), std::back_inserter(plan.warnings));
   return plan;
 }
 

@@ -24,6 +24,8 @@ struct Place {
     spare,
     /// An operand's device array, counted from the start of the whole array.
     array,
+    /// The same for one of `Triples`, counted as they say.
+    triples,
     scratch,
     /// A little host memory that is lent to the job, and that its kernel uses directly.
     shared,

@@ -43,10 +43,11 @@ class StreamChooser {
     const bool must = all_bytes > free_bytes_;
     // A checked job that fails must leave host memory as it was.
     const bool may_pay = job_.passes == 1 && !job_.checked && all_bytes > worth_streaming_bytes;
-    const bool is_forced = forced_groups.value_or(0) > 0;
+    // A part of a job would otherwise move the whole job's arrays.
+    const bool is_forced = forced_groups.value_or(0) > 0 || job_.part;
     if (!must && !is_forced && (forced_groups || !may_pay)) return {};
     reach_.look_at_values();
-    if (is_forced) most_groups_ = *forced_groups;
+    if (forced_groups.value_or(0) > 0) most_groups_ = *forced_groups;
 
     if (attempt(is_forced ? at_any_cost
                 : must    ? for_room
@@ -273,7 +274,9 @@ std::optional<Trip> choose_streams(const Program& program, const Job& job,
                                    Reach& reach, std::vector<Home>& homes) {
   u64 most_needed = 0;
   for (const Job::Bound& bound : job.bound) most_needed += 2 * buffer_bytes_for(bound.bytes);
-  if (most_needed < std::min(free_bytes, worth_streaming_bytes) && !forced.window_groups) return {};
+  if (most_needed < std::min(free_bytes, worth_streaming_bytes) && !forced.window_groups &&
+      !job.part)
+    return {};
 
   StreamChooser chooser(program, job, device, free_bytes, reach, homes);
   std::optional trip = chooser.choose(forced.window_groups);

@@ -50,7 +50,7 @@ double Route::stop_count(const Box& grid) const {
   Box tiles;
   for (std::size_t a = 0; a < 3 && grid.volume() > 0; ++a) {
     const u64 trail = a == axis ? (passes - 1) * lag * (goes_round ? 2 : 1) : 0;
-    tiles.end[a] = divide_up(grid.end[a] + trail, tile[a]);
+    tiles.end[a] = divide_up(grid.extent(a) + trail, tile[a]);
   }
   return tiles.volume();
 }
@@ -64,8 +64,8 @@ std::vector<Visit> Router::visits_at(const Route& route, u64 stop) const {
   if (route.passes == 1) {
     Box box;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const u64 tiles = divide_up(grid.end[axis], route.tile[axis]);
-      box.first[axis] = stop % tiles * route.tile[axis];
+      const u64 tiles = divide_up(grid.extent(axis), route.tile[axis]);
+      box.first[axis] = grid.first[axis] + stop % tiles * route.tile[axis];
       box.end[axis] = std::min(box.first[axis] + route.tile[axis], grid.end[axis]);
       stop /= tiles;
     }

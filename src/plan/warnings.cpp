@@ -19,7 +19,7 @@ std::vector<Warning> warnings_for(const Program& program, const Capabilities& de
                        depth, device.branch_depth)}};
 }
 
-std::vector<Warning> warnings_for(const Plan& plan) {
+std::vector<Warning> warnings_for(const Program& program, const Plan& plan) {
   const Job& job = plan.job;
   std::vector<Warning> warnings;
   for (std::size_t r = 0; r < job.bound.size(); ++r) {
@@ -43,17 +43,19 @@ std::vector<Warning> warnings_for(const Plan& plan) {
            fmt::format("'{}' is the array of a mirror that was never flushed, so it is empty",
                        bound.name)});
     }
-    if (bound.mirroring != Mirroring::none && bound.written) {
+    if (bound.mirroring != Mirroring::none &&
+        (program.facts().resources[r].written || job.swaps(narrow<u32>(r)))) {
       warnings.push_back(
           {"mirror " + bound.name,
            fmt::format("'{}' is the array of a mirror, which does not see what the kernel writes, "
                        "and whose next flush may undo it",
                        bound.name)});
     }
-    if (home.reason != misaligned || bound.bytes < costly_copy_bytes) continue;
+    const bool is_avoidable = home.reason == misaligned || home.reason == unpadded;
+    if (!is_avoidable || bound.bytes < costly_copy_bytes) continue;
     warnings.push_back({"copy of " + bound.name,
                         fmt::format("'{}' ({}) is copied for each run, because {}", bound.name,
-                                    readable_bytes(bound.bytes), misaligned)});
+                                    readable_bytes(bound.bytes), home.reason)});
   }
   for (const TextureScratch& texture : plan.textures) {
     if (texture.reason != other_axes || texture.shape.bytes() < costly_copy_bytes) continue;

@@ -6,6 +6,6 @@
 namespace quire::plan {
 
 std::vector<Warning> warnings_for(const Program& program, const Capabilities& device);
-std::vector<Warning> warnings_for(const Plan& plan);
+std::vector<Warning> warnings_for(const Program& program, const Plan& plan);
 
 }  // namespace quire::plan

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <span>
 #include <vector>
@@ -30,12 +31,14 @@ struct Strided {
   u64 item_type = 0;
   /// Whether its records leave out padding that the kernel can write.
   bool lacks_members = false;
+  /// As a HostArray's. An array that is not in memory at all has one to itself.
+  u32 space = 0;
 
   bool operator==(const Strided&) const = default;
 
   /// From its lowest byte to its highest.
   [[nodiscard]] HostArray extent() const {
-    HostArray all{address, item_bytes};
+    HostArray all{.address = address, .bytes = item_bytes, .space = space};
     for (const Axis& axis : axes) {
       if (axis.count == 0) return {address, 0};
       const u64 span = (axis.count - 1) * static_cast<u64>(std::max(axis.stride, -axis.stride));
@@ -53,6 +56,9 @@ inline constexpr u64 converted_piece_bytes = 4 * mebibyte;
 /// comes and has written it before the next call's, so calls take effect in order as on any memory.
 class detail::Repacking {
  public:
+  /// Null for work that is done. Otherwise another thread does it, and then sets this.
+  using Errand = std::shared_ptr<const std::atomic<bool>>;
+
   explicit Repacking(Strided original) : original_(std::move(original)) {}
   Repacking(const Repacking&) = delete;
   Repacking& operator=(const Repacking&) = delete;
@@ -66,8 +72,8 @@ class detail::Repacking {
 
   [[nodiscard]] const Strided& original() const { return original_; }
   /// These take any part of those bytes that cuts no scalar. Padding is left as it is.
-  virtual void pack(u64 offset, std::span<std::byte> packed) const = 0;
-  virtual void unpack(u64 offset, std::span<const std::byte> packed) const = 0;
+  [[nodiscard]] virtual Errand pack(u64 offset, const HostArray& packed) const = 0;
+  [[nodiscard]] virtual Errand unpack(u64 offset, const HostArray& packed) const = 0;
 
  private:
   Strided original_;

@@ -66,7 +66,7 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
     run(prefix / "bin/quire", "devices")
     edges = [ROOT / "examples/edges.wgsl", "--len", "src=4,4", "--len", "dst=4,4"]
     loaded = loaded_by(prefix / "bin/quire", "run", *edges, "--out", "dst=edges.png")
-    assert all(loaded[name].is_relative_to(prefix) for name in ("libpng16", "libz"))
+    assert all(loaded[name].is_relative_to(prefix) for name in ("libpng16", "libz", "libminiz"))
     assert Path("edges.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -56,6 +56,7 @@ def test_passes_ping_pong_and_an_alias(gpu):
 
 
 @pytest.mark.parametrize("has_pad", [True, False])
+@pytest.mark.filterwarnings("ignore:.*taken for padding")
 def test_records_keep_what_the_kernel_writes_to_padding(gpu, has_pad):
     body = "b[i].pad += a[i].at.y; b[i].mass += b[i].pad; b[i].spin[1] = a[i].spin[0];"
     kernel = gpu.compile(a_to_b(body, "Body", BODY))

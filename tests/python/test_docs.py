@@ -72,7 +72,7 @@ def test_the_reference_has_all_that_python_has_and_no_more():
     classes = [quire.Device, quire.Kernel, quire.Sequence, quire.Array, quire.Mirror, quire.Texture]
     public = {name for owner in classes for name in dir(owner) if name[0] != "_"}
     public |= {name for name in quire.__all__ if name.islower()} | {"Device", "Sequence"}
-    assert listed == public - {"out", "dtype", "shape", "run_async", "numpy_async", "prepare_async"}
+    assert listed == public - {"out", "dtype", "run_async", "numpy_async", "prepare_async"}
 
 
 def test_links_lead_somewhere():

@@ -138,11 +138,23 @@ class Tracer {
     values_.execute(one);
     if (is_runtime_element(one)) {
       trace_.elements.push_back({&one, values_.of(operands[1]), locals_.path});
+    } else if (one.is(Op::atomic_add) || one.is(Op::atomic_sub)) {
+      note_addition(one);
     } else if (one.op >= Op::less && is_comparison(one.op) &&
                functions_[frame_.function->id].has_access &&
                operands[0]->type == module_.types().scalar(ir::Scalar::u32)) {
       trace_.tests.push_back({&one, {values_.of(operands[0]), values_.of(operands[1])}});
     }
+  }
+
+  void note_addition(const ir::Instruction& one) {
+    if (uncounted_loops_ > 0) return;
+    const ir::Value element = ir::element_in(one.operands[0]);
+    const ir::Value amount = one.operands[1];
+    // A float has no term, and one that is written out is hardly zero.
+    trace_.additions.push_back(
+        {&one, element != nullptr ? values_.of(element->operands[1]) : Terms::nothing,
+         amount->is(Op::constant) ? terms_.constant(1) : values_.of(amount), locals_.path});
   }
 
   bool choose(const ir::Instruction& choice) {
@@ -171,7 +183,8 @@ class Tracer {
     const std::vector written = cells_written_in(loop);
     const Locals::Meeting before = locals_.start_meeting();
     Inductions inductions(terms_, paths_, locals_, written);
-    count_if_simple(loop, inductions);
+    const u32 uncounted = count_if_simple(loop, inductions) ? 0 : 1;
+    uncounted_loops_ += uncounted;
 
     Locals::Meeting continuing = locals_.start_meeting();
     // The continuing block may use the body's variables.
@@ -182,6 +195,7 @@ class Tracer {
     if (walk(loop.blocks[0])) locals_.arrive(continuing);
     if (locals_.resume(continuing) && walk(loop.blocks[1])) inductions.close();
     frame_ = outer;
+    uncounted_loops_ -= uncounted;
 
     locals_.rewind(before);
     for (const Locals::Cell cell : written) locals_.forget(cell);
@@ -196,13 +210,14 @@ class Tracer {
     return {cells.begin(), cells.end()};
   }
 
-  [[gnu::noinline]] void count_if_simple(const ir::Instruction& loop, Inductions& inductions) {
+  [[gnu::noinline]] bool count_if_simple(const ir::Instruction& loop, Inductions& inductions) {
     std::optional<Variables>& variables = functions_[frame_.function->id].variables;
     if (!variables) variables.emplace(*frame_.function);
     const std::optional counter = variables->counter_of(loop);
-    if (!counter) return;
+    if (!counter) return false;
     inductions.count(values_.cells_of(*counter->variable).at(0), static_cast<u32>(counter->step),
                      static_cast<u32>((counter->last - counter->first) / counter->step + 1));
+    return true;
   }
 
   bool call(const ir::Instruction& call) {
@@ -243,6 +258,7 @@ class Tracer {
   std::vector<Summary> functions_;
   Frame frame_;
   u32 depth_ = 0;
+  u32 uncounted_loops_ = 0;
   u64 work_ = 0;
   u64 budget_;
   bool has_given_up_ = false;

@@ -21,8 +21,18 @@ struct Trace {
     std::array<TermId, 2> sides;
   };
 
+  /// The same for an atomic addition or subtraction, but for one in a loop whose turns vary.
+  struct Addition {
+    const ir::Instruction* instruction;
+    /// Of its element, if it is in a runtime-sized array.
+    TermId index;
+    TermId amount;
+    PathId path;
+  };
+
   std::vector<Element> elements;
   std::vector<Test> tests;
+  std::vector<Addition> additions;
 };
 
 /// Nothing if that takes more work than `budget`, or nests too deep.

@@ -34,6 +34,7 @@ struct Engine::State {
     runtime::Context& context = runtime->context;
     if (context.scheduler.is_left_aside() && runtime->queue.is_quiet()) runtime->flush();
     context.backend->poll();
+    if (context.scheduler.needs_watching()) context.scheduler.enter([] {});
     if (!runtime->due.empty()) wake.notify_one();
     const Clock::time_point now = Clock::now();
     if (!runtime->queue.in_flight()) interrupted = false;

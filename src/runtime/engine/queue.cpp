@@ -109,7 +109,8 @@ Task<> Queue::pace() {
 }
 
 Task<> Queue::settle() {
-  if (threads_ >= least_eager_threads && is_quiet()) submit();
+  if ((threads_ >= least_eager_threads && is_quiet()) || context_.backend->are_urgent(commands_))
+    submit();
   return pace();
 }
 

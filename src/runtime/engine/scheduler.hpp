@@ -1,6 +1,7 @@
 // Decides which suspended coroutine goes on. It has no threads and never blocks.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -58,9 +59,21 @@ class Scheduler {
     co_await condition;
   }
 
+  /// As `until`, for what another thread does. No callback tells of it, so the engine must look.
+  Task<> until_set(const std::atomic<bool>& flag) {
+    watched_ = true;
+    co_await until([&flag] { return flag.load(); });
+    watched_ = false;
+    ++events_;
+  }
+  [[nodiscard]] bool needs_watching() const { return watched_; }
+
   /// Calls take turns in the order they were made. One keeps its turn while it waits.
   Turn turn(const Caller& call) { return {*this, call}; }
-  void end_turn() { caller_.reset(); }
+  void end_turn() {
+    caller_.reset();
+    watched_ = false;
+  }
   /// As `until`, but the call lets later ones go first. It has the turn again when this returns or
   /// throws, and learns whether any did.
   Task<bool> step_aside(std::function<bool()> holds);
@@ -129,6 +142,7 @@ class Scheduler {
   u32 aside_ = 0;
   u32 shields_ = 0;
   bool entered_ = false;
+  bool watched_ = false;
   u64 events_ = 0;
   std::optional<std::string> failure_;
 };

@@ -31,6 +31,9 @@ struct Call {
   std::function<void(double)> progress{};
 };
 
+/// Fills in the sizes and places of its operands, as they are now.
+void describe(Call& call);
+
 /// Runs the calls in order, once all are planned and their pipelines built. With `ticks`, the
 /// device's clock before and after lands there.
 Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail::Caller caller);

@@ -17,12 +17,14 @@ HostArray next_piece(u64 offset, u64 bytes_left) {
 Task<> pack(Runtime& runtime, const Repacking& array, u64 offset, HostArray packed) {
   const HostArray extent = array.original().extent();
   co_await runtime.staging.settled(extent);
-  array.pack(offset, bytes_of(packed));
+  if (const Repacking::Errand errand = array.pack(offset, packed))
+    co_await runtime.context.scheduler.until_set(*errand);
 }
 
 Task<> unpack(Runtime& runtime, const Repacking& array, u64 offset, HostArray packed) {
   co_await runtime.staging.all_landed();
-  array.unpack(offset, bytes_of(packed));
+  if (const Repacking::Errand errand = array.unpack(offset, packed))
+    co_await runtime.context.scheduler.until_set(*errand);
 }
 
 Task<> upload_converted(Runtime& runtime, Region to, const Repacking& from, u64 offset) {

@@ -7,6 +7,7 @@
 #include "runtime/job/conversions.hpp"
 #include "runtime/job/pace.hpp"
 #include "runtime/job/prepared.hpp"
+#include "runtime/transfer/triples.hpp"
 
 namespace quire::runtime {
 
@@ -91,6 +92,11 @@ class Execution {
       return Region(runtime_.queue.immediate_slice(place.bytes));
     if (place.in == Place::In::shared) return Region({shared_.get(), place.offset, place.bytes});
     if (place.in == Place::In::folded) return Region({runtime_.control.get(), 0, place.bytes});
+    if (place.in == Place::In::triples) {
+      const plan::Triples& triples = call_.request.operands[place.index].triples;
+      return region(
+          {Place::In::array, place.index, triples.packed(place.offset), place.bytes / 4 * 3});
+    }
     const Storage& storage = place.in == Place::In::scratch
                                  ? scratch_[place.index]
                                  : *call_.arguments[place.index].view.storage;
@@ -167,6 +173,11 @@ class Execution {
     if (move.to.in == Place::In::converted)
       return download_converted(runtime_, region(move.from), original(move.to.index),
                                 move.to.offset);
+    for (const Place& end : {move.from, move.to}) {
+      if (end.in != Place::In::triples) continue;
+      return copy_triples(runtime_, region(move.from), region(move.to),
+                          call_.request.operands[end.index].triples.scalar_bytes);
+    }
     if (move.from.is_on_host()) return transfers.upload(region(move.to), host(move.from));
     if (move.to.is_on_host()) return transfers.download(region(move.from), host(move.to));
     return transfers.copy(region(move.from), region(move.to));

@@ -11,7 +11,7 @@ namespace {
 /// Enough for the steps of a long sequence. Entries for arrays that are gone only take room.
 constexpr std::size_t most_prepared = 512;
 
-void describe(plan::Operand& operand, const Argument& argument) {
+void describe_operand(plan::Operand& operand, const Argument& argument) {
   if (!operand.on_device()) {
     operand.element = argument.host.element;
     // An array in another layout is a space of its own.
@@ -37,14 +37,11 @@ void describe(plan::Operand& operand, const Argument& argument) {
   operand.page_bytes = storage.page_bytes();
   operand.capacity_bytes = storage.capacity_bytes();
   operand.joined_bytes = storage.joined_bytes();
-}
-
-void describe(Call& call) {
-  for (std::size_t i = 0; i < call.request.operands.size(); ++i)
-    describe(call.request.operands[i], call.arguments[i]);
-  for (plan::GridRequest* grid : {&call.request.over, &call.request.groups}) {
-    if (grid->array) describe(*grid->array, call.arguments.back());
-  }
+  if (!operand.remarks || operand.remarks->triple_scalar_bytes == 0) return;
+  const u32 scalar_bytes = operand.remarks->triple_scalar_bytes;
+  operand.triples = {scalar_bytes, static_cast<u32>(operand.address % (u64{3} * scalar_bytes))};
+  operand.address = (operand.address - operand.triples.skipped_bytes) / 3 * 4;
+  operand.bytes = operand.bytes / 3 * 4;
 }
 
 /// A plan depends on where host memory is only if some of it overlaps.
@@ -60,6 +57,7 @@ enum class Key : std::uint8_t { of_sizes, of_plan };
 /// That of a plan has all that it depends on, but for free memory and its assumptions. It is empty
 /// for a job that is not worth keeping.
 std::string key_of(const plan::Request& request, Key kind) {
+  if (kind == Key::of_plan && request.part) return {};
   std::string key;
   key.reserve(256);
   const auto add = [&](std::initializer_list<u64> words, std::string_view text) {
@@ -74,6 +72,12 @@ std::string key_of(const plan::Request& request, Key kind) {
         operand.name);
     if (operand.element.record != nullptr)
       add({reinterpret_cast<std::uintptr_t>(operand.element.record)}, "r");
+    if (const auto& remarks = operand.remarks) {
+      add({remarks->has_bytes_for_floats ? 1U : 0U, remarks->left_out.size(),
+           operand.triples.scalar_bytes, operand.triples.skipped_bytes},
+          remarks->misplaced);
+      for (const std::string& member : remarks->left_out) add({}, member);
+    }
     if (!operand.handle) return;
     const auto& [sampling, shape, part, uses] = *operand.handle;
     const auto [filter, between_levels, address, compare] = sampling.value_or(Sampling{});
@@ -226,6 +230,14 @@ std::optional<Habit> habit_if_it_ran(Call& call, const Capabilities& device) {
 }
 
 }  // namespace
+
+void describe(Call& call) {
+  for (std::size_t i = 0; i < call.request.operands.size(); ++i)
+    describe_operand(call.request.operands[i], call.arguments[i]);
+  for (plan::GridRequest* grid : {&call.request.over, &call.request.groups}) {
+    if (grid->array) describe_operand(*grid->array, call.arguments.back());
+  }
+}
 
 Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier earlier,
                                         bool wants_best) {

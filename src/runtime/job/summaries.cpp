@@ -90,7 +90,7 @@ Task<std::vector<plan::Summary>> summarize(Runtime& runtime, const Call& call,
   std::vector<plan::Summary> summaries(columns.size());
   for (const u32 c : wanted.columns) {
     const plan::Job::Bound& bound = wanted.job.bound[columns[c].resource];
-    if (may_change(bound, earlier)) continue;
+    if (bound.triples || may_change(bound, earlier)) continue;
     summaries[c] = co_await summarize_column(runtime, call.arguments[bound.given], columns[c],
                                              columns[c].stride == 0 ? 1 : bound.length);
   }

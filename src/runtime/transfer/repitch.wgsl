@@ -1,4 +1,5 @@
-// WebGPU copies texels only to and from rows that start at multiples of 256 bytes.
+// Moves rows closer or further apart. WebGPU copies texels only to and from rows that start at
+// multiples of 256 bytes, and WGSL pads a vector of three.
 
 struct Job { rows: u32, from_pitch: u32, to_pitch: u32, words: u32 }
 

@@ -1,7 +1,5 @@
 #include "runtime/transfer/texels.hpp"
 
-#include "embedded/repitch.hpp"
-
 namespace quire::runtime {
 
 using backend::TexelCopy;
@@ -53,11 +51,7 @@ class TexelTransfers::Bands {
 };
 
 TexelTransfers::TexelTransfers(Context& context, Queue& queue, Pool& pool, Transfers& transfers)
-    : context_(context),
-      queue_(queue),
-      pool_(pool),
-      transfers_(transfers),
-      repitcher_(context, queue, embedded::repitch) {}
+    : context_(context), queue_(queue), pool_(pool), transfers_(transfers) {}
 
 Task<> TexelTransfers::repitch(const TexelCopy& band, backend::Buffer& packed, u64 row_bytes) {
   const u64 all_rows = u64{band.rows} * band.slices;
@@ -65,16 +59,13 @@ Task<> TexelTransfers::repitch(const TexelCopy& band, backend::Buffer& packed, u
   const u64 step = round_up(divide_up(16 * mebibyte, band.pitch_bytes), binding_alignment);
   for (u64 row = 0; row < all_rows; row += step) {
     const u64 rows = std::min(step, all_rows - row);
-    std::array slices{Slice{&packed, row * row_bytes, round_up(rows * row_bytes, 4)},
-                      Slice{band.buffer, row * band.pitch_bytes, rows * band.pitch_bytes}};
-    std::array job{static_cast<u32>(rows), static_cast<u32>(row_bytes), band.pitch_bytes, 0U};
-    if (!band.to_texture) {
-      std::swap(slices[0], slices[1]);
-      std::swap(job[1], job[2]);
+    const Slice tight{&packed, row * row_bytes, rows * row_bytes};
+    const Slice spaced{band.buffer, row * band.pitch_bytes, rows * band.pitch_bytes};
+    if (band.to_texture) {
+      co_await transfers_.repitch(tight, row_bytes, spaced, band.pitch_bytes);
+    } else {
+      co_await transfers_.repitch(spaced, band.pitch_bytes, tight, row_bytes);
     }
-    job[3] = static_cast<u32>(slices[1].bytes / 4);
-    const auto group = co_await repitcher_.bind(sizeof job, slices[0], slices[1]);
-    repitcher_.dispatch(group, job, std::min(job[3] / 256 + 1, context_.capabilities.workgroups));
   }
 }
 

@@ -29,7 +29,6 @@ class TexelTransfers {
   Queue& queue_;
   Pool& pool_;
   Transfers& transfers_;
-  Utility repitcher_;
 };
 
 /// The view of one of its levels.

@@ -6,6 +6,7 @@
 
 #include "embedded/copy.hpp"
 #include "embedded/patch.hpp"
+#include "embedded/repitch.hpp"
 
 namespace quire::runtime {
 
@@ -69,7 +70,8 @@ Transfers::Transfers(Context& context, Queue& queue, Pool& pool, Staging& stagin
       pool_(pool),
       staging_(staging),
       patcher_(context, queue, embedded::patch),
-      copier_(context, queue, embedded::copy) {}
+      copier_(context, queue, embedded::copy),
+      repitcher_(context, queue, embedded::repitch) {}
 
 u64 Transfers::scratch_bytes() const {
   return std::bit_floor(std::clamp(pool_.free_bytes(), binding_alignment, 16 * mebibyte));
@@ -205,6 +207,15 @@ Task<> Transfers::copy(Region from, Region to) {
     co_await copy_apart(start_of(scratch, count), to.part(offset, count));
     co_await queue_.pace();
   }
+}
+
+Task<> Transfers::repitch(Slice from, u64 from_pitch, Slice to, u64 to_pitch) {
+  const auto rows = static_cast<u32>(to.bytes / to_pitch);
+  for (Slice* slice : {&from, &to}) slice->bytes = round_up(slice->bytes, 4);
+  const std::array job{rows, static_cast<u32>(from_pitch), static_cast<u32>(to_pitch),
+                       static_cast<u32>(to.bytes / 4)};
+  const auto group = co_await repitcher_.bind(sizeof job, from, to);
+  repitcher_.dispatch(group, job, std::min(job[3] / 256 + 1, context_.capabilities.workgroups));
 }
 
 Task<> Transfers::clear(Region region) {

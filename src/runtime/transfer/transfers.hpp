@@ -25,6 +25,10 @@ class Transfers {
   Task<> scatter(Region to, u32 piece_bytes, std::span<const u32> indices,
                  std::span<const std::byte> values);
 
+  /// Copies rows, which are cut off or padded with zeros. Both slices start where a binding may,
+  /// and the rest of the last word of `to` is overwritten.
+  Task<> repitch(Slice from, u64 from_pitch, Slice to, u64 to_pitch);
+
   /// How large a working buffer may be.
   [[nodiscard]] u64 scratch_bytes() const;
 
@@ -47,6 +51,7 @@ class Transfers {
   Staging& staging_;
   Utility patcher_;
   Utility copier_;
+  Utility repitcher_;
 };
 
 }  // namespace quire::runtime

@@ -38,13 +38,21 @@ bool is_predeclared(std::string_view name) {
          ir::builtin_named(name).has_value() || find_format(name) != nullptr;
 }
 
+/// The specification has since set these free.
+bool is_reserved_by_naga(std::string_view name) {
+  constexpr std::array words{"CompileShader"sv, "ComputeShader"sv, "DomainShader"sv,
+                             "GeometryShader"sv, "Hullshader"sv, "inout"sv, "signed"sv};
+  return std::ranges::find(words, name) != words.end();
+}
+
 }  // namespace
 
 std::string harmless(std::string_view name) {
   while (name.starts_with("__")) name.remove_prefix(1);
   if (name.empty()) return "v";
   if (name == "_") return "_v";
-  const bool is_taken = ir::is_keyword(name) || ir::is_reserved(name) || is_predeclared(name);
+  const bool is_taken = ir::is_keyword(name) || ir::is_reserved(name) ||
+                        is_reserved_by_naga(name) || is_predeclared(name);
   return std::string(name) + (is_taken ? "_" : "");
 }
 

@@ -1,5 +1,0 @@
-if(NOT EMSCRIPTEN)
-  target_sources(quire_ir PRIVATE ir/link.cpp)
-  target_sources(quire_compile PRIVATE compile/doubles.cpp)
-  quire_embed(quire_compile compile/doubles.wgsl)
-endif()
