@@ -60,9 +60,28 @@ def sum_and_scan(power: int) -> None:
     expect("scan", torch.equal(sums[1:] - sums[:-1], whole[1:]))
 
 
+def sums_along(axis: int) -> None:
+    side = 16384 >> SHRINK // 2
+    x = torch.randint(16, (side, side), device="cuda", dtype=torch.float32)
+    grid = cupy.asarray(x)
+    measure(f"sum 16384^2 along axis {axis}", lambda: grid.sum(axis))
+    expect("sum along an axis", bool((grid.sum(axis) == cupy.asarray(x.sum(axis))).all()))
+
+
+def argmin() -> None:
+    x = cupy.asarray(samples(28))
+    first = len(x) // 3
+    x[first] = x[2 * first] = -1
+    measure("argmin 2^28", x.argmin)
+    expect("argmin", int(x.argmin()) == first)
+
+
 def primitives() -> None:
     for power in (28, 31):
         sum_and_scan(power)
+    for axis in (0, 1):
+        sums_along(axis)
+    argmin()
     keys = cupy.random.default_rng(1).integers(2**32, size=2 ** (28 - SHRINK)).astype(cupy.uint32)
     measure("sort 2^28", lambda: cupy.sort(keys))
     ordered = cupy.sort(keys)

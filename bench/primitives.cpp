@@ -18,6 +18,29 @@ void measure_sum(const Device& gpu, unsigned power) {
   if (error > 1e-6) fail("{}: the result is wrong", work);
 }
 
+void measure_sums_along(const Device& gpu, int axis) {
+  const u64 side = u64{16384} >> (shrink / 2);
+  const Array<float> values = device_samples(gpu, side * side, 1);
+  const Axis along({side, side}, axis);
+  const std::string work = fmt::format("sum 16384^2 along axis {}", axis);
+  report(work, "quire", queued_seconds(gpu, [&] { std::ignore = sum_async(values, along); }));
+  const std::vector<float> sums = sum(values, along).read();
+  check(work, sums, [&](u64 line) {
+    float exact = 0;
+    for (u64 i = 0; i < side; ++i)
+      exact += sample(axis == 0 ? i * side + line : line * side + i, 1);
+    return exact;
+  });
+}
+
+void measure_argmin(const Device& gpu) {
+  const Array<float> values = device_samples(gpu, scaled(28), 1);
+  const u64 first = values.size() / 3;
+  for (const u64 index : {first, 2 * first}) values.write(index, std::array{-1.0F});
+  report("argmin 2^28", "quire", queued_seconds(gpu, [&] { std::ignore = argmin_async(values); }));
+  if (argmin(values) != first) fail("argmin 2^28: the result is wrong");
+}
+
 void measure_scan(const Device& gpu, unsigned power) {
   const Array<u32> values = device_hashes(gpu, scaled(power), 1);
   const std::string work = fmt::format("scan 2^{}", power);
@@ -58,6 +81,8 @@ void primitives() {
     measure_sum(gpu, power);
     measure_scan(gpu, power);
   }
+  for (const int axis : {0, 1}) measure_sums_along(gpu, axis);
+  measure_argmin(gpu);
   for (const unsigned power : {28, 30}) measure_sort(gpu, power);
 }
 

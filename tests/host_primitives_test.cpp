@@ -145,7 +145,7 @@ TEST(HostPrimitives, RefuseAndChangeNothing) {
       scan_async(device, HostArray::of(values), HostArray::of(floats), Scan::inclusive).get(),
       "the output holds f32, but the values are u32");
   EXPECT_REFUSED(reduce_async(device, HostArray::copy_of(1.0), Reduction::sum).get(),
-                 "a reduction takes u32, i32 or f32, not f64");
+                 "a reduction to one word takes u32, i32 or f32, not f64");
   EXPECT_REFUSED(reduce_async(device, part_of(HostArray::of(values), 0, 6), Reduction::sum).get(),
                  "6 bytes are not a whole number of u32");
 

@@ -11,6 +11,31 @@ namespace {
 /// Pages of two large tiles, or four small ones.
 const DeviceOptions browser_like{.page_bytes = 32 << 10, .max_storage_buffers = 8};
 
+/// x -> a x + b, which do not commute.
+using Map = std::array<u32, 2>;
+constexpr std::string_view affine = R"(alias Element = vec2u;
+  const identity = Element(1, 0);
+  fn combine(f: Element, g: Element) -> Element { return Element(g.x * f.x, g.x * f.y + g.y); })";
+Map compose(const Map& f, const Map& g) { return {g[0] * f[0], g[0] * f[1] + g[1]}; }
+
+std::vector<Map> random_maps(std::size_t count) {
+  std::mt19937 random(3);
+  std::vector<Map> maps(count);
+  for (Map& map : maps) map = {static_cast<u32>(random()) | 1, static_cast<u32>(random())};
+  return maps;
+}
+
+void check_an_operator(const Device& device, std::size_t length) {
+  const std::vector<Map> maps = random_maps(length);
+  const Array<Map> array = device.upload(maps);
+  std::vector<Map> expected(length);
+  std::exclusive_scan(maps.begin(), maps.end(), expected.begin(), Map{1, 0}, compose);
+  EXPECT_TRUE(scan(array, affine, Scan::exclusive).read() == expected);
+  EXPECT_TRUE(scan(device, maps, affine, Scan::exclusive) == expected);
+  EXPECT_EQ(reduce(array, affine), compose(expected.back(), maps.back()));
+  EXPECT_EQ(reduce(device, maps, affine), compose(expected.back(), maps.back()));
+}
+
 template <class T>
 void check_against_the_standard_library(const Device& device,
                                         std::initializer_list<std::size_t> lengths) {
@@ -78,17 +103,39 @@ TEST(Primitives, MatchItWithoutSubgroupsAndWithLittleWorkgroupMemory) {
   backend->described.adapter.features.clear();
   backend->described.capabilities.features = {};
   backend->described.capabilities.workgroup_bytes = 16384;
-  check_against_the_standard_library<std::int32_t>(open_on(backend, browser_like),
-                                                   {2047, 2048, 2049, 8194});
+  const Device device = open_on(backend, browser_like);
+  check_against_the_standard_library<std::int32_t>(device, {2047, 2048, 2049, 8194});
+  check_an_operator(device, 5000);
+  EXPECT_REFUSED(sum(device.array<double>(2)), "a reduction of f64 needs the feature 'f64'");
+  EXPECT_REFUSED(sort(device.array<u64>(2)), "a sort of u64 needs the feature 'i64'");
+  EXPECT_REFUSED(inclusive_scan(device.array<Half>(2)), "a scan of f16 needs the feature 'f16'");
+}
+
+TEST(Primitives, ApplyAnOperatorInOrderAtTheEdgesOfTiles) {
+  for (const std::size_t length : {1, 2, 5, 1023, 1024, 1025, 1024 * 1024 + 1})
+    check_an_operator(shared_device(), length);
+}
+
+TEST(Primitives, TakeVectorsComponentByComponent) {
+  const Device& device = shared_device();
+  const std::vector<Map> pairs{{4, 9}, {2, 1}, {2, 8}, {7, 1}, {3, 3}, {5, 0}};
+  const Array<Map> array = device.upload(pairs);
+  EXPECT_EQ(sum(array), (Map{23, 22}));
+  EXPECT_EQ(argmin(array), (Map{1, 5}));
+  EXPECT_EQ(argmin(device, pairs), (Map{1, 5}));
+  EXPECT_EQ(sum(array, {{2, 3}, 0}).read(), (std::vector<Map>{{11, 10}, {5, 4}, {7, 8}}));
+  EXPECT_EQ(sum(device, pairs, {{2, 3}, -1}), (std::vector<Map>{{8, 18}, {15, 4}}));
+  EXPECT_EQ(exclusive_scan(array, {{3, 2}, 1}).read(),
+            (std::vector<Map>{{0, 0}, {4, 9}, {0, 0}, {2, 8}, {0, 0}, {3, 3}}));
+  EXPECT_EQ(argsort(array.view<u32>().slice(0, 5)).read(), (Words{3, 2, 4, 0, 1}));
 }
 
 /// Has workgroup `i` look back from `tiles[i]`, in tiles of 1,024 words.
 Kernel compile_look_back(const Device& device, u32 patience) {
-  std::string source = fmt::format(
-      "enable subgroups; alias T = u32; const scalar = as_u32; const operation = summing;"
-      "const items = 4u; const threads = 256u; const patience = {}u;",
-      patience);
-  for (const char* name : {"common", "with_subgroups", "look_back"}) {
+  std::string source =
+      "enable subgroups; alias Item = u32; alias Total = u32; const counts_flags = false;"
+      "const items = 4u; const threads = 256u;";
+  for (const char* name : {"common", "operator_sum", "with_subgroups", "look_back"}) {
     std::ifstream file(fmt::format("{}/../src/primitives/{}.wgsl", QUIRE_TESTS_DIR, name));
     source.append(std::istreambuf_iterator<char>(file), {});
   }
@@ -100,7 +147,7 @@ Kernel compile_look_back(const Device& device, u32 patience) {
       let before = look_back(own, thread, total_of(own, thread));
       if thread.lane == 0 { tiles[group.x] = before; }
     })";
-  return device.compile(source, {.entry = "main"});
+  return device.compile(source, {.entry = "main", .overrides = {{"patience", patience}}});
 }
 
 TEST(Primitives, LookBackNeedsNoOtherWorkgroupToRun) {
@@ -174,7 +221,14 @@ TEST(Primitives, RefuseAndChangeNothing) {
   const Words values = tabulate(150'000, [](u32 i) { return ~i; });
   const Array<u32> array = device.upload(values);
   EXPECT_REFUSED(sort(array), "memory limit");
-  EXPECT_REFUSED(sort(array.view<Half>()), "takes u32, i32 or f32");
+  EXPECT_REFUSED(sort_by_key(array.slice(0, 50'000), array.slice(50'000, 100'000).view<u64>()),
+                 "memory limit");
+  EXPECT_REFUSED(sort(array.view<std::int16_t>()), "f32 or f64, not i16");
+  EXPECT_REFUSED(sort_by_key(array.slice(9, 9), array.slice(0, 18).view<u64>()), "share memory");
+  EXPECT_REFUSED(sum(array, Axis({3, 4}, 0)),
+                 "the shape has 12 elements, but the array has 150000");
+  EXPECT_REFUSED(reduce(array.view<u64>(), affine), "'Element' is vec2<u32>");
+  EXPECT_REFUSED(reduce_async(array.view<Map>(), Reduction::sum).get(), "to one word");
   EXPECT_REFUSED(sort_by_key(array, array), "share memory");
   EXPECT_REFUSED(min(array.slice(0, 0)), "empty");
   EXPECT_TRUE(array.read() == values);

@@ -1,126 +1,142 @@
-"""For uint32, int32 and float32. Floats order as -inf < -0 < +0 < +inf < NaN; integer sums wrap.
+"""Reductions, scans, compaction and sorts, for numbers of any type that the device has.
 
-Reductions and scans also take a NumPy array of any size, which streams through `device`.
+Floats order as -inf < -0 < +0 < +inf < NaN, and integer sums wrap. Without `axis` a reduction gives
+a number, and a scan runs through all the values. Both also take an array on the host, of any size,
+which streams through `device`.
 """
 
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._array import Array
+from ._checks import expect
 from ._device import Device
-from ._future import Error
-from ._layout import Numpy, await_writers, scalar_of
+from ._folds import fold
+from ._layout import Numpy
+
+Values = Array | ArrayLike
 
 
-def _on_device(values: Array, *host_options: object) -> _core.Array:
-    if any(option is not None for option in host_options):
-        raise Error("device= and out= are for NumPy arrays, and this is a device array")
-    return values._core
-
-
-def _on_host(array: object, name: str) -> Numpy:
-    """The array without its subclass, once earlier calls have finished writing it."""
-    if not isinstance(array, np.ndarray):
-        raise Error(f"{name} must be a NumPy array, not {type(array).__name__}")
-    if np.count_nonzero(np.ma.getmask(array)):
-        raise Error(f"the mask of {name} would be ignored; use .filled() or .compressed()")
-    if not array.dtype.isnative:
-        raise Error(f"{name} must be in this machine's byte order, not {array.dtype}")
-    await_writers(array)
-    return np.asarray(array)
-
-
-def _worker(device: Device | None) -> _core.Device:
-    if not isinstance(device, Device):
-        raise Error("a NumPy array needs device=, the quire.Device that is to do the work")
-    return device._core
-
-
-def _element(array: Numpy) -> _core.Element:
-    return _core.Element(array.itemsize, scalar_of(array.dtype))
-
-
-def _reduce(values: Array | Numpy, reduction: int, device: Device | None) -> int | float:
-    if isinstance(values, Array):
-        bits = _core.reduce(_on_device(values, device), reduction)
-    else:
-        array = _on_host(values, "the values")
-        # In the order of memory, so that a transposed array is not copied.
-        bits = _core.reduce_host(_worker(device), array.ravel("K"), _element(array), reduction)
-    result: int | float = np.array(bits, np.uint32).view(values.dtype).item()
-    return result
-
-
-def _scan(
-    values: Array | Numpy, scan: int, device: Device | None, out: Numpy | None
-) -> Array | Numpy:
-    if isinstance(values, Array):
-        return Array(_core.scan(_on_device(values, device, out), scan), values._format)
-    array = _on_host(values, "the values")
-    if out is None:
-        out = np.empty(array.shape, array.dtype)
-    target = _on_host(out, "the output")
-    if array.ndim != 1 or target.ndim != 1:
-        shape = array.shape if array.ndim != 1 else target.shape
-        raise Error(f"a scan takes arrays of one axis, not of shape {shape}; use .reshape(-1)")
-    if not target.flags.writeable:
-        raise Error("the output is read-only")
-    sums = target if target.flags.c_contiguous else np.empty(target.shape, target.dtype)
-    _core.scan_host(_worker(device), array.ravel(), _element(array), sums, _element(sums), scan)
-    if sums is not target:
-        target[:] = sums
-    return out
-
-
-def sum(values: Array | Numpy, *, device: Device | None = None) -> int | float:
+def sum(values: Values, axis: int | None = None, *, device: Device | None = None) -> Any:
     """Zero for an empty array."""
-    return _reduce(values, 0, device)
+    return fold(values, _core.Reduction.sum, axis, device)
 
 
-def min(values: Array | Numpy, *, device: Device | None = None) -> int | float:
+def min(values: Values, axis: int | None = None, *, device: Device | None = None) -> Any:
     """NaN if there is one."""
-    return _reduce(values, 1, device)
+    return fold(values, _core.Reduction.min, axis, device)
 
 
-def max(values: Array | Numpy, *, device: Device | None = None) -> int | float:
+def max(values: Values, axis: int | None = None, *, device: Device | None = None) -> Any:
     """NaN if there is one."""
-    return _reduce(values, 2, device)
+    return fold(values, _core.Reduction.max, axis, device)
+
+
+def argmin(values: Values, axis: int | None = None, *, device: Device | None = None) -> Any:
+    """The index of the first NaN, or else of the first minimum."""
+    return fold(values, _core.Reduction.argmin, axis, device)
+
+
+def argmax(values: Values, axis: int | None = None, *, device: Device | None = None) -> Any:
+    """The index of the first NaN, or else of the first maximum."""
+    return fold(values, _core.Reduction.argmax, axis, device)
+
+
+def reduce(
+    values: Values, source: str, axis: int | None = None, *, device: Device | None = None
+) -> Any:
+    """Combines the values in order, with the associative `combine` that the WGSL declares.
+
+    It also declares their type, `Element`, which takes as many of the last axes as it needs.
+    """
+    return fold(values, expect(source, str, "the source"), axis, device)
 
 
 @overload
-def inclusive_scan(values: Array) -> Array: ...
+def scan(
+    values: Array, source: str, axis: int | None = None, *, exclusive: bool = False
+) -> Array: ...
 @overload
-def inclusive_scan(values: Numpy, *, device: Device, out: Numpy | None = None) -> Numpy: ...
+def scan(
+    values: ArrayLike,
+    source: str,
+    axis: int | None = None,
+    *,
+    exclusive: bool = False,
+    device: Device,
+    out: Numpy | None = None,
+) -> Numpy: ...
+def scan(
+    values: Values,
+    source: str,
+    axis: int | None = None,
+    *,
+    exclusive: bool = False,
+    device: Device | None = None,
+    out: Numpy | None = None,
+) -> Any:
+    """As `reduce`, up to each element. An exclusive scan starts with the source's `identity`."""
+    kind = _core.Scan.exclusive if exclusive else _core.Scan.inclusive
+    return fold(values, expect(source, str, "the source"), axis, device, kind, out)
+
+
+@overload
+def inclusive_scan(values: Array, axis: int | None = None) -> Array: ...
+@overload
 def inclusive_scan(
-    values: Array | Numpy, *, device: Device | None = None, out: Numpy | None = None
-) -> Array | Numpy:
+    values: ArrayLike, axis: int | None = None, *, device: Device, out: Numpy | None = None
+) -> Numpy: ...
+def inclusive_scan(
+    values: Values,
+    axis: int | None = None,
+    *,
+    device: Device | None = None,
+    out: Numpy | None = None,
+) -> Any:
     """For each element, the sum up to and including it. `out` may be `values` itself."""
-    return _scan(values, 0, device, out)
+    return fold(values, _core.Reduction.sum, axis, device, _core.Scan.inclusive, out)
 
 
 @overload
-def exclusive_scan(values: Array) -> Array: ...
+def exclusive_scan(values: Array, axis: int | None = None) -> Array: ...
 @overload
-def exclusive_scan(values: Numpy, *, device: Device, out: Numpy | None = None) -> Numpy: ...
 def exclusive_scan(
-    values: Array | Numpy, *, device: Device | None = None, out: Numpy | None = None
-) -> Array | Numpy:
+    values: ArrayLike, axis: int | None = None, *, device: Device, out: Numpy | None = None
+) -> Numpy: ...
+def exclusive_scan(
+    values: Values,
+    axis: int | None = None,
+    *,
+    device: Device | None = None,
+    out: Numpy | None = None,
+) -> Any:
     """For each element, the sum of those before it. `out` may be `values` itself."""
-    return _scan(values, 1, device, out)
+    return fold(values, _core.Reduction.sum, axis, device, _core.Scan.exclusive, out)
+
+
+def _rows(array: Array, name: str) -> _core.Array:
+    return expect(array, Array, name)._core
 
 
 def compact(values: Array, flags: Array) -> Array:
-    """The values whose flag, a uint32 or int32, is not zero."""
-    return Array(_core.compact(values._core, flags._core), values._format)
+    """The rows whose flag, a uint32 or int32, is not zero."""
+    kept = _core.compact(_rows(values, "the values"), _rows(flags, "the flags"))
+    return Array(kept, values._format)
 
 
 def sort(keys: Array) -> None:
     """In place, ascending and stable."""
-    _core.sort(keys._core)
+    _core.sort(_rows(keys, "the keys"))
 
 
 def sort_by_key(keys: Array, values: Array) -> None:
-    """As `sort`, moving 4-byte values with their keys."""
-    _core.sort_by_key(keys._core, values._core)
+    """As `sort`, moving a row of the values with each key."""
+    _core.sort_by_key(_rows(keys, "the keys"), _rows(values, "the values"))
+
+
+def argsort(keys: Array) -> Array:
+    """The indices, as uint32, that would sort the keys. It is stable, and leaves them alone."""
+    return Array._of(_core.argsort(_rows(keys, "the keys")), np.uint32, (len(keys),))

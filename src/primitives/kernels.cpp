@@ -3,78 +3,89 @@
 #include <algorithm>
 
 #include "embedded/common.hpp"
-#include "embedded/compact.hpp"
-#include "embedded/look_back.hpp"
-#include "embedded/scan.hpp"
-#include "embedded/sort.hpp"
-#include "embedded/sort_by_ballots.hpp"
-#include "embedded/sort_by_nibbles.hpp"
-#include "embedded/with_subgroups.hpp"
-#include "embedded/without_subgroups.hpp"
+#include "embedded/order.hpp"
+#include "embedded/order_16.hpp"
+#include "embedded/order_32.hpp"
+#include "embedded/order_64.hpp"
 
 namespace quire::primitives {
 
-namespace {
+Code code_for(const Device& device, std::initializer_list<std::string_view> texts,
+              std::string_view entry) {
+  std::string key;
+  for (const std::string_view text : texts) key += text;
+  const std::size_t source_bytes = key.size();
+  key += entry;
 
-/// How often a tile looks for a note that is not there, before it does without.
-constexpr u32 patience = 64;
+  detail::Engine& engine = *detail::Access::engine(device);
+  Code code;
+  engine.with_runtime([&](runtime::Runtime& runtime) {
+    if (const auto found = runtime.library.find(key); found != runtime.library.end())
+      code = found->second;
+  });
+  if (code) return code;
+  code = std::make_shared<runtime::Pipelines>(
+      compile::Program(std::string_view(key).substr(0, source_bytes),
+                       {.entry = std::string(entry), .file = std::string(file_name)},
+                       engine.capabilities()),
+      runtime::Pipelines::Author::quire);
+  // Another thread may have been first.
+  engine.with_runtime([&](runtime::Runtime& runtime) {
+    Code& kept = runtime.library[key];
+    if (!kept) kept = code;
+    code = kept;
+  });
+  return code;
+}
 
-/// For kernels that gain from large tiles.
+std::string tile_text(u32 threads, u32 items) {
+  return fmt::format("const threads = {}u; const items = {}u;{}", threads, items, embedded::common);
+}
+
+std::string order_text(Scalar scalar, bool descending) {
+  const u32 bytes = bytes_of(scalar);
+  return fmt::format("{}const is_float = {}; const is_signed = {}; const is_descending = {};{}{}",
+                     bytes == 2 ? "enable f16;" : "", scalar >= Scalar::f16,
+                     scalar != Scalar::u32 && scalar != Scalar::u64, descending,
+                     bytes == 2   ? embedded::order_16
+                     : bytes == 4 ? embedded::order_32
+                                  : embedded::order_64,
+                     embedded::order);
+}
+
+runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> words,
+                     std::span<const Data> arrays) {
+  using enum Binding::Kind;
+  runtime::Call call{.kernel = code};
+  call.request.groups.size = {static_cast<i64>(groups), 1, 1};
+  auto next = arrays.begin();
+  for (const Resource& resource : code->program().resources()) {
+    runtime::Argument& argument = call.arguments.emplace_back();
+    Binding::Kind& kind = call.request.operands.emplace_back().kind;
+    if (resource.kind == Resource::Kind::uniform) {
+      std::array<u32, 8> values{};
+      std::ranges::transform(words, values.begin(), narrow<u32, u64>);
+      kind = uniform;
+      argument.host = HostArray::copy_of(values);
+      argument.host.bytes = resource.type->bytes;
+      argument.host.element = {};
+    } else {
+      kind = next->is_on_device() ? array : resource.kind == Resource::Kind::read ? in : out;
+      argument = *next++;
+    }
+  }
+  return call;
+}
+
+runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> words,
+                     std::initializer_list<Data> arrays) {
+  return job_of(code, groups, words, std::span(arrays));
+}
+
 u32 many_threads(const Capabilities& device) {
   const bool has_room = device.workgroup_bytes >= 32 * kibibyte &&
                         std::min(device.workgroup_invocations, device.workgroup_size[0]) >= 512;
-  return device.dialect == Dialect::spirv && has_room ? 512 : 256;
-}
-
-}  // namespace
-
-/// A scan by levels gains from more tiles resident at once, and one in a pass from fewer notes.
-constexpr Tiled scan_by_levels{.file = embedded::scan, .items = 8};
-constexpr Tiled scan_in_one_pass{.file = embedded::look_back, .items = 32};
-constexpr Tiled compaction{.file = embedded::compact, .items = 1};
-
-/// Large tiles make for fewer levels.
-Tiled reduction_for(const Capabilities& device) {
-  return {.file = embedded::scan, .items = 32, .threads = many_threads(device)};
-}
-
-/// Large tiles are written in longer runs.
-Tiled sort_for(const Capabilities& device) {
-  if (device.dialect == Dialect::spirv && device.features.subgroups)
-    return {embedded::sort, embedded::sort_by_ballots, 16, many_threads(device)};
-  const u32 items = device.workgroup_bytes >= 32 * kibibyte ? 16 : 8;
-  return {embedded::sort, embedded::sort_by_nibbles, items};
-}
-
-Kernel kernel_for(const Device& device, const Tiled& tiled, const std::string& entry, Scalar scalar,
-                  Operation operation) {
-  const bool adds_floats =
-      scalar == Scalar::f32 && operation == Operation::sum && tiled.file == embedded::scan;
-  const std::string settings = fmt::format(
-      "alias T = {}; const scalar = as_{}; const operation = {}; "
-      "const items = {}u; const threads = {}u;\n",
-      adds_floats ? "f32" : "u32", name_of(scalar), static_cast<int>(operation), tiled.items,
-      tiled.threads);
-  const auto source = [&] {
-    const bool subgroups = std::ranges::count(device.adapter().features, "subgroups") > 0;
-    return fmt::format("{}{}const patience = {}u;\n{}{}{}{}", subgroups ? "enable subgroups;" : "",
-                       settings, patience, embedded::common,
-                       subgroups ? embedded::with_subgroups : embedded::without_subgroups,
-                       tiled.file, tiled.variant);
-  };
-  return detail::library_kernel(device, settings, entry, source);
-}
-
-Scalar scalar_of(Element element, std::string_view primitive) {
-  const u32 bytes = element.bytes;
-  const Scalar scalar = element.scalar;
-  if (bytes != 4 || (scalar != Scalar::u32 && scalar != Scalar::i32 && scalar != Scalar::f32))
-    fail("{} takes u32, i32 or f32, not {}", primitive, plan::describe(element));
-  return scalar;
-}
-
-void check_reducible(u64 count, Reduction reduction) {
-  if (count == 0 && reduction != Reduction::sum) fail("an empty array has no min or max");
+  return device.takes_spirv() && has_room ? 512 : 256;
 }
 
 }  // namespace quire::primitives

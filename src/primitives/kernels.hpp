@@ -1,40 +1,43 @@
-// The primitives' kernels, and their tiles. A tile's size fixes the order in which floats are
-// added, so device arrays and host data both take it from here.
+// The primitives' kernels, put together from their files, and the jobs that run them.
 #pragma once
 
 #include "api/access.hpp"
 
 namespace quire::primitives {
 
-/// A kernel's text, with the words that a thread takes.
-struct Tiled {
-  std::string_view file;
-  /// Builds on `file`.
-  std::string_view variant{};
-  /// A power of two, so that no index in the last tile wraps.
-  u32 items;
-  u32 threads = 256;
+/// A kernel as an operation may hold it: without a handle on the device.
+using Code = std::shared_ptr<runtime::Pipelines>;
 
-  [[nodiscard]] u64 tile_words() const { return u64{threads} * items; }
-  [[nodiscard]] u64 tiles(u64 count) const { return divide_up(count, tile_words()); }
+/// The name that diagnostics give to a user's text, which is the only kind that can be at fault.
+inline constexpr std::string_view file_name = "combine.wgsl";
+
+/// Compiles the concatenation of `texts`, once for each device.
+Code code_for(const Device& device, std::initializer_list<std::string_view> texts,
+              std::string_view entry);
+
+/// Declares what common.wgsl needs, and has that file.
+std::string tile_text(u32 threads, u32 items);
+
+/// Declares `key_of` and the rest of order.wgsl for a type of number.
+std::string order_text(Scalar scalar, bool descending);
+
+/// An array on the device, or host memory.
+struct Data : runtime::Argument {
+  // NOLINTBEGIN(google-explicit-constructor): each stands for itself in a job's list
+  Data(runtime::View on_device) { view = std::move(on_device); }
+  Data(HostArray on_host) { host = std::move(on_host); }
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] bool is_on_device() const { return view.storage != nullptr; }
 };
 
-extern const Tiled scan_by_levels;
-extern const Tiled scan_in_one_pass;
-extern const Tiled compaction;
-Tiled reduction_for(const Capabilities& device);
-Tiled sort_for(const Capabilities& device);
+/// `words` are the kernel's uniform, and `arrays` the other resources that it uses, in order.
+runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> words,
+                     std::span<const Data> arrays);
+runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> words,
+                     std::initializer_list<Data> arrays);
 
-/// Numbered as in common.wgsl.
-enum class Operation : std::uint8_t { sum, min, max, count_flags };
-
-Kernel kernel_for(const Device& device, const Tiled& tiled, const std::string& entry, Scalar scalar,
-                  Operation operation);
-
-/// Throws unless the kernels take such elements.
-Scalar scalar_of(Element element, std::string_view primitive);
-
-/// Throws if the reduction has no result for so many elements.
-void check_reducible(u64 count, Reduction reduction);
+/// For kernels that gain from large tiles.
+u32 many_threads(const Capabilities& device);
 
 }  // namespace quire::primitives

@@ -1,5 +1,5 @@
-// A scan of integers that reads its input once. Each tile publishes its own total, adds up those of
-// the tiles before it until it meets a running total, and then publishes that too.
+// A prefix sum of words that reads its input once. Each tile publishes its own total, adds up those
+// of the tiles before it until it meets a running total, and then publishes that too.
 //
 // Nothing says that an earlier workgroup has started, or that it will run while this one waits. So
 // after `patience` looks in vain, a tile works out the totals that it lacks from the source. Sums
@@ -14,14 +14,18 @@
 // The source again, so that quire can still prove that `source` is read in range.
 @group(0) @binding(5) var<storage, read> any_tile: array<vec4u>;
 
+// How often a tile looks for a note that is not there, before it does without.
+override patience = 64u;
+
 // Of four words: in a tile, and in a thread.
 const quads = tile / 4;
 const rows = items / 4;
 
 fn running_sums(quad: vec4u) -> vec4u {
-  let two = lift(quad.x) + lift(quad.y);
-  let three = two + lift(quad.z);
-  return vec4u(lift(quad.x), two, three, three + lift(quad.w));
+  let one = lift(quad.x, 0);
+  let two = one + lift(quad.y, 0);
+  let three = two + lift(quad.z, 0);
+  return vec4u(one, two, three, three + lift(quad.w, 0));
 }
 
 // A later kind replaces an earlier one.

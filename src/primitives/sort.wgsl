@@ -1,6 +1,8 @@
 // One pass of a radix sort by a digit of 8 bits: `count` each tile's digits, scan the counts, and
 // scatter. A tile is first sorted in workgroup memory, so that it is written in runs. The scatter
 // is in sort_by_ballots.wgsl or sort_by_nibbles.wgsl.
+//
+// `rank % threads` is the rank. Written so, it lets quire prove that a tile stays in its window.
 
 struct Digit {
   shift: u32,
@@ -20,10 +22,10 @@ struct Digit {
 alias Items = array<u32, items>;
 
 // Fills the last tile, and sorts to its end.
-const padding = select(0x7fffffffu, 0xffffffffu, scalar == as_u32);
+const padding = ~sign_bit;
 
 fn digit_of(key: u32) -> u32 {
-  return (select(ordered(key), 0xffffffffu, is_nan(key)) >> digit.shift) & 255;
+  return (key_of(key) >> digit.shift) & 255;
 }
 
 fn key_at(i: u32) -> u32 {

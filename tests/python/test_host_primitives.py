@@ -66,6 +66,20 @@ def test_arrays_may_lie_in_any_way(gpu: quire.Device) -> None:
     assert_array_equal(grid, expected)
 
 
+def test_axes_and_positions(gpu: quire.Device) -> None:
+    grid = np.random.default_rng(3).integers(-999, 999, (COUNT // 500, 500), np.int32)
+    assert quire.argmin(grid.T, device=gpu) == grid.T.argmin()
+    vectors = grid.reshape(-1, 3)
+    assert_array_equal(quire.argmax(vectors, axis=0, device=gpu), vectors.argmax(0))
+    assert_array_equal(quire.inclusive_scan(vectors, axis=0, device=gpu), vectors.cumsum(0))
+    for axis in (0, 1):
+        assert_array_equal(quire.sum(grid, axis=axis, device=gpu), grid.sum(axis))
+        sums = grid.copy()
+        quire.inclusive_scan(sums, axis=axis, device=gpu, out=sums)
+        assert_array_equal(sums, grid.cumsum(axis))
+    assert gpu.stats.peak_bytes_allocated <= LIMIT
+
+
 @pytest.mark.parametrize("step", [1, 2])
 def test_earlier_calls_take_effect_first(gpu: quire.Device, step: int) -> None:
     kernel = gpu.compile("""@group(0) @binding(0) var<storage, read_write> b: array<u32>;
@@ -80,14 +94,14 @@ def test_earlier_calls_take_effect_first(gpu: quire.Device, step: int) -> None:
 def test_bad_input_is_refused(gpu: quire.Device) -> None:
     values = np.ones(10, np.float32)
     for given, out, message in [
-        (values.astype(float), None, "takes u32, i32 or f32, not f64"),
-        (values.astype(object), None, "takes u32, i32 or f32"),
+        (values.astype(np.int16), None, "f32 or f64, not i16"),
+        (values.astype(object), None, "takes u32, i32, "),
         (values.astype(">f4"), None, "byte order"),
-        (values.tolist(), None, "must be a NumPy array, not list"),
+        ("ones", None, "must be an array of numbers, not str"),
         (np.ma.masked_equal(values, 1), None, "mask"),
-        (values.reshape(2, 5), None, r"one axis, not of shape \(2, 5\)"),
-        (values, values[:9].copy(), "9 elements for 10 values"),
-        (values, values.view(np.int32), "holds i32, but the values are f32"),
+        (values, values[:9].copy(), r"shape \(9,\), but the result is float32 in shape \(10,\)"),
+        (values, values.view(np.int32), "output is int32"),
+        (values, values.tolist(), "the output must be a NumPy array, not list"),
         (values, np.frombuffer(bytes(40), np.float32), "read-only"),
         (values, gpu.upload(values), "the output must be a NumPy array, not Array"),
         (values[:9], values[1:], "overlaps"),

@@ -68,6 +68,12 @@ export abstract class AnyArray extends Owner {
     return call((done) => this.core.shrinkToFit(done));
   }
 
+  /** @internal Another array of the same elements. */
+  abstract like(handle: CoreArray): AnyArray;
+
+  /** @internal One element, from its bytes. */
+  abstract decode(bytes: Uint8Array<ArrayBuffer>): unknown;
+
   /** @internal */
   scatterBytes(indices: Indices, values: () => Memory): Promise<void> {
     return call((done) => {
@@ -92,6 +98,17 @@ export function arrayOf(
   }
   const { components = 1 } = options ?? {};
   return new DeviceArray(unwrap(make(elementOf(type, components))), type, components);
+}
+
+/** @internal */
+export function typedArrayOn(type: unknown, buffer: ArrayBuffer): TypedArray {
+  return new (type as new (buffer: ArrayBuffer) => TypedArray)(buffer);
+}
+
+/** @internal */
+export function numberOrVector(type: unknown, bytes: Uint8Array<ArrayBuffer>): unknown {
+  const numbers = typedArrayOn(type, bytes.buffer);
+  return numbers.length === 1 ? numbers[0] : numbers;
 }
 
 /** An array whose elements are each `components` numbers. */
@@ -146,6 +163,11 @@ export class DeviceArray<T extends ArrayBufferView = TypedArray> extends AnyArra
     return new DeviceArray(handle, this.type, this.components);
   }
 
+  /** @internal */
+  decode(bytes: Uint8Array<ArrayBuffer>): unknown {
+    return numberOrVector(this.type, bytes);
+  }
+
   /** @internal One number stands for every component. */
   element(value: Numbers): T {
     if (ArrayBuffer.isView(value)) checkPresent(value);
@@ -177,7 +199,7 @@ export class RecordArray<R = unknown> extends AnyArray {
 
   /** The same memory: `count` elements from `first` on. */
   slice(first: number, count: number): RecordArray<R> {
-    return new RecordArray(unwrap(this.core.slice(first, count)), this.#layout);
+    return this.like(unwrap(this.core.slice(first, count)));
   }
 
   copyFrom(source: RecordArray<R>): Promise<void> {
@@ -209,6 +231,16 @@ export class RecordArray<R = unknown> extends AnyArray {
   /** The last of a repeated index wins. One out of range is refused before anything is written. */
   scatter(indices: Indices, values: readonly R[]): Promise<void> {
     return this.scatterBytes(indices, () => this.#packed(values));
+  }
+
+  /** @internal */
+  like(handle: CoreArray): RecordArray<R> {
+    return new RecordArray(handle, this.#layout);
+  }
+
+  /** @internal */
+  decode(bytes: Uint8Array): unknown {
+    return this.#layout.unpack(bytes)[0];
   }
 
   #packed(values: readonly R[]): Memory {

@@ -99,20 +99,6 @@ void bind_device() {
             return attempt([&] { return val(wrap_texture(device, texture, false)); });
           })
       .function(
-          "reduce",
-          +[](const Device& device, val values, int reduction, val done) {
-            later(done, [&] {
-              return reduce_async(device, host_from(values), static_cast<Reduction>(reduction));
-            });
-          })
-      .function(
-          "scan",
-          +[](const Device& device, val values, val out, int scan, val done) {
-            later(done, [&] {
-              return scan_async(device, host_from(values), host_from(out), static_cast<Scan>(scan));
-            });
-          })
-      .function(
           "submit", +[](const Device& device,
                         val done) { later(done, [&] { return device.submit_async(); }); })
       .function(
@@ -321,29 +307,68 @@ void bind_array() {
             later(done, [&] { return array.fill_async(host_from(value)); });
           })
       .function(
-          "scatter",
-          +[](A array, val indices, val values, val done) {
+          "scatter", +[](A array, val indices, val values, val done) {
             later(done, [&] { return array.scatter_async(host_from(indices), host_from(values)); });
-          })
-      .function(
-          "reduce",
-          +[](A array, int reduction, val done) {
-            later(done, [&] { return reduce_async(array, static_cast<Reduction>(reduction)); });
-          })
-      .function(
-          "scan",
-          +[](A array, int scan, val done) {
-            later(done, [&] { return scan_async(array, static_cast<Scan>(scan)); });
-          })
-      .function(
-          "compact", +[](A array, A flags,
-                         val done) { later(done, [&] { return compact_async(array, flags); }); })
-      .function(
-          "sort", +[](A array, val done) { later(done, [&] { return sort_async(array); }); })
-      .function(
-          "sortByKey", +[](A array, A values, val done) {
-            later(done, [&] { return sort_by_key_async(array, values); });
           });
+}
+
+Future<val> in_typed_array(const Future<detail::Bytes>& results) {
+  return results.transform(
+      [](const detail::Bytes& bytes) { return heap_view(bytes).call<val>("slice"); });
+}
+
+/// `given` is a Fold of core.d.ts.
+void start_fold(val given, val done) {
+  later(done, [&] {
+    const val operation = given["operation"];
+    const std::string source = operation.isString() ? operation.as<std::string>() : "";
+    detail::Fold fold;
+    if (operation.isString()) {
+      fold.source = source;
+    } else {
+      fold.reduction = static_cast<Reduction>(operation.as<int>());
+    }
+    if (const val scan = given["scan"]; !scan.isUndefined())
+      fold.scan = static_cast<Scan>(scan.as<int>());
+    const val axis = given["axis"];
+    if (!axis.isUndefined()) {
+      std::vector<u64> shape;
+      for (const val& length : items(given["shape"])) shape.push_back(number(length));
+      fold.axis = {shape, axis.as<int>()};
+    }
+
+    const val values = given["values"];
+    if (const val worker = given["device"]; !worker.isUndefined()) {
+      const auto& device = worker.as<const Device&>();
+      if (!fold.scan) return in_typed_array(fold_to_host(device, host_from(values), fold));
+      return scan_on_host(device, host_from(values), host_from(given["out"]), fold)
+          .transform(val::undefined);
+    }
+    const auto& array = values.as<const AnyArray&>();
+    if (!fold.scan && axis.isUndefined()) return in_typed_array(fold_to_host(array, fold));
+    return detail::fold(array, fold).transform([](const AnyArray& result) { return val(result); });
+  });
+}
+
+void bind_primitives() {
+  using A = const AnyArray&;
+  emscripten::function("fold", start_fold);
+  emscripten::function(
+      "compact", +[](A array, A flags, val done) {
+        later(done, [&] { return compact_async(array, flags); });
+      });
+  emscripten::function(
+      "sort", +[](A keys, val done) { later(done, [&] { return sort_async(keys); }); });
+  emscripten::function(
+      "sortByKey", +[](A keys, A values, val done) {
+        later(done, [&] { return sort_by_key_async(keys, values); });
+      });
+  emscripten::function(
+      "argsort", +[](A keys, val done) {
+        later(done, [&] {
+          return argsort_async(keys).transform([](const AnyArray& order) { return order; });
+        });
+      });
 }
 
 void bind_texture() {
@@ -422,6 +447,7 @@ EMSCRIPTEN_BINDINGS(quire) {
   bind_kernel();
   bind_sequence();
   bind_array();
+  bind_primitives();
   bind_mirror();
   bind_texture();
   bind_records();

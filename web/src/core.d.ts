@@ -49,11 +49,18 @@ export interface CoreArray extends Handle {
   append(values: Memory, done: Done): void;
   fill(value: Memory, done: Done): void;
   scatter(indices: Memory, values: Memory, done: Done): void;
-  reduce(reduction: number, done: Done<number>): void;
-  scan(scan: number, done: Done<CoreArray>): void;
-  compact(flags: CoreArray, done: Done<CoreArray>): void;
-  sort(done: Done): void;
-  sortByKey(values: CoreArray, done: Done): void;
+}
+
+/** A reduction or a scan. The numbers are those of C++'s `Reduction` and `Scan`. */
+export interface Fold {
+  operation: number | string;
+  scan?: number;
+  shape?: readonly number[];
+  axis?: number;
+  values: CoreArray | Memory;
+  /** These two are for host memory. */
+  device?: CoreDevice;
+  out?: Memory;
 }
 
 export interface TextureShape {
@@ -146,8 +153,6 @@ export interface CoreDevice extends Handle {
   ): void;
   wrapBuffer(buffer: object, element: Element): Result<CoreArray>;
   wrapTexture(texture: object): Result<CoreTexture>;
-  reduce(values: Memory, reduction: number, done: Done<number>): void;
-  scan(values: Memory, out: Memory, scan: number, done: Done): void;
   submit(done: Done): void;
   wait(done: Done): void;
 }
@@ -158,6 +163,12 @@ export interface Core {
   reflect(source: string, file: string): Result<Reflection>;
   /** The members of C++'s `SamplerOptions`, in order. */
   Sampler: { of(options: string[]): Result<Handle> };
+  /** A reduction gives bytes, unless it is of a device array and along an axis. */
+  fold(fold: Fold, done: Done<CoreArray | Uint8Array<ArrayBuffer> | undefined>): void;
+  compact(values: CoreArray, flags: CoreArray, done: Done<CoreArray>): void;
+  sort(keys: CoreArray, done: Done): void;
+  sortByKey(keys: CoreArray, values: CoreArray, done: Done): void;
+  argsort(keys: CoreArray, done: Done<CoreArray>): void;
   isPadding(member: string): boolean;
   pack(name: string, type: Type, value: unknown): Result<Uint8Array>;
   quireGlue: { request: { gpu?: object; device?: object }; spaces: Map<number, ArrayBufferLike> };

@@ -1,5 +1,6 @@
 // Without a type checker, a misspelt option would be passed over in silence.
 import type { RunOptions } from "./job.js";
+import type { AxisOptions, HostOptions, HostScanOptions, ScanOptions } from "./primitives.js";
 import type {
   CompileOptions,
   DeviceOptions,
@@ -25,6 +26,8 @@ function checker<T>(owner: string, known: Record<keyof T, 1>): Check {
     }
   };
 }
+
+const reductionOptions = { device: 1, components: 1, shape: 1, axis: 1 } as const;
 
 /** @internal Each warns once of a name that it does not know. */
 export const checkOptions = {
@@ -62,6 +65,11 @@ export const checkOptions = {
     addressV: 1,
     addressW: 1,
   }),
-  reduction: checker<{ device: unknown }>("a reduction", { device: 1 }),
-  scan: checker<{ device: unknown; out: unknown }>("a scan", { device: 1, out: 1 }),
+  reduction: checker<HostOptions & AxisOptions>("a reduction", reductionOptions),
+  sums: checker<HostScanOptions<never> & AxisOptions>("a scan", { ...reductionOptions, out: 1 }),
+  scan: checker<HostScanOptions<never> & AxisOptions & ScanOptions>("a scan", {
+    ...reductionOptions,
+    out: 1,
+    exclusive: 1,
+  }),
 };

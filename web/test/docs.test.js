@@ -11,8 +11,8 @@ after(chromium.close);
 
 const read = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), "utf8");
 
-test("the code of the JavaScript page runs, and its assertions hold", async () => {
-  const blocks = [...read("javascript.md").matchAll(/```js\n(.*?)```/gs)].map((match) => match[1]);
+async function runBlocksOf(name) {
+  const blocks = [...read(name).matchAll(/```js\n(.*?)```/gs)].map((match) => match[1]);
   const assertions = await page.evaluate(async (code) => {
     const seen = [];
     console.assert = (holds) => seen.push(holds);
@@ -21,7 +21,10 @@ test("the code of the JavaScript page runs, and its assertions hold", async () =
     return seen;
   }, blocks.join(""));
   assert.deepEqual(assertions, Array(blocks.length).fill(true));
-});
+}
+
+for (const name of ["javascript.md", "primitives.md"])
+  test(`the code of ${name} runs, and its assertions hold`, () => runBlocksOf(name));
 
 test("the package has every call of the reference", async () => {
   const names = [...read("reference.md").matchAll(/^\| C\+\+ .*\n.*\n((?:\|.*\n)+)/gm)]

@@ -1,5 +1,5 @@
 /* global quire */
-// Reductions and scans of typed arrays that are many times the device.
+// The primitives, on device arrays and on typed arrays that are many times the device.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
@@ -54,6 +54,68 @@ test("scans fill their output, in the order of the calls", async () => {
   assert.deepEqual(results, [300_000, true, true, 299_999, true, 0]);
 });
 
+test("axes, vectors and positions", async () => {
+  const results = await page.evaluate(async () => {
+    const device = await quire.Device.open();
+    const values = new Int32Array([3, 1, 2, -1, 5, -1]);
+    const array = await device.upload(values);
+    const pairs = array.view(Int32Array, { components: 2 });
+    const shape = [2, 3];
+    const all = [
+      await (await quire.sum(array, { shape, axis: 0 })).read(),
+      await quire.argmin(values, { device, shape, axis: -1 }),
+      await (await quire.exclusiveScan(array, { shape, axis: 1 })).read(),
+      await quire.max(pairs),
+      await quire.argmax(values, { device, components: 2 }),
+      await (await quire.argsort(array)).read(),
+      await (await quire.compact(pairs, await device.upload(new Uint32Array([1, 0, 1])))).read(),
+    ];
+    return [await quire.argmin(array), ...all.map((each) => `${each.constructor.name} ${each}`)];
+  });
+  assert.deepEqual(results, [
+    3,
+    "Int32Array 2,6,1",
+    "Uint32Array 1,0",
+    "Int32Array 0,3,4,0,-1,4",
+    "Int32Array 5,1",
+    "Uint32Array 2,0",
+    "Uint32Array 3,5,1,2,0,4",
+    "Int32Array 3,1,5,-1",
+  ]);
+});
+
+test("halves", async (t) => {
+  const results = await page.evaluate(async () => {
+    const device = await quire.Device.open();
+    if (!device.adapter.features.includes("f16") || !globalThis.Float16Array) return undefined;
+    const array = await device.upload(new globalThis.Float16Array([0.5, -2, 1]));
+    const found = [await quire.sum(array), await quire.min(array), await quire.argmax(array)];
+    await quire.sort(array);
+    return [...found, ...(await array.read())];
+  });
+  if (!results) return t.skip("the device has no f16");
+  assert.deepEqual(results, [-0.5, -2, 2, -2, 0.5, 1]);
+});
+
+test("an operator of records keeps their order, and its faults have their lines", async () => {
+  const results = await page.evaluate(async () => {
+    const device = await quire.Device.open();
+    const source = `struct Element { a: u32, b: u32 }
+      @group(0) @binding(0) var<storage> source: array<Element>;
+      fn combine(f: Element, g: Element) -> Element { return Element(g.a * f.a, g.a * f.b + g.b); }`;
+    const maps = Array.from({ length: 5000 }, (_, i) => ({ a: 2 * i + 1, b: i * i }));
+    const array = await device.array((await quire.reflect(source)).resources[0]);
+    await array.append(maps);
+    let y = 0;
+    const expected = maps.map(({ a, b }) => (y = (Math.imul(a, y) + b) >>> 0));
+    const scanned = await (await quire.scan(array, source)).read();
+    const { kind, line } = await quire.reduce(array, `${source}\nconst x = y;`).catch((e) => e);
+    const total = await quire.reduce(array, source);
+    return [scanned.every(({ b }, i) => b === expected[i]), total.b === y, kind, line];
+  });
+  assert.deepEqual(results, [true, true, "source", 4]);
+});
+
 test("bad input is refused", async () => {
   const messages = await page.evaluate(async () => {
     const device = await quire.Device.open();
@@ -71,19 +133,25 @@ test("bad input is refused", async () => {
       quire.inclusiveScan(values, { device, out: new Float32Array(9) }),
       quire.inclusiveScan(values.subarray(0, 9), { device, out: values.subarray(1) }),
       quire.inclusiveScan(device.mirror(Float32Array).array, { out: values }),
+      quire.sum(values, { device, axis: 0 }),
+      quire.sum(values, { device, shape: [2, 4], axis: 0 }),
+      quire.argsort(values),
     ]);
     return outcomes.map(({ reason }) => reason instanceof quire.QuireError && reason.message);
   });
   assert.deepEqual(messages, [
     "a typed array needs { device }, the Device that is to do the work",
     "expected a typed array",
-    "a reduction takes u32, i32 or f32, not f64",
+    "a reduction of f64 needs the feature 'f64', which the device lacks",
     "a typed array's buffer has been transferred, or made too small for it",
     "an empty array has no min or max",
-    "a scan takes u32, i32 or f32, not raw bytes",
+    "a scan takes u32, i32, u64, i64, f16, f32 or f64, not raw bytes",
     "the output holds i32, but the values are f32",
     "the output has 9 elements for 10 values",
     "the output overlaps the values; it must be the same memory, or apart from them",
     "device and out are for typed arrays, and this is a device array",
+    "shape and axis go together, as a list of lengths and a whole number",
+    "the shape has 8 elements, but the array has 10",
+    "expected a device array",
   ]);
 });
