@@ -32,6 +32,7 @@ export interface ScanOptions {
 }
 
 type Host = ArrayBufferView;
+type Flags = DeviceArray<Uint32Array | Int32Array>;
 type MaybeAxis = AxisOptions | { shape?: undefined; axis?: undefined };
 type Options = Partial<HostScanOptions<Host> & AxisOptions & ScanOptions>;
 type NumberIn<T> = T extends BigInt64Array | BigUint64Array ? bigint : number;
@@ -62,7 +63,11 @@ interface Scan<Source extends unknown[] = [], More = unknown> {
     values: T,
     ...rest: [...Source, HostScanOptions<T> & MaybeAxis & More]
   ): Promise<T>;
-  <A extends AnyArray>(values: A, ...rest: [...Source, (MaybeAxis & More)?]): Promise<A>;
+  <T extends Host>(
+    values: DeviceArray<T>,
+    ...rest: [...Source, (MaybeAxis & More)?]
+  ): Promise<DeviceArray<T>>;
+  <R>(values: RecordArray<R>, ...rest: [...Source, (MaybeAxis & More)?]): Promise<RecordArray<R>>;
 }
 
 const [SUM, MIN, MAX, ARGMIN, ARGMAX] = [0, 1, 2, 3, 4];
@@ -164,14 +169,16 @@ export const scan = ((values: AnyArray | Host, source: string, options?: Options
 }) as Scan<[source: string], ScanOptions>;
 
 /** A new array of the values whose flag is not zero. */
-export async function compact<A extends AnyArray>(
-  values: A,
-  flags: DeviceArray<Uint32Array | Int32Array>,
-): Promise<A> {
+export function compact<T extends Host>(
+  values: DeviceArray<T>,
+  flags: Flags,
+): Promise<DeviceArray<T>>;
+export function compact<R>(values: RecordArray<R>, flags: Flags): Promise<RecordArray<R>>;
+export async function compact(values: AnyArray, flags: Flags): Promise<AnyArray> {
   const kept = await call<CoreArray>((done) =>
     loadedCore().compact(coreOf(values), coreOf(flags), done),
   );
-  return values.like(kept) as A;
+  return values.like(kept);
 }
 
 /** In place, ascending and stable. */
