@@ -147,7 +147,7 @@ template <class T, std::size_t N>
 struct Indices<std::array<T, N>> : std::type_identity<std::array<typename Indices<T>::type, N>> {};
 
 template <class T>
-using IndexOf = typename Indices<T>::type;
+using IndexOf = Indices<T>::type;
 
 template <HostRange R>
 Future<std::vector<ValueOf<R>>> scan_to_vector(const Device& device, R&& values, const Fold& fold) {

@@ -64,10 +64,9 @@ void add_gather(Recipe& recipe, const View& from, const View& order, const View&
   }
 }
 
-}  // namespace primitives
+namespace {
 
-Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
-  using namespace primitives;
+Future<AnyArray> start_compaction(const AnyArray& values, const AnyArray& flags) {
   if (const Element flag = flags.element();
       flag.bytes != 4 || (flag.scalar != Scalar::u32 && flag.scalar != Scalar::i32)) {
     fail("flags must be u32 or i32, not {}", plan::describe(flag));
@@ -98,6 +97,14 @@ Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
     std::ignore = result.resize_async((*count)[0]);
     return result;
   });
+}
+
+}  // namespace
+
+}  // namespace primitives
+
+Future<AnyArray> compact_async(const AnyArray& values, const AnyArray& flags) {
+  return primitives::start_compaction(values, flags);
 }
 
 }  // namespace quire

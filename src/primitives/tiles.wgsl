@@ -7,7 +7,8 @@
 //
 // Positions 2i and 2i + 1 are combined, then pairs of those, and so on. What comes before a
 // position is put together from such blocks, the largest first. So operands keep their order, no
-// identity is needed, and a result's bits do not depend on the shape of a tile.
+// identity is needed, and a result's bits do not depend on the shape of a tile. Only
+// `reduce_strided` departs from that, so its tiles are fixed where it matters.
 
 // The array is `outer` x `length` x `inner`, and a line runs along the middle.
 struct Lines {
