@@ -154,7 +154,8 @@ RunOptions run_options(const Arguments& arguments) {
   RunOptions options{.over = parse_grid(arguments.over, "--over"),
                      .groups = parse_grid(arguments.groups, "--groups"),
                      .passes = arguments.passes,
-                     .checked = arguments.checked};
+                     .checked = arguments.checked,
+                     .sanitize = arguments.sanitize};
   if (!arguments.ping_pong.empty()) {
     const std::vector<std::string_view> names = split(arguments.ping_pong);
     if (names.size() != 2 || names[0].empty())

@@ -34,6 +34,7 @@ struct Arguments {
   std::uint32_t pages = 1;
   double timeout = 0;
   bool checked = false;
+  bool sanitize = false;
   bool strict = false;
   bool json = false;
 };

@@ -79,6 +79,8 @@ void add_job_options(CLI::App& command, Arguments& arguments) {
                   "Two bindings that trade memory after each pass; the result is in OUT")
       ->type_name("IN,OUT");
   command.add_flag("--checked", arguments.checked, "Fail at an access out of range, and say where");
+  command.add_flag("--sanitize", arguments.sanitize,
+                   "Also fail at a race, any index out of range, or a division by zero");
   command
       .add_option("--timeout", arguments.timeout,
                   "Give up if the device finishes nothing for this long")

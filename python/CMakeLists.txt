@@ -12,8 +12,9 @@ foreach(source IN LISTS sources)
   configure_file(${source} ${package}/${name} COPYONLY)
 endforeach()
 
-file(GLOB core_sources CONFIGURE_DEPENDS *.cpp)
-nanobind_add_module(quire_core NB_SUPPRESS_WARNINGS ${core_sources})
+nanobind_add_module(quire_core NB_SUPPRESS_WARNINGS
+  arrays.cpp bindings.cpp calls.cpp device.cpp dlpack.cpp jobs.cpp loans.cpp module.cpp parts.cpp
+  primitives.cpp reflection.cpp stores.cpp textures.cpp)
 target_link_libraries(quire_core PRIVATE quire_convert)
 set_target_properties(quire_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 nanobind_add_stub(quire_python MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}

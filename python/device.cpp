@@ -8,6 +8,13 @@ namespace {
 /// A result is always taken with the GIL.
 void warn(const std::string& text) { nb::module_::import_("quire._future").attr("warn")(text); }
 
+/// The package keeps the user's function, since a device may close on a thread without the GIL.
+auto printing_to(u64 listener) {
+  return [listener](const std::string& line) {
+    nb::module_::import_("quire._future").attr("print_line")(listener, line);
+  };
+}
+
 }  // namespace
 
 void bind_device(nb::module_& m) {
@@ -46,9 +53,10 @@ void bind_device(nb::module_& m) {
       .def(
           "__init__",
           [](Device* self, std::string adapter, u64 page_bytes, u64 memory_limit, u32 workgroups,
-             u32 storage_buffers, double timeout, std::string backend) {
-            new (self) Device({std::move(adapter), page_bytes, memory_limit, workgroups,
-                               storage_buffers, Seconds(timeout), warn, std::move(backend)});
+             u32 storage_buffers, double timeout, std::string backend, u64 listener) {
+            new (self)
+                Device({std::move(adapter), page_bytes, memory_limit, workgroups, storage_buffers,
+                        Seconds(timeout), warn, std::move(backend), printing_to(listener)});
           },
           Unlocked())
       .def("adapter", &Device::adapter, nb::rv_policy::copy)

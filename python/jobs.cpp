@@ -54,15 +54,15 @@ void bind_kernel(nb::module_& m) {
       .def(
           "__init__",
           [](RunOptions* self, const GridArgument& over, const GridArgument& groups, u32 passes,
-             std::pair<std::string, std::string> swapped, bool checked) {
-            new (self) RunOptions{grid_of(over),
-                                  grid_of(groups),
-                                  passes,
-                                  {std::move(swapped.first), std::move(swapped.second)},
-                                  checked};
+             std::pair<std::string, std::string> swapped, bool checked, bool sanitize) {
+            new (self)
+                RunOptions{grid_of(over), grid_of(groups),
+                           passes,        {std::move(swapped.first), std::move(swapped.second)},
+                           checked,       {},
+                           sanitize};
           },
           nb::arg("over").none(), nb::arg("groups").none(), nb::arg("passes"), nb::arg("ping_pong"),
-          nb::arg("checked"));
+          nb::arg("checked"), nb::arg("sanitize"));
 
   nb::class_<Kernel>(m, "Kernel")
       .def("run", &run, nb::arg("bindings"), nb::arg("options"), nb::arg("progress").none(),

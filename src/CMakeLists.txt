@@ -34,7 +34,6 @@ if(EMSCRIPTEN)
 else()
   set(platform native)
   set(support_sources parallel_native.cpp process.cpp)
-  set(linker link.cpp)
   set(doubles doubles.cpp)
   set(plan_of_parts division.cpp merging.cpp)
   set(api_of_parts parts.cpp)
@@ -64,15 +63,15 @@ endif()
 
 quire_layer(support SOURCES formats.cpp half.cpp names.cpp ${support_sources})
 quire_layer(ir USES support SOURCES
-  builder.cpp constant.cpp edit.cpp module.cpp operations.cpp overloads.cpp signature.cpp source.cpp
-  text.cpp textures.cpp types.cpp validate.cpp words.cpp ${linker})
+  builder.cpp constant.cpp edit.cpp link.cpp module.cpp operations.cpp overloads.cpp signature.cpp
+  source.cpp text.cpp textures.cpp types.cpp validate.cpp words.cpp)
 quire_layer(wgsl USES ir SOURCES
   diagnostics.cpp lower.cpp reflect.cpp
   check/access.cpp check/assignments.cpp check/attributes.cpp check/builtins.cpp check/calls.cpp
   check/constructors.cpp check/context.cpp check/cost.cpp check/directives.cpp
   check/entry_points.cpp check/expressions.cpp check/functions.cpp check/interface.cpp
-  check/names.cpp check/operands.cpp check/predeclared.cpp check/reflection.cpp check/statements.cpp
-  check/tolerated.cpp check/types.cpp check/variables.cpp
+  check/names.cpp check/notes.cpp check/operands.cpp check/predeclared.cpp check/reflection.cpp
+  check/statements.cpp check/tolerated.cpp check/types.cpp check/variables.cpp
   constants/arguments.cpp constants/bits.cpp constants/convert.cpp constants/evaluate.cpp
   constants/floats.cpp constants/linear_algebra.cpp constants/literals.cpp constants/packing.cpp
   constants/value.cpp
@@ -87,7 +86,8 @@ quire_layer(analysis USES ir SOURCES
 quire_layer(passes USES analysis SOURCES
   addresses.cpp arithmetic.cpp bindings.cpp builtins.cpp chains.cpp double_rounding.cpp driver.cpp
   entry.cpp flat_turn.cpp float_atomics.cpp guards.cpp indices.cpp inexact_operands.cpp interior.cpp
-  multiply_adds.cpp naga.cpp overlap.cpp paging.cpp pieces.cpp pointers.cpp retype.cpp shape.cpp
+  multiply_adds.cpp naga.cpp note_taker.cpp overlap.cpp paging.cpp pieces.cpp pointers.cpp
+  retype.cpp sanitizer.cpp shape.cpp
   sizes.cpp sweeps.cpp texels.cpp textures.cpp uniform_indices.cpp unroll.cpp unused.cpp
   workgroup_bools.cpp workgroup_memory.cpp wrapping_loops.cpp
   ${spirv_passes})
@@ -97,7 +97,7 @@ quire_layer(write USES ir SOURCES
 quire_layer(compile USES wgsl passes write SOURCES program.cpp support.cpp ${doubles})
 quire_layer(plan USES compile SOURCES
   addressing.cpp aliases.cpp caravan.cpp dispatches.cpp explain.cpp handles.cpp job.cpp listing.cpp
-  pages.cpp pieces.cpp placement.cpp reach.cpp records.cpp residence.cpp routes.cpp slices.cpp
+  notes.cpp pages.cpp pieces.cpp placement.cpp reach.cpp records.cpp residence.cpp routes.cpp slices.cpp
   steps.cpp streaming.cpp tailoring.cpp texels.cpp traps.cpp trip.cpp tuning.cpp warnings.cpp
   window.cpp ${plan_of_parts})
 
@@ -106,7 +106,7 @@ quire_layer(runtime USES plan backend SOURCES
   runtime.cpp
   engine/${platform}.cpp engine/queue.cpp engine/scheduler.cpp
   job/conversions.cpp job/execute.cpp job/habit.cpp job/pace.cpp job/pipelines.cpp
-  job/prepared.cpp job/speed.cpp job/summaries.cpp
+  job/prepared.cpp job/printout.cpp job/speed.cpp job/summaries.cpp
   memory/pool.cpp memory/storage.cpp
   transfer/batches.cpp transfer/changes.cpp transfer/staging.cpp
   transfer/texels.cpp transfer/transfers.cpp transfer/triples.cpp)
@@ -114,12 +114,14 @@ quire_layer(api USES runtime SOURCES
   array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp
   ${api_of_parts})
 
-file(GLOB primitive_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/primitives primitives/*.cpp)
-quire_layer(primitives USES api SOURCES ${primitive_sources})
+quire_layer(primitives USES api SOURCES
+  folds.cpp kernels.cpp levels.cpp moves.cpp operators.cpp padding.cpp recipe.cpp sorts.cpp
+  streams.cpp tiles.cpp user_operators.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(quire_support PUBLIC fmt::fmt)
 target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
+quire_embed(quire_compile compile/notes.wgsl)
 quire_embed(quire_runtime runtime/job/fold.wgsl runtime/job/summary.wgsl runtime/long_loop.wgsl
   runtime/transfer/copy.wgsl runtime/transfer/patch.wgsl runtime/transfer/repitch.wgsl)
 

@@ -34,6 +34,8 @@ struct DeviceOptions {
   /// "vulkan" or "webgpu". The default is the variable QUIRE_BACKEND, or else Vulkan wherever it
   /// can drive the adapter. A browser has only WebGPU.
   std::string backend{};
+  /// As `on_warning`, for each line that a kernel prints. The default writes to standard output.
+  std::function<void(const std::string&)> on_print{};
 };
 
 struct Adapter {

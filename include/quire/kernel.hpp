@@ -86,6 +86,9 @@ struct RunOptions {
   /// Told the fraction that the device has done, so the run waits for all of it. It may throw to
   /// stop the job, and must not use the device.
   std::function<void(double)> progress{};
+  /// As `checked`, and also fail at a race, at any other index out of range, and at an integer
+  /// division by zero. It is slow, and takes memory.
+  bool sanitize = false;
 };
 
 using Seconds = std::chrono::duration<double>;
@@ -171,6 +174,12 @@ class QUIRE_API Sequence {
   Future<> run_async() const { return detail::start_sequence(*this, detail::Caller::goes_on); }
   [[nodiscard]] Seconds time() const { return time_async().get(); }
   Future<Seconds> time_async() const;
+  /// Runs, and gives the time of each step by the device's own clock.
+  [[nodiscard]] std::vector<Seconds> time_steps() const { return time_steps_async().get(); }
+  Future<std::vector<Seconds>> time_steps_async() const;
+  /// As a Kernel's, for each step in turn.
+  [[nodiscard]] std::string explain() const { return explain_async().get(); }
+  Future<std::string> explain_async() const;
 
  private:
   friend Future<> detail::start_sequence(const Sequence& sequence, detail::Caller caller);

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from . import _core, _dlpack, _foreign
 from ._array import Array, Mirror
 from ._checks import Shape, Size, expect, flag, natural, path_text, real, sizes
 from ._format import Format
-from ._future import Error
+from ._future import Error, listener_number
 from ._kernel import Kernel, Recipe
 from ._layout import Resource
 from ._texture import Sampler, Texture
@@ -32,7 +32,8 @@ class Device:
     the best. `page_bytes` caps a page and `memory_limit` all of them, in bytes or such as "64M".
     The device is given up as lost if it has work and finishes none for `timeout` seconds. A zero
     leaves the choice to quire. `backend` is "vulkan" or "webgpu"; the default is QUIRE_BACKEND, or
-    else Vulkan wherever it can drive the adapter.
+    else Vulkan wherever it can drive the adapter. `on_print` takes each line that a kernel prints,
+    in place of `print`.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Device:
         max_storage_buffers: int = 0,
         timeout: float = 0,
         backend: str = "",
+        on_print: Callable[[str], object] | None = None,
     ) -> None:
         self._options = (
             natural(page_bytes, "page_bytes"),
@@ -54,7 +56,7 @@ class Device:
             real(timeout, "timeout"),
         )
         self._backend = expect(backend, str, "backend")
-        self._core = _core.Device(str(adapter), *self._options, backend)
+        self._core = _core.Device(str(adapter), *self._options, backend, listener_number(on_print))
 
     @property
     def adapter(self) -> _core.Adapter:

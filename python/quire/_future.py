@@ -55,6 +55,24 @@ def warn(text: str) -> None:
     warnings.warn(text, RuntimeWarning, stacklevel=level)
 
 
+_listeners: list[Callable[[str], object]] = [lambda line: print(line)]
+
+
+def listener_number(on_print: Callable[[str], object] | None) -> int:
+    """For a device. The function is kept for good, as any array may keep that device open."""
+    if on_print is None:
+        return 0
+    if not callable(on_print):
+        raise Error(f"on_print must be a function of a line, not {type(on_print).__name__}")
+    _listeners.append(on_print)
+    return next(number for number, known in enumerate(_listeners) if known is on_print)
+
+
+def print_line(listener: int, line: str) -> None:
+    """The extension module calls this."""
+    _listeners[listener](line)
+
+
 def check_progress(progress: object) -> None:
     if not callable(progress):
         raise Error(f"progress must be a function of a fraction, not {type(progress).__name__}")

@@ -26,6 +26,7 @@ class RunOptions(TypedDict, total=False):
     passes: int
     ping_pong: tuple[str, str]
     checked: bool
+    sanitize: bool
 
 
 class Recipe(NamedTuple):
@@ -54,7 +55,7 @@ def _process_device(options: DeviceOptions, backend: str) -> _core.Device:
             kinds = [found.kind for found in _core.adapters()]
             number = int(name) if name.isdigit() else os.getpid()
             adapter = str(number % kinds.count(kinds[0])) if kinds else ""
-    return _core.Device(adapter, *options, backend)
+    return _core.Device(adapter, *options, backend, 0)
 
 
 @lru_cache(maxsize=64)
@@ -91,6 +92,7 @@ def _make_options(
     passes: int = 1,
     ping_pong: Any = None,
     checked: bool = False,
+    sanitize: bool = False,
     **unknown: object,
 ) -> _core.RunOptions:
     for name in unknown:
@@ -104,6 +106,7 @@ def _make_options(
         natural(passes, "passes", 32),
         (names[0], names[1]),
         flag(checked, "checked"),
+        flag(sanitize, "sanitize"),
     )
 
 
@@ -165,8 +168,8 @@ class Kernel:
         `over` counts invocations and `groups` workgroups; the default is the length of the first
         read-write array, or else the size of the first writable texture. `ping_pong` names two
         bindings that trade memory after each of `passes`. With `checked`, an access out of range is
-        an error. `progress` is told the fraction that the device has done, and may raise to stop
-        the job.
+        an error, and with `sanitize` so is a race. `progress` is told the fraction that the device
+        has done, and may raise to stop the job.
         """
         if progress is not None:
             check_progress(progress)

@@ -5,6 +5,29 @@
 
 namespace quire::detail {
 
+namespace {
+
+void tell(const Engine& engine, Outcome& outcome) {
+  if ((outcome.warnings.empty() && outcome.lines.empty()) || outcome.was_told.exchange(true))
+    return;
+  for (const std::string& warning : outcome.warnings) {
+    if (engine.on_warning()) {
+      engine.on_warning()(warning);
+    } else {
+      std::fprintf(stderr, "quire: warning: %s\n", warning.c_str());
+    }
+  }
+  for (const std::string& line : outcome.lines) {
+    if (engine.on_print()) {
+      engine.on_print()(line);
+    } else {
+      std::puts(line.c_str());
+    }
+  }
+}
+
+}  // namespace
+
 Completion::Completion(std::shared_ptr<Engine> engine, std::shared_ptr<Outcome> outcome)
     : engine_(std::move(engine)), outcome_(std::move(outcome)) {}
 
@@ -14,15 +37,8 @@ bool Completion::wait_for(Seconds timeout) const { return engine_->wait_for(*out
 
 void Completion::finish() const {
   engine_->wait_for(*outcome_, Seconds(std::numeric_limits<double>::infinity()));
-  if (!outcome_->warnings.empty() && !outcome_->warnings_told.exchange(true)) {
-    for (const std::string& warning : outcome_->warnings) {
-      if (engine_->on_warning()) {
-        engine_->on_warning()(warning);
-      } else {
-        std::fprintf(stderr, "quire: warning: %s\n", warning.c_str());
-      }
-    }
-  }
+  for (const std::shared_ptr<Outcome>& cause : outcome_->causes) tell(*engine_, *cause);
+  tell(*engine_, *outcome_);
   for (const std::shared_ptr<Outcome>& cause : outcome_->causes) {
     if (cause->error) std::rethrow_exception(cause->error);
   }

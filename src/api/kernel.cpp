@@ -84,7 +84,8 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
   }
   request.passes = options.passes;
   request.ping_pong = options.ping_pong;
-  request.checked = options.checked;
+  request.checked = options.checked || options.sanitize;
+  request.sanitize = options.sanitize;
   return call;
 }
 
@@ -138,7 +139,8 @@ Future<> Kernel::check_async(std::uint32_t pages) const {
     passes::Shape shape{.resources = {}, .layout = passes::Layout::box};
     for (const Resource& resource : kernel->program().resources()) {
       passes::ResourceShape& bound = shape.resources.emplace_back();
-      if (!resource.array || pages == 1) continue;
+      if (!resource.array || pages == 1 || kernel->program().are_notes(shape.resources.size() - 1))
+        continue;
       const u64 stride = resource.array->stride;
       const u64 page_bytes = plan::page_bytes_for(stride, device.page_bytes);
       if (device.page_tables) {

@@ -4,6 +4,7 @@
 
 #include "compile/doubles.hpp"
 #include "compile/support.hpp"
+#include "embedded/notes.hpp"
 #include "write/spirv/writer.hpp"
 #include "write/wgsl/writer.hpp"
 
@@ -42,23 +43,42 @@ Shader write_shader(ir::Module module, std::span<const passes::Slot> slots,
 }  // namespace
 
 Program::Program(std::string_view source, const CompileOptions& options, const Capabilities& device,
-                 passes::Observer observer)
-    : device_(device),
+                 passes::Observer observer, bool sanitize)
+    : options_(options),
+      is_sanitized_(sanitize),
+      device_(device),
       observer_(std::move(observer)),
       lowered_(wgsl::lower(std::make_shared<ir::Source>(source, options.file),
                            {options.entry, options.overrides, options.strict,
-                            /*needs_uniformity=*/device.dialect == Dialect::tint})) {
+                            /*needs_uniformity=*/device.dialect == Dialect::tint, sanitize})) {
   if (observer_) observer_("lower", lowered_.module);
   for (const std::string& used : entry_point().resources) {
     const Resource& resource = *std::ranges::find(reflection().resources, used, &Resource::name);
     (resource.handle ? handles_ : resources_).push_back(resource);
   }
   check_support(lowered_, handles_, device);
+  if (sanitize || passes::leaves_notes(lowered_.module)) add_notes();
 #ifndef __EMSCRIPTEN__
   // First, so that analysis and every pass take that code for part of the kernel.
   link_doubles(lowered_.module, device_, observer_);
 #endif
   facts_ = passes::prepare(lowered_.module, device_, observer_);
+}
+
+Program Program::sanitized() const { return {source().text(), options_, device_, observer_, true}; }
+
+void Program::add_notes() {
+  const wgsl::Lowered library =
+      wgsl::lower(std::make_shared<ir::Source>(embedded::notes, "quire"), {});
+  notes_ = passes::add_notes(lowered_.module, library.module, is_sanitized_, observer_);
+  if (notes_.sites.empty()) return;
+  if (resources_.size() == ir::limit::resources) {
+    source().fail({},
+                  "with the one that takes its notes, the kernel is over the limit of {} resources",
+                  ir::limit::resources);
+  }
+  resources_.push_back(library.reflection.resources[0]);
+  resources_.back().name = "the kernel's notes";
 }
 
 bool Program::can_repeat() const {

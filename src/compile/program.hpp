@@ -12,7 +12,11 @@ class Program {
  public:
   /// `observer` sees the module as it is lowered, and after each pass.
   Program(std::string_view source, const CompileOptions& options, const Capabilities& device,
-          passes::Observer observer = {});
+          passes::Observer observer = {}, bool sanitize = false);
+
+  /// The same kernel, compiled again to report what the sanitizer finds.
+  [[nodiscard]] Program sanitized() const;
+  [[nodiscard]] bool is_sanitized() const { return is_sanitized_; }
 
   [[nodiscard]] const ir::Source& source() const { return lowered_.module.source(); }
   [[nodiscard]] const Reflection& reflection() const { return lowered_.reflection; }
@@ -24,6 +28,12 @@ class Program {
   /// The same for textures and samplers.
   [[nodiscard]] const std::vector<Resource>& handles() const { return handles_; }
   [[nodiscard]] const analysis::Facts& facts() const { return facts_; }
+
+  [[nodiscard]] const passes::Notes& notes() const { return notes_; }
+  /// If it has any notes, they are the last of its resources.
+  [[nodiscard]] bool are_notes(std::size_t resource) const {
+    return !notes_.sites.empty() && resource + 1 == resources_.size();
+  }
 
   /// Whether it cannot tell if a block runs several of its workgroups, one after another.
   [[nodiscard]] bool can_repeat() const;
@@ -39,13 +49,17 @@ class Program {
   [[nodiscard]] std::string text(const passes::Shape& shape) const;
 
  private:
+  void add_notes();
   [[nodiscard]] ir::Module specialized(const passes::Shape& shape) const;
 
+  CompileOptions options_;
+  bool is_sanitized_;
   Capabilities device_;
   passes::Observer observer_;
   wgsl::Lowered lowered_;
   std::vector<Resource> resources_;
   std::vector<Resource> handles_;
+  passes::Notes notes_;
   analysis::Facts facts_;
 };
 

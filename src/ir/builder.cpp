@@ -206,7 +206,7 @@ Value Builder::short_circuit(Op op, Value left, const std::function<Value()>& ri
   const Block work = gather([&] { second = right(); });
   span = whole;
   const auto keep_work = [&] { block_->insert(block_->end(), work.begin(), work.end()); };
-  if (std::ranges::none_of(work, could_be_noticed)) {
+  if (!notices_all && std::ranges::none_of(work, could_be_noticed)) {
     keep_work();
     return emit(op, left->type, {left, second});
   }

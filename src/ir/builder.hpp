@@ -18,6 +18,8 @@ class Builder {
 
   /// What new instructions are marked with.
   Span span;
+  /// Whether any operation could be noticed, as it can by the sanitizer.
+  bool notices_all = false;
 
   Value constant(std::shared_ptr<const Constant> value);
   Value constant(Constant value);

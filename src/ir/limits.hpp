@@ -30,6 +30,9 @@ inline constexpr u64 local_bytes = 64 * kibibyte;
 /// An entry point with every call written out: its operations, and its larger variables together.
 inline constexpr u64 operations = u64{1} << 22;
 inline constexpr u64 invocation_bytes = 512 * kibibyte;
+/// In one line of `print`, and what it counts as for each.
+inline constexpr u64 printed_scalars = 64;
+inline constexpr u64 operations_a_note = 8;
 /// Operations that are copied to be rid of pointers.
 inline constexpr u64 copied_operations = u64{1} << 19;
 

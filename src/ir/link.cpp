@@ -15,8 +15,7 @@ Function& Linker::link(const Function& original) {
     copies[parameter] = b.parameter(*linked, parameter->name, link(parameter->type));
   each_instruction(original.body, [&](const Instruction& instruction) {
     for (Value operand : instruction.operands) {
-      if (operand->is(Op::global))
-        fail(Error::Kind::internal, "'{}' uses a global, and cannot be linked", original.name);
+      if (operand->is(Op::global)) copies[operand] = link_global(*operand);
       if (!operand->is(Op::constant)) continue;
       std::shared_ptr<const Constant>& constant = constants_[&operand->constant()];
       if (constant == nullptr)
@@ -34,10 +33,24 @@ Function& Linker::link(const Function& original) {
   return *linked;
 }
 
+Value Linker::link_global(const Instruction& original) {
+  if (!original.operands.empty())
+    fail(Error::Kind::internal, "'{}' has an initializer, and cannot be linked", original.name);
+  Value& linked = globals_[&original];
+  if (linked != nullptr) return linked;
+  Builder b(module_);
+  const Type* type = link(original.type);
+  return linked = is_resource(type->space) ? b.binding(original.name, type)
+                                           : b.global(original.name, type);
+}
+
 const Type* Linker::link(const Type* original) {
   if (original == nullptr) return nullptr;
   Types& types = module_.types();
   if (original->is_plain()) return types.vector(original->scalar, original->count);
+  if (original->is(Type::Kind::atomic)) return types.atomic(link(original->element));
+  if (original->is(Type::Kind::array) && original->runtime_sized)
+    return types.runtime_array(link(original->element));
   if (original->is(Type::Kind::array)) return types.array(link(original->element), original->count);
   if (original->is_pointer())
     return types.pointer(original->space, link(original->element), original->access);

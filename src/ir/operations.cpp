@@ -322,6 +322,8 @@ constexpr std::array operations{
     Operation{Op::switch_, "switch", Effect::none},
     Operation{Op::loop, "loop", Effect::none},
     Operation{Op::discard, "discard", Effect::writes},
+    Operation{Op::print, "print", Effect::none},
+    Operation{Op::assert_, "assert", Effect::none},
     Operation{Op::break_, "break", Effect::none},
     Operation{Op::break_if, "break_if", Effect::none},
     Operation{Op::continue_, "continue", Effect::none},

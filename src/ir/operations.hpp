@@ -44,6 +44,10 @@ enum class Op : std::uint8_t {
   loop,
   discard,
 
+  // quire's own, until `take_notes`. The name of a `print` is its format.
+  print,
+  assert_,
+
   // Jumps, each of which ends its block. `break_` leaves the innermost loop or switch, and
   // `break_if` ends a continuing block.
   break_,
@@ -227,6 +231,9 @@ enum class Op : std::uint8_t {
   texture_sample_compare,
   texture_store,
 };
+
+/// In the format of a `print`. No source has this character.
+inline constexpr char place_of_value = '\0';
 
 inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::texture_store) + 1;
 

@@ -69,6 +69,10 @@ std::string Source::locate(Span span) const {
   return fmt::format("{}:{}:{}", file_, at.line, at.column);
 }
 
+std::string Source::locate_line(Span span) const {
+  return fmt::format("{}:{}", file_, position(span.begin).line);
+}
+
 Error Source::error(Span span, std::string_view message) const {
   if (span.empty()) return {Error::Kind::source, fmt::format("{}: {}", file_, message)};
 

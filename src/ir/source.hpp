@@ -31,6 +31,8 @@ class Source {
   [[nodiscard]] Position position(u32 offset) const;
   /// "file:line:column".
   [[nodiscard]] std::string locate(Span span) const;
+  /// "file:line".
+  [[nodiscard]] std::string locate_line(Span span) const;
   /// The message after its location, then the line with carets under the span.
   [[nodiscard]] Error error(Span span, std::string_view message) const;
 

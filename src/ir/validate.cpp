@@ -357,6 +357,8 @@ class ModuleValidator {
         require(at_->operands[0]->is(Op::constant), "its operand is not a constant");
         return &operand_type(0);
       case Op::call: return checked_call();
+      case Op::print: return nullptr;
+      case Op::assert_:
       case Op::if_:
       case Op::break_if:
         require_operands(1);

@@ -1,6 +1,6 @@
 #include "passes/driver.hpp"
 
-#include "passes/passes.hpp"
+#include "passes/note_taker.hpp"
 
 namespace quire::passes {
 
@@ -14,6 +14,22 @@ auto runner(Module& module, const Observer& observer) {
 }
 
 }  // namespace
+
+Notes add_notes(Module& module, const Module& library, bool sanitize, const Observer& observer) {
+  NoteTaker taker(module, library);
+  const auto run = [&](std::string_view name, void (*pass)(Module&, NoteTaker&)) {
+    pass(module, taker);
+    if (observer) observer(name, module);
+  };
+  if (sanitize) {
+    // While a pointer that is passed is still indexed where the author did it.
+    run("check_operations", check_operations);
+    specialize_pointers(module);
+    run("watch_memory", watch_memory);
+  }
+  run("take_notes", take_notes);
+  return std::move(taker.notes);
+}
 
 analysis::Facts prepare(Module& module, const Capabilities& device, const Observer& observer) {
   const auto run = runner(module, observer);

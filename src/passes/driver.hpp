@@ -4,12 +4,20 @@
 #include <functional>
 
 #include "analysis/facts.hpp"
+#include "passes/notes.hpp"
 #include "passes/shape.hpp"
 
 namespace quire::passes {
 
 /// Told of the module after each pass.
 using Observer = std::function<void(std::string_view pass, const ir::Module&)>;
+
+/// Comes first, for a module that `leaves_notes` or is to be sanitized. `library` is notes.wgsl.
+Notes add_notes(ir::Module& module, const ir::Module& library, bool sanitize,
+                const Observer& observer);
+
+/// Whether it has a `print` or an `assert`.
+bool leaves_notes(const ir::Module& module);
 
 /// All that does not depend on the job.
 analysis::Facts prepare(ir::Module& module, const Capabilities& device, const Observer& observer);

@@ -30,15 +30,6 @@ Function& make_index_or_past(Module& module) {
   return function;
 }
 
-/// One that is negative or too large stays out of range.
-Value as_word(Builder& b, Value index) {
-  if (index->type->bytes == 8) {
-    const Type* wide = b.types().scalar(Scalar::u64);
-    index = b.apply(Op::min, {b.convert(wide, index), b.integer(wide, u32_max)});
-  }
-  return b.convert(b.types().scalar(Scalar::u32), index);
-}
-
 /// Whether `clamp_indices` gives its index to `index_or_past`.
 bool is_in_last_array(const Instruction& part) {
   return part.is(Op::element) && part.type->is_pointer() && ends_resource(part.operands[0]) &&
@@ -86,6 +77,23 @@ Value guard(Builder& b, Instruction& access, const analysis::Bounds& bounds) {
 }
 
 }  // namespace
+
+Value as_word(Builder& b, Value index) {
+  if (index->type->bytes == 8) {
+    const Type* wide = b.types().scalar(Scalar::u64);
+    index = b.apply(Op::min, {b.convert(wide, index), b.integer(wide, u32_max)});
+  }
+  return b.convert(b.types().scalar(Scalar::u32), index);
+}
+
+Value as_pair(Builder& b, Value index) {
+  const Type* word = b.types().scalar(Scalar::u32);
+  const Type* pair = b.types().vector(Scalar::u32, 2);
+  Value low = b.convert(word, index);
+  if (index->type == word) return b.construct(pair, {low, b.word(0)});
+  Value high = b.apply(Op::shift_right, {index, b.word(index->type->bytes == 8 ? 32 : 31)});
+  return b.construct(pair, {low, b.convert(word, high)});
+}
 
 // As if memory held zero. Were a compare-exchange never to succeed, the usual retry loop would
 // never end.

@@ -244,14 +244,6 @@ class Pager {
     return b.member(owner.whole, owner.whole->type->element->part_count() - 1);
   }
 
-  /// An index as the two words of an i64.
-  Value as_pair(Builder& b, Value index) const {
-    Value low = b.convert(word_, index);
-    if (index->type == word_) return b.construct(pair_, {low, b.word(0)});
-    Value high = b.apply(Op::shift_right, {index, b.word(index->type->bytes == 8 ? 32 : 31)});
-    return b.construct(pair_, {low, b.convert(word_, high)});
-  }
-
   /// The first fault is kept.
   Function& make_report() {
     Function& report = module_.add_function("report", nullptr);

@@ -51,6 +51,11 @@ void remove_needless_guards(Module& module);
 /// Does what WebGPU does of itself for the index that `clamp_indices` sends past a resource's end.
 void guard_last_arrays(Module& module);
 
+/// An index as a u32. One that is negative or too large stays out of range.
+Value as_word(Builder& b, Value index);
+/// An index as the two words of an i64.
+Value as_pair(Builder& b, Value index);
+
 /// What a load or an atomic gives out of range. `operands` are those after its pointer.
 Value result_out_of_range(Builder& builder, Op op, const Type* type,
                           std::span<const Value> operands);

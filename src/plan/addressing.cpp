@@ -38,6 +38,11 @@ passes::Addressing addressing_in_place(const Program& program, const Job& job, u
 
 }  // namespace
 
+u64 most_page_bytes(const Program& program, u32 r, const Capabilities& device) {
+  // Notes are indexed freely, so on WebGPU each of their pages takes a binding.
+  return program.are_notes(r) ? std::min(device.storage_bytes, gibibyte) : device.page_bytes;
+}
+
 u64 least_binding_bytes(const Program& program, const Job& job, u32 resource) {
   const auto bytes = [&](u32 r) { return program.resources()[r].type->bytes; };
   return job.swaps(resource) ? std::max(bytes(job.ping_pong->first), bytes(job.ping_pong->second))
@@ -72,8 +77,8 @@ Paging paging_at(const Program& program, const Job& job, u32 r, const Home& home
   if (home.kind == Home::Kind::in_place) {
     return has_header ? Paging{} : paging_of(bound.address, bound.length, stride, bound.page_bytes);
   }
-  if (has_header && bound.bytes <= device.page_bytes) return {};
-  const u64 page_bytes = page_bytes_for(stride, device.page_bytes);
+  if (has_header && bound.bytes <= most_page_bytes(program, r, device)) return {};
+  const u64 page_bytes = page_bytes_for(stride, most_page_bytes(program, r, device));
   Paging paging = paging_of(0, bound.length, stride, page_bytes);
   if (device.page_tables) {
     const u64 bytes = bound.length * stride;

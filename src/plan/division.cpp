@@ -53,7 +53,7 @@ class Divider {
         taken[r] |= elements;
       }
     }
-    for (u32 r = 0; r < homes_.size() && all.size() > 1; ++r)
+    for (u32 r = 0; r < homes_.size() && all.size() > 1 && !program_.are_notes(r); ++r)
       check_mergeable(program_, job_, r, is_shared[r]);
     return all;
   }

@@ -15,6 +15,7 @@ std::string journey_of(const Operand& on_host) {
 }
 
 std::string where(const Job& job, const Home& home, u32 r) {
+  if (job.bound[r].given == no_operand) return "made for print, assert and the sanitizer";
   if (home.shares)
     return fmt::format("reached through '{}', with no copy", job.bound[*home.shares].name);
   switch (home.kind) {

@@ -7,6 +7,7 @@
 
 #include "plan/aliases.hpp"
 #include "plan/handles.hpp"
+#include "plan/notes.hpp"
 #include "plan/records.hpp"
 #include "plan/tailoring.hpp"
 
@@ -237,6 +238,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
   Job job;
   job.passes = request.passes;
   job.checked = request.checked;
+  job.can_fail = request.checked || program.notes().can_report();
   job.tailored = request.tailored;
   job.summaries = request.summaries;
   job.part = request.part;
@@ -260,6 +262,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
     return static_cast<std::size_t>(found - targets.begin());
   };
   for (const Resource& resource : used) {
+    if (program.are_notes(job.bound.size())) break;
     const std::size_t given = operand_for(resource);
     job.bound.emplace_back(bind(resource, request.operands[given], device)).given = given;
   }
@@ -273,6 +276,7 @@ Job check_job(const Program& program, const Request& request, const Capabilities
     job.ping_pong = check_ping_pong(program, swapped, job);
   check_handles(program, swapped, job);
   check_grid(program, request, job);
+  if (program.are_notes(job.bound.size())) job.bound.push_back(bind_notes(program, job));
   resolve_aliases(program, job);
   choose_conversions(job);
   for (u32 r = 0; r < used.size() && job.tailored; ++r) {

@@ -98,6 +98,7 @@ struct Request {
   u32 passes = 1;
   PingPong ping_pong{};
   bool checked = false;
+  bool sanitize = false;
   /// Whether shaders are to be made for these very lengths and steady words.
   bool tailored = false;
   /// The only workgroups that are to run, for a job of one pass.
@@ -105,6 +106,9 @@ struct Request {
   /// By column, once they have been wanted.
   std::shared_ptr<const std::vector<Summary>> summaries{};
 };
+
+/// For the kernel's notes, which are the job's own.
+inline constexpr std::size_t no_operand = u32_max;
 
 /// A request that keeps the rules.
 struct Job {
@@ -158,6 +162,8 @@ struct Job {
   std::optional<std::pair<u32, u32>> ping_pong;
   std::optional<std::pair<u32, u32>> texture_ping_pong;
   bool checked = false;
+  /// Whether it can fail once it has run, which must then leave host memory as it was.
+  bool can_fail = false;
   bool tailored = false;
   std::shared_ptr<const std::vector<Summary>> summaries{};
 

@@ -92,6 +92,12 @@ class Listing {
     return fmt::format("{} {} to {}{}", verb, place(move.from), place(move.to),
                        converts ? ", converting it" : "");
   }
+  [[nodiscard]] std::string line(const step::ReadLines& read) const {
+    return "read what was printed from " + place(read.lines);
+  }
+  [[nodiscard]] std::string line(const step::CheckNotes& check) const {
+    return "fail if there is a report in " + place(check.header);
+  }
   [[nodiscard]] std::string line(const step::Zero& zero) const {
     return "zero " + place(zero.place);
   }

@@ -162,7 +162,7 @@ std::vector<Home> place(const Program& program, const Job& job, const Capabiliti
 void spare_copies(const Program& program, const Job& job, const Capabilities& device,
                   std::vector<Home>& homes) {
   u64 room = std::min(device.shared_bytes, converted_piece_bytes);
-  if (room == 0 || job.passes != 1 || job.checked || !job.is_line()) return;
+  if (room == 0 || job.passes != 1 || job.can_fail || !job.is_line()) return;
   for (u32 r = 0; r < homes.size(); ++r) {
     const Resource& resource = program.resources()[r];
     const analysis::ResourceFacts& facts = program.facts().resources[r];

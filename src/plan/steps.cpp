@@ -7,6 +7,7 @@
 
 #include "plan/caravan.hpp"
 #include "plan/dispatches.hpp"
+#include "plan/notes.hpp"
 #include "plan/placement.hpp"
 #include "plan/streaming.hpp"
 #include "plan/texels.hpp"
@@ -65,7 +66,19 @@ class StepWriter {
  private:
   [[nodiscard]] bool is_copied(u32 r) const {
     return !homes_[r].shares && homes_[r].kind != Home::Kind::in_place &&
-           homes_[r].kind != Home::Kind::immediate;
+           homes_[r].kind != Home::Kind::immediate && !program_.are_notes(r);
+  }
+
+  [[nodiscard]] bool has_notes() const { return !program_.notes().sites.empty(); }
+  [[nodiscard]] Place notes_header() const {
+    return residences_.back().parts.front().part(0, sizeof(Notes::Header));
+  }
+  /// The sanitizer's records, and the lines.
+  [[nodiscard]] std::pair<Place, Place> notes_words() const {
+    const Place& last = residences_.back().parts.back();
+    const u64 all = 4 * u64{job_.bound.back().length};
+    const u64 lines = line_bytes(program_, job_);
+    return {last.part(last.bytes - all, all - lines), last.part(last.bytes - lines, lines)};
   }
 
   void load() {
@@ -89,6 +102,7 @@ class StepWriter {
       }
     }
     if (job_.checked) plan_.load.emplace_back(step::Zero{fault_});
+    if (has_notes()) plan_.load.emplace_back(step::Zero{notes_header()});
   }
 
   void rounds() {
@@ -116,7 +130,14 @@ class StepWriter {
     }
     if (number > 0) texels_.refresh(steps);
     if (!job_.groups) fold_count(steps);
+    if (program_.is_sanitized() && has_notes() && notes_words().first.bytes > 0)
+      steps.emplace_back(step::Zero{notes_words().first});
     plan_.trip ? stream(steps, number) : dispatch(steps, number, job_.grid(), {});
+    if (program_.notes().line_words > 0) {
+      steps.emplace_back(step::ReadLines{notes_header(), notes_words().second});
+      steps.emplace_back(step::Zero{
+          notes_header().part(offsetof(Notes::Header, lines), sizeof(Notes::Header::lines))});
+    }
     return steps;
   }
 
@@ -209,6 +230,7 @@ class StepWriter {
 
   void finish() {
     if (job_.checked) plan_.finish.emplace_back(step::Check{fault_});
+    if (program_.notes().can_report()) plan_.finish.emplace_back(step::CheckNotes{notes_header()});
     for (const Bound& idle : job_.idle_outputs) zero_idle(idle);
     give_back(plan_.finish, false);
     for (const std::vector<Bound>* all : {&job_.idle_outputs, &job_.bound}) {

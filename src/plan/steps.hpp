@@ -133,11 +133,21 @@ struct Dispatch {
 struct Check {
   Place fault;
 };
+/// Takes in what the last pass has printed.
+struct ReadLines {
+  Place header;
+  Place lines;
+};
+/// As `Check`, for an assertion or the sanitizer.
+struct CheckNotes {
+  Place header;
+};
 
 }  // namespace step
 
 using Step = std::variant<step::Move, step::Zero, step::MoveTexels, step::ZeroTexels, step::Pack,
-                          step::Unpack, step::Fold, step::Dispatch, step::Check>;
+                          step::Unpack, step::Fold, step::Dispatch, step::Check, step::ReadLines,
+                          step::CheckNotes>;
 using Steps = std::vector<Step>;
 
 struct Warning {

@@ -41,8 +41,7 @@ class StreamChooser {
   std::optional<Trip> choose(std::optional<u32> forced_groups) {
     const u64 all_bytes = resident_bytes();
     const bool must = all_bytes > free_bytes_;
-    // A checked job that fails must leave host memory as it was.
-    const bool may_pay = job_.passes == 1 && !job_.checked && all_bytes > worth_streaming_bytes;
+    const bool may_pay = job_.passes == 1 && !job_.can_fail && all_bytes > worth_streaming_bytes;
     // A part of a job would otherwise move the whole job's arrays.
     const bool is_forced = forced_groups.value_or(0) > 0 || job_.part;
     if (!must && !is_forced && (forced_groups || !may_pay)) return {};
@@ -132,6 +131,7 @@ class StreamChooser {
   }
 
   std::string obstacle_to(u32 r, const Thrift& thrift) {
+    if (program_.are_notes(r)) return "it is kept for the whole of a pass";
     if (job_.bound[r].on_device())
       return fmt::format("it is a copy of a device array, since {}", homes_[r].reason);
     if (!program_.resources()[r].array) return "it has a fixed size";

@@ -99,7 +99,7 @@ std::string missed_by_grid(const Program& program, const Job& job) {
   Reach reach(program, job, homes);
   reach.look_at_values();
   const std::vector<Reach::Touch> reached = reach.at(grid);
-  for (u32 r = 0; r < reached.size(); ++r) {
+  for (u32 r = 0; r < reached.size() && !program.are_notes(r); ++r) {
     const Job::Bound& bound = job.bound[r];
     const u64 count = reached[r].elements.count();
     for (std::size_t axis = 0; axis < 3 && count < bound.length; ++axis) {

@@ -30,6 +30,8 @@ struct Forced {
   bool whole_dispatches = false;
   /// Whether every job is tailored that could be, or none, however long they have run.
   std::optional<bool> tailored{};
+  /// Without the tests of `checked`, which quire's own kernels do without by design.
+  bool sanitized = false;
 };
 
 /// How many times over one pass fills the device with threads. 0 if they are counted there.

@@ -64,7 +64,7 @@ std::vector<Warning> warnings_for(const Program& program, const Plan& plan) {
         {"copy of " + name, fmt::format("'{}' ({}) is copied for each run, because {}", name,
                                         readable_bytes(texture.shape.bytes()), other_axes)});
   }
-  if (job.checked && plan.trip) {
+  if (job.can_fail && plan.trip) {
     warnings.push_back({"checked stream",
                         "this checked job does not fit in the memory limit and streams, so host "
                         "memory is written even if the check fails"});

@@ -60,6 +60,7 @@ runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> wo
   call.request.groups.size = {static_cast<i64>(groups), 1, 1};
   auto next = arrays.begin();
   for (const Resource& resource : code->program().resources()) {
+    if (code->program().are_notes(call.arguments.size())) break;
     runtime::Argument& argument = call.arguments.emplace_back();
     Binding::Kind& kind = call.request.operands.emplace_back().kind;
     if (resource.kind == Resource::Kind::uniform) {

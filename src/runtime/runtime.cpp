@@ -107,7 +107,7 @@ Task<> refuse_if_loops_are_cut(Runtime& runtime) {
 Runtime::Runtime(std::shared_ptr<backend::Backend> backend, const DeviceOptions& options)
     : context{backend, lowered(*backend, options),
               std::isfinite(options.timeout.count()) ? options.timeout : Seconds{},
-              options.on_warning},
+              options.on_warning, options.on_print},
       pool(context, queue, memory_limit(*backend, options)),
       folder(context, queue, embedded::fold),
       summarizer(context, queue, embedded::summary) {

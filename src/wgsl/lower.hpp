@@ -18,6 +18,8 @@ struct Options {
   bool strict = false;
   /// For a device whose compiler refuses a barrier that is not provably uniform.
   bool needs_uniformity = false;
+  /// Then nothing is evaluated that the author's code would have skipped.
+  bool is_for_sanitizer = false;
 };
 
 struct Warning {

@@ -25,7 +25,8 @@ void bind_device() {
                                          number<std::uint32_t>(options["maxWorkgroups"]),
                                          number<std::uint32_t>(options["maxStorageBuffers"]),
                                          Seconds(options["timeout"].as<double>()), warn,
-                                         options["backend"].as<std::string>()});
+                                         options["backend"].as<std::string>(),
+                                         listener<const std::string&>(options["onPrint"])});
             });
           })
       .function(

@@ -128,3 +128,14 @@ export class Owner implements Disposable {
     this.dispose();
   }
 }
+
+/** @internal No exception may pass through the runtime, so the core is handed it as a value. */
+export function catching<T>(listener: (told: T) => void): (told: T) => object | undefined {
+  return (told) => {
+    try {
+      return void listener(told);
+    } catch (thrown) {
+      return { thrown };
+    }
+  };
+}

@@ -1,5 +1,5 @@
 import { type AnyArray, arrayOf, type DeviceArray, type RecordArray } from "./array.js";
-import { call, elementOf, Owner, sortOf, unwrap } from "./bridge.js";
+import { catching, call, elementOf, Owner, sortOf, unwrap } from "./bridge.js";
 import type { CoreDevice, CoreKernel, CoreTexture } from "./core.js";
 import { QuireError } from "./error.js";
 import { Kernel } from "./kernel.js";
@@ -44,8 +44,9 @@ export class Device extends Owner {
     const request = (core.quireGlue.request = { gpu: options.gpu, device: options.device });
     const timeout = Number(options.timeout ?? 0);
     const backend = String(options.backend ?? "");
+    const onPrint = catching(options.onPrint ?? ((line) => console.log(line)));
     const handle = await call<CoreDevice>((done) =>
-      core.Device.open({ ...options, timeout, backend }, done),
+      core.Device.open({ ...options, timeout, backend, onPrint }, done),
     );
     return new Device(handle, request.device!);
   }

@@ -1,6 +1,6 @@
 // A job's bindings and options, in the form that jobs.hpp reads.
 import { AnyArray, type DeviceArray } from "./array.js";
-import { copyOf, type Lend, sortOf, unwrap } from "./bridge.js";
+import { catching, copyOf, type Lend, sortOf, unwrap } from "./bridge.js";
 import type { TextureType } from "./core.js";
 import { QuireError } from "./error.js";
 import type { Kernel } from "./kernel.js";
@@ -55,19 +55,10 @@ export interface RunOptions {
   pingPong?: readonly [from: string, to: string];
   /** Fail at an access out of range. */
   checked?: boolean;
+  /** Also fail at a race, any other index out of range, and an integer division by zero. Slow. */
+  sanitize?: boolean;
   /** Told the fraction that the device has done. If it throws, the job stops and fails with that. */
   progress?: (fraction: number) => void;
-}
-
-/** No exception may pass through the runtime, so the core is handed it as a value. */
-function catching(progress: (fraction: number) => void): (fraction: number) => object | undefined {
-  return (fraction) => {
-    try {
-      return void progress(fraction);
-    } catch (thrown) {
-      return { thrown };
-    }
-  };
 }
 
 /** @internal */

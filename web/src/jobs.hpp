@@ -77,18 +77,13 @@ inline Grid grid_from(const val& grid) {
 }
 
 inline RunOptions options_from(const val& options) {
-  std::function<void(double)> progress;
-  if (const val told = options["progress"]; !told.isUndefined()) {
-    progress = [told](double fraction) {
-      if (const val result = told(fraction); !result.isUndefined()) throw Thrown(result);
-    };
-  }
   return {grid_from(options["over"]),
           grid_from(options["groups"]),
           number<std::uint32_t>(options["passes"], 1),
           {options["from"].as<std::string>(), options["to"].as<std::string>()},
           options["checked"].isTrue(),
-          std::move(progress)};
+          listener<double>(options["progress"]),
+          options["sanitize"].isTrue()};
 }
 
 }  // namespace quire::js_values

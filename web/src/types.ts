@@ -91,6 +91,8 @@ export interface DeviceOptions extends LoadOptions {
   timeout?: number;
   /** The only one that JavaScript has. */
   backend?: "webgpu";
+  /** Told each line that a kernel prints, in place of `console.log`. */
+  onPrint?: (line: string) => void;
 }
 
 export interface CompileOptions {

@@ -91,6 +91,15 @@ struct Thrown : std::exception {
   val result;
 };
 
+/// From a function that gives back what it would have thrown, or from undefined.
+template <class Told>
+std::function<void(Told)> listener(const val& function) {
+  if (function.isUndefined()) return {};
+  return [function](Told told) {
+    if (const val result = function(told); !result.isUndefined()) throw Thrown(result);
+  };
+}
+
 inline val failure(const Error& error) {
   return record("error",
                 record("message", std::string_view(error.what()), "line", error.position().line,

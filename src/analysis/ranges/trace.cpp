@@ -148,7 +148,7 @@ class Tracer {
   }
 
   void note_addition(const ir::Instruction& one) {
-    if (uncounted_loops_ > 0) return;
+    if (uncounted_loops_ > 0 || one.span.empty()) return;
     const ir::Value element = ir::element_in(one.operands[0]);
     const ir::Value amount = one.operands[1];
     // A float has no term, and one that is written out is hardly zero.

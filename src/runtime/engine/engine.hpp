@@ -42,6 +42,9 @@ class Engine {
   [[nodiscard]] const std::function<void(const std::string&)>& on_warning() const {
     return context().on_warning;
   }
+  [[nodiscard]] const std::function<void(const std::string&)>& on_print() const {
+    return context().on_print;
+  }
 
  private:
   struct State;

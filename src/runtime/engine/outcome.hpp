@@ -26,7 +26,9 @@ struct Outcome {
   std::vector<std::shared_ptr<Outcome>> causes;
 
   std::vector<std::string> warnings;
-  std::atomic<bool> warnings_told = false;
+  /// What its kernels have printed.
+  std::vector<std::string> lines;
+  std::atomic<bool> was_told = false;
 
   /// Of a job, that the device has done.
   std::atomic<double> fraction = 0;

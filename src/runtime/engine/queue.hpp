@@ -21,6 +21,7 @@ struct Context {
   /// 0 for none.
   Seconds timeout{};
   std::function<void(const std::string&)> on_warning{};
+  std::function<void(const std::string&)> on_print{};
   Scheduler scheduler{};
   Stats stats{};
 

@@ -31,7 +31,7 @@ struct Call {
   std::function<void(double)> progress{};
 };
 
-/// Fills in the sizes and places of its operands, as they are now.
+/// Fills in the sizes and places of its operands, as they are now, and picks its kernel's form.
 void describe(Call& call);
 
 /// Runs the calls in order, once all are planned and their pipelines built. With `ticks`, the

@@ -7,6 +7,7 @@
 #include "runtime/job/conversions.hpp"
 #include "runtime/job/pace.hpp"
 #include "runtime/job/prepared.hpp"
+#include "runtime/job/printout.hpp"
 #include "runtime/transfer/triples.hpp"
 
 namespace quire::runtime {
@@ -56,6 +57,7 @@ class Execution {
     } catch (...) {
       interruption = std::current_exception();
     }
+    printout_.close(runtime_.context, call_.kernel->program());
     if (!plan().write_back.empty()) {
       const Scheduler::Unstoppable whole(runtime_.context.scheduler);
       co_await perform(plan().write_back);
@@ -301,6 +303,15 @@ class Execution {
                                                          plan::describe(fault, plan().job)));
   }
 
+  Task<> perform(const step::ReadLines& read) {
+    return printout_.read_lines(runtime_, call_.kernel->program(), plan().job, region(read.header),
+                                region(read.lines));
+  }
+
+  Task<> perform(const step::CheckNotes& check) {
+    return check_notes(runtime_, *call_.kernel, plan().job, region(check.header));
+  }
+
   using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
 
   Runtime& runtime_;
@@ -311,6 +322,7 @@ class Execution {
   std::vector<std::shared_ptr<backend::Texture>> textures_;
   Staging::Loan shared_;
   HostArray spare_;
+  Printout printout_;
   Groups own_groups_;
   Groups* groups_ = nullptr;
   u32 round_ = 0;

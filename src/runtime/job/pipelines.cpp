@@ -17,6 +17,14 @@ void Pipelines::warn_of_source(Context& context) {
   warn(context, plan::warnings_for(program_, context.capabilities));
 }
 
+const std::shared_ptr<Pipelines>& Pipelines::sanitized() {
+  if (sanitized_) return sanitized_;
+  sanitized_ = std::make_shared<Pipelines>(program_.sanitized(), author_);
+  sanitized_->forced = forced;
+  sanitized_->warned_ = warned_;
+  return sanitized_;
+}
+
 Build Pipelines::build(Context& context, const passes::Shape& shape) {
   if (const auto found = builds_.find(shape); found != builds_.end() && !has_failed(found->second))
     return found->second;
@@ -41,7 +49,7 @@ Seconds Pipelines::tailoring_cost() const {
 
 void Pipelines::warn(Context& context, const std::vector<plan::Warning>& warnings) {
   for (const plan::Warning& warning : warnings) {
-    if (author_ == Author::quire || !warned_.insert(warning.cause).second) continue;
+    if (author_ == Author::quire || !warned_->insert(warning.cause).second) continue;
     context.scheduler.caller()->warnings.emplace_back(
         program_.source().error({}, warning.text).what());
   }

@@ -30,6 +30,9 @@ class Pipelines {
   [[nodiscard]] const compile::Program& program() const { return program_; }
   [[nodiscard]] Author author() const { return author_; }
 
+  /// What a job runs in its place, if it is to be sanitized. It is compiled when first needed.
+  const std::shared_ptr<Pipelines>& sanitized();
+
   /// Starts one, unless that was done before and has not failed.
   Build build(Context& context, const passes::Shape& shape);
   /// About the time of one more shader. It is too much to repay once many have sizes.
@@ -55,7 +58,9 @@ class Pipelines {
   std::map<passes::Shape, Build> builds_;
   std::size_t with_sizes_ = 0;
   std::shared_ptr<Seconds> slowest_compile_ = std::make_shared<Seconds>();
-  std::set<std::string> warned_;
+  std::shared_ptr<Pipelines> sanitized_;
+  /// Shared with that.
+  std::shared_ptr<std::set<std::string>> warned_ = std::make_shared<std::set<std::string>>();
 };
 
 }  // namespace quire::runtime

@@ -232,6 +232,9 @@ std::optional<Habit> habit_if_it_ran(Call& call, const Capabilities& device) {
 }  // namespace
 
 void describe(Call& call) {
+  if ((call.request.sanitize || call.kernel->forced.sanitized) &&
+      !call.kernel->program().is_sanitized())
+    call.kernel = std::shared_ptr(call.kernel->sanitized());
   for (std::size_t i = 0; i < call.request.operands.size(); ++i)
     describe_operand(call.request.operands[i], call.arguments[i]);
   for (plan::GridRequest* grid : {&call.request.over, &call.request.groups}) {

@@ -55,6 +55,7 @@ Magnitudes magnitudes_of(const plan::Job& job, std::span<const plan::Operand> op
   for (const u32 groups : job.groups.value()) add(groups);
   for (const plan::Job::Bound& bound : job.bound) add(bound.length);
   for (const plan::Job::Bound& bound : job.bound) {
+    if (bound.given == plan::no_operand) continue;
     const std::span bytes = operands[bound.given].value;
     for (std::size_t i = 0; i < std::min(bytes.size() / 4, most_uniform_words); ++i) {
       u32 word = 0;

@@ -4,6 +4,7 @@
 #include "wgsl/check/constructors.hpp"
 #include "wgsl/check/cost.hpp"
 #include "wgsl/check/expressions.hpp"
+#include "wgsl/check/notes.hpp"
 #include "wgsl/check/operands.hpp"
 #include "wgsl/check/predeclared.hpp"
 
@@ -41,6 +42,10 @@ bool names_function(const Expression& called) {
 
 Operand check_call(Context& context, const Expression& call) {
   const Expression& called = call.operands[0];
+  if (is_print_or_assert(called)) {
+    check_print_or_assert(context, call);
+    return {};
+  }
   Operands arguments;
   arguments.reserve(call.operands.size() - 1);
   for (const Expression& argument : std::span(call.operands).subspan(1)) {

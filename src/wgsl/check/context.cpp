@@ -11,7 +11,9 @@ Context::Context(std::shared_ptr<const ir::Source> source, const Options& option
       tree(syntax::parse(diagnostics)),
       names(resolve_names(tree, diagnostics)),
       symbols(names.declaration_count),
-      globals(tree.declarations.size()) {}
+      globals(tree.declarations.size()) {
+  builder.notices_all = options.is_for_sanitizer;
+}
 
 void Context::evaluation_fault(Phase phase, Span span, std::string message,
                                std::optional<Cause> cause) {

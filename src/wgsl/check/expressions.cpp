@@ -117,6 +117,8 @@ Operand check_expression(Context& context, const Expression& expression) {
     case Expression::Kind::element:
     case Expression::Kind::member:
       return check_access(context, expression, check_expression(context, expression.operands[0]));
+    case Expression::Kind::string:
+      context.fail(expression.span, "WGSL has no strings; only 'print' takes one, as its format");
     default: return check_literal(context, expression);
   }
 }

@@ -165,11 +165,12 @@ Expression ExpressionParser::unary() {
 
 Expression ExpressionParser::primary() {
   const Token first = peek();
-  if (accept(Kind::number) || accept(Kind::true_) || accept(Kind::false_)) {
+  if (accept(Kind::number) || accept(Kind::string) || accept(Kind::true_) || accept(Kind::false_)) {
     height_ = 1;
-    return {.kind = first.is(Kind::number)  ? Expression::Kind::number
-                    : first.is(Kind::true_) ? Expression::Kind::true_
-                                            : Expression::Kind::false_,
+    return {.kind = first.is(Kind::number)   ? Expression::Kind::number
+                    : first.is(Kind::string) ? Expression::Kind::string
+                    : first.is(Kind::true_)  ? Expression::Kind::true_
+                                             : Expression::Kind::false_,
             .span = first.span,
             .text = source_.text(first.span)};
   }

@@ -190,6 +190,8 @@ class Lexer {
         while (!rest_.empty() && ir::line_break_bytes(rest_) == 0) rest_.remove_prefix(1);
       } else if (rest_.starts_with("/*")) {
         skip_block_comment();
+      } else if (rest_[0] == '"') {
+        take_string();
       } else {
         take_symbol();
       }
@@ -226,6 +228,15 @@ class Lexer {
                    "this number is malformed");
     }
     take({rest_.substr(0, bytes), Kind::number});
+  }
+
+  void take_string() {
+    for (std::size_t at = 1; at < rest_.size() && ir::line_break_bytes(rest_.substr(at)) == 0;
+         ++at) {
+      if (rest_[at] == '"') return take({rest_.substr(0, at + 1), Kind::string});
+      if (rest_.substr(at).starts_with("\\\"") || rest_.substr(at).starts_with("\\\\")) ++at;
+    }
+    source_.fail(next_bytes(1), "this string is not closed on its line");
   }
 
   void take_word(std::string_view word) {

@@ -11,6 +11,8 @@ struct Token {
   enum class Kind : std::uint8_t {
     end,
     number,
+    /// With its quotes. Only `print` takes one.
+    string,
     name,
 
     // Keywords.

@@ -15,6 +15,8 @@ struct Declaration;
 struct Expression {
   enum class Kind : std::uint8_t {
     number,
+    /// With its quotes.
+    string,
     true_,
     false_,
     /// Its operands are its template list.
