@@ -44,7 +44,7 @@ export class Device extends Owner {
     const request = (core.quireGlue.request = { gpu: options.gpu, device: options.device });
     const timeout = Number(options.timeout ?? 0);
     const backend = String(options.backend ?? "");
-    const onPrint = catching(options.onPrint ?? ((line) => console.log(line)));
+    const onPrint = catching<string>(options.onPrint ?? ((line) => console.log(line)));
     const handle = await call<CoreDevice>((done) =>
       core.Device.open({ ...options, timeout, backend, onPrint }, done),
     );
