@@ -1,115 +1,99 @@
-import type { Bindings, Device, DeviceArray, DeviceOptions, RunOptions } from "../dist/index.js";
+// An example is a draft like any other: all that it does can be done with the controls.
+import type { Draft } from "./draft.js";
+import add from "./examples/add.wgsl?raw";
+import blank from "./examples/blank.wgsl?raw";
+import inPlace from "./examples/in-place.wgsl?raw";
+import julia from "./examples/julia.wgsl?raw";
+import large from "./examples/large.wgsl?raw";
+import life from "./examples/life.wgsl?raw";
+import print from "./examples/print.wgsl?raw";
+import race from "./examples/race.wgsl?raw";
+import sparse from "./examples/sparse.wgsl?raw";
+import swirl from "./examples/swirl.wgsl?raw";
 
-export interface Job {
-  bindings: Bindings;
-  options?: RunOptions;
-  result: DeviceArray<Float32Array | Uint32Array>;
-}
-
-export interface Example {
+export interface Example extends Partial<Draft> {
   name: string;
   about: string;
   source: string;
-  device?: DeviceOptions;
-  /** With it, the result is a picture this many cells wide. */
-  width?: number;
-  prepare(gpu: Device): Promise<Job>;
 }
-
-const wave = (count: number, turns: number, height: number) =>
-  new Float32Array(count).map((_, i) => height * Math.sin((2 * Math.PI * turns * i) / count));
-
-const kernel = (bindings: string[], body: string, size = "64") =>
-  bindings.map((text, i) => `@group(0) @binding(${i}) var${text};\n`).join("") +
-  `\n@compute @workgroup_size(${size})\nfn main(@builtin(global_invocation_id) id: vec3u) {\n${body}\n}\n`;
-
-const floats = (name: string, access = "read") => `<storage, ${access}> ${name}: array<f32>`;
 
 export const examples: Example[] = [
   {
-    name: "Vector add",
+    name: "A first kernel",
     about:
-      "Two waves of 100,000 numbers, x and y. No bounds guard is needed: a write out of range is dropped.",
-    source: kernel(
-      [floats("x"), floats("y"), floats("z", "read_write")],
-      "  z[id.x] = x[id.x] + y[id.x];",
-    ),
-    async prepare(gpu) {
-      const z = await gpu.array(Float32Array, 100_000);
-      return { bindings: { x: wave(z.size, 2, 1), y: wave(z.size, 23, 0.25), z }, result: z };
+      "A wave plus noise, over 1,024 numbers. Edit the kernel, or paste your own: the controls below follow its bindings.",
+    source: add,
+    inputs: { x: { step: "0.02" }, noise: { contents: "random" }, gain: { values: "0.25" } },
+  },
+  {
+    name: "Print and assert",
+    about:
+      "A kernel can print, and its lines appear under the statement. Lower the bound in the assert to 1000 to see one fail.",
+    source: print,
+  },
+  {
+    name: "Find a race",
+    about:
+      "This kernel lacks a barrier, and may give the right answer all the same. The sanitizer names both lines. Uncomment line 10 to mend it.",
+    source: race,
+    inputs: { x: { contents: "ramp", length: "256" } },
+    job: { checks: "sanitize" },
+  },
+  {
+    name: "Swirl a picture",
+    about:
+      "A texture, a sampler and a storage texture. Drop a picture of your own on the row named “photo”.",
+    source: swirl,
+    inputs: { photo: { size: "720 x 480" }, twist: { values: "3" } },
+  },
+  {
+    name: "Julia set",
+    about:
+      "It runs in each frame until you stop it. The word “time”, as a value, is the seconds since it began.",
+    source: julia,
+    inputs: { escape: { length: "153600" }, seconds: { values: "time" } },
+    job: { grid: "480 x 320", frames: "animate" },
+  },
+  {
+    name: "Game of life",
+    about:
+      "One generation a frame, on a torus of 144 by 96. The two bindings trade memory after each pass.",
+    source: life,
+    inputs: { now: { contents: "random", below: "2", length: "13824" }, next: { length: "13824" } },
+    job: { grid: "144 x 96", pingPong: "now,next", frames: "animate" },
+  },
+  {
+    name: "Sparse update",
+    about: "12 changes to a million zeros. Each is a struct, typed as its numbers in order.",
+    source: sparse,
+    inputs: {
+      changes: {
+        contents: "typed",
+        values:
+          "(20000, 1) (80000, 2) (130000, 3) (200000, 4) (310000, 5) (360000, -1) (470000, -2) (560000, 3) (640000, 4) (720000, -3) (850000, 1) (940000, 2)",
+      },
+      z: { length: "1000000" },
     },
+    job: { grid: "12" },
+  },
+  {
+    name: "In place",
+    about:
+      "One array is bound as both “before” and “after”, and is reversed. As in NumPy, reads see it as it was before the dispatch.",
+    source: inPlace,
+    inputs: { before: { contents: "same as after" }, after: { contents: "ramp" } },
   },
   {
     name: "Past one buffer",
     about:
       "40 million numbers are 153 MiB, more than the 128 MiB that one binding holds by default. The kernel sees one array.",
-    source: kernel(
-      [floats("z", "read_write")],
-      "  let t = f32(id.x) / f32(arrayLength(&z));\n  z[id.x] = sin(60.0 * t * t) * (1.0 - t);",
-    ),
-    device: { pageBytes: 128 << 20 },
-    async prepare(gpu) {
-      const z = await gpu.array(Float32Array, 40_000_000);
-      return { bindings: { z }, result: z };
-    },
+    source: large,
+    inputs: { z: { length: "40000000" } },
   },
   {
-    name: "Sparse update",
+    name: "Your own kernel",
     about:
-      "x is a million zeros on the device. Only 12 changed elements are sent, and the kernel gives each a tail.",
-    source: kernel(
-      [floats("x"), floats("z", "read_write")],
-      "  let nearest = id.x - id.x % 20000u;\n  z[id.x] = x[nearest] * exp(-f32(id.x - nearest) / 4000.0);",
-    ),
-    async prepare(gpu) {
-      const [x, z] = await Promise.all([0, 1].map(() => gpu.array(Float32Array, 1_000_000)));
-      const indices = Uint32Array.from({ length: 12 }, (_, k) => 20_000 * ((k * k + 3 * k) % 49));
-      await x.scatter(
-        indices,
-        Float32Array.from(indices, (_, k) => 1 + (k % 5)),
-      );
-      return { bindings: { x, z }, result: z };
-    },
-  },
-  {
-    name: "In place",
-    about:
-      "One array is bound as both before and after. As in NumPy, reads see it as it was before the dispatch.",
-    source: kernel(
-      [floats("before"), floats("after", "read_write"), "<uniform> gain: f32"],
-      "  let i = id.x;\n  let mirrored = arrayLength(&before) - 1u - i;\n  after[i] = before[i] + gain * before[mirrored];",
-    ),
-    async prepare(gpu) {
-      const both = await gpu.upload(
-        wave(100_000, 12, 1).map((value, i) => value * Math.exp(-i / 15_000)),
-      );
-      return { bindings: { before: both, after: both, gain: 0.5 }, result: both };
-    },
-  },
-  {
-    name: "Game of life",
-    about: "120 generations on a 192 by 96 torus. The two bindings trade memory after each pass.",
-    source: kernel(
-      ["<storage, read> now: array<u32>", "<storage, read_write> next: array<u32>"],
-      `  let size = vec2u(192, 96);
-  var alive = 0u;
-  for (var k = 0u; k < 9u; k++) {
-    let at = (id.xy + size + vec2u(k % 3u, k / 3u) - 1u) % size;
-    alive += now[at.y * size.x + at.x];
-  }
-  let i = id.y * size.x + id.x;
-  next[i] = u32(alive == 3u || (alive == 4u && now[i] == 1u));`,
-      "8, 8",
-    ),
-    width: 192,
-    async prepare(gpu) {
-      const now = new Uint32Array(192 * 96).map(() => Number(Math.random() < 0.3));
-      const next = await gpu.array(Uint32Array, now.length);
-      return {
-        bindings: { now, next },
-        options: { over: [192, 96], passes: 120, pingPong: ["now", "next"] },
-        result: next,
-      };
-    },
+      "A place for your own code. This browser keeps it, as it does your edits of any example.",
+    source: blank,
   },
 ];

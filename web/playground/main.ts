@@ -1,82 +1,144 @@
-import { Device, DeviceArray, QuireError } from "../dist/index.js";
-import { drawCells, drawPlot } from "./draw.js";
+// The page: which draft is open, and what each of its buttons does.
+import { reflect, type Reflection } from "../dist/index.js";
+import { Form } from "./controls.js";
+import { byId, say } from "./dom.js";
+import { type Draft, sourceName } from "./draft.js";
 import { Editor } from "./editor.js";
-import { type Example, examples } from "./examples.js";
+import { draftIn, hashOf, isLink } from "./link.js";
+import { faultsIn } from "./reports.js";
+import { Results } from "./results.js";
+import { exampleNamed, Shelf } from "./shelf.js";
+import { signatureOf } from "./signature.js";
+import { Viewer } from "./views/viewer.js";
 
-const element = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
-const show = (id: string, text: string) => (element(id).textContent = text);
+const typingPauseMilliseconds = 300;
 
-const editor = new Editor(element("editor"));
-const picker = element<HTMLSelectElement>("example");
-const button = element<HTMLButtonElement>("run");
+const picker = byId<HTMLSelectElement>("example");
+const linkInput = byId<HTMLInputElement>("link");
+const shelf = new Shelf();
 
-function sample(values: Float32Array | Uint32Array): string {
-  const last = values.length - 1;
-  const indices = [0, 1, 2, last >> 1, last];
-  return indices
-    .map((i) => `${`[${i}]`.padStart(10)}  ${Number(values[i].toPrecision(7))}`)
-    .join("\n");
+let name: string;
+let draft: Draft;
+/** Of the last source that had no error, so that the controls stay while one is being typed. */
+let reflection: Reflection | undefined;
+let reflectionTimer: number | undefined;
+
+const editor = new Editor(byId("editor"), (source) => {
+  draft.source = source;
+  edited();
+  clearTimeout(reflectionTimer);
+  reflectionTimer = setTimeout(reflectSource, typingPauseMilliseconds);
+});
+const form = new Form(byId("settings"), {
+  changed(how) {
+    edited();
+    if (how === "chosen") showControls();
+  },
+  fileNotKept: (file) => say("notice", `This browser will not keep ${file} over a reload.`),
+});
+const results = new Results(editor, new Viewer(keep));
+
+function keep(): void {
+  if (!shelf.keep(name, draft))
+    say("notice", "This browser will not keep your edits over a reload. Copy a link to keep them.");
 }
 
-async function runOn(gpu: Device, example: Example, owned: { dispose(): void }[]): Promise<void> {
-  const kernel = await gpu.compile(editor.text);
-  owned.push(kernel);
-  const job = await example.prepare(gpu);
-  for (const value of Object.values(job.bindings))
-    if (value instanceof DeviceArray) owned.push(value);
-  const options = { ...job.options, checked: element<HTMLInputElement>("checked").checked };
-  const [plan, ...shaders] = (await kernel.explain(job.bindings, options)).split("\n\n");
-
-  const start = performance.now();
-  await kernel.run(job.bindings, options);
-  const values = await job.result.read();
-  const time = (performance.now() - start).toFixed(1);
-
-  const count = (value: number) => value.toLocaleString("en");
-  show(
-    "timing",
-    `${count(values.length)} elements in ${time} ms, to compile, run and read back. ${count(gpu.stats.bytesUploaded)} bytes uploaded.`,
-  );
-  show("numbers", sample(values));
-  show("plan", plan);
-  show("generated", shaders.join("\n\n"));
-  if (example.width) drawCells(element("picture"), values, example.width);
-  else drawPlot(element("picture"), values);
+function edited(): void {
+  keep();
+  results.edited(draft);
+  showCaption();
 }
 
-async function run(): Promise<void> {
-  if (button.disabled) return;
-  button.disabled = picker.disabled = true;
-  element("result").classList.add("stale");
-  const owned: { dispose(): void }[] = [];
-  let failure: Error | undefined;
+function showCaption(): void {
+  const example = exampleNamed(name);
+  const isOriginal = shelf.isOriginal(name, draft);
+  say("about", example?.about ?? "This kernel came from a link. Read it before you run it.");
+  say("discard", isOriginal ? "" : example ? "Reset" : "Remove");
+  byId("edited").hidden = isOriginal || !example;
+  linkInput.hidden = true;
+}
+
+function showControls(): void {
   try {
-    const example = examples[picker.selectedIndex];
-    const gpu = await Device.open({ ...example.device, timeout: 60 });
-    owned.push(gpu);
-    show("adapter", gpu.adapter.name);
-    await runOn(gpu, example, owned);
-    element("result").classList.remove("stale");
+    if (reflection) form.show(draft, signatureOf(reflection, draft));
+    else form.clear("The controls appear once the source has no errors.");
   } catch (error) {
-    failure = error as Error;
+    form.clear((error as Error).message);
   }
-  for (const object of owned) object.dispose();
-  editor.mark(failure instanceof QuireError ? failure : undefined);
-  show("error", failure?.message ?? "");
-  element("error").hidden = !failure;
-  button.disabled = picker.disabled = false;
 }
 
-function pick(): void {
-  const { about, source } = examples[picker.selectedIndex];
-  show("about", about);
-  editor.text = source;
-  void run();
+async function reflectSource(): Promise<void> {
+  const { source } = draft;
+  try {
+    const latest = await reflect(source, { file: sourceName });
+    if (source !== draft.source) return;
+    if (!results.isAbout(draft)) editor.underline([]);
+    if (JSON.stringify(latest) === JSON.stringify(reflection)) return;
+    reflection = latest;
+    showControls();
+  } catch (error) {
+    if (source !== draft.source) return;
+    editor.underline(faultsIn(error));
+    if (!reflection) showControls();
+  }
 }
 
-picker.append(...examples.map(({ name }) => new Option(name)));
-picker.addEventListener("change", pick);
-button.addEventListener("click", run);
+function open(chosen: string): void {
+  shelf.current = name = chosen;
+  draft = shelf.take(name);
+  reflection = undefined;
+  picker.replaceChildren(...shelf.names.map((each) => new Option(each)));
+  picker.value = name;
+  editor.open(draft.source);
+  form.clear("");
+  say("notice", "");
+  showCaption();
+  results.open(draft, "Nothing has run yet. Press Run, or Ctrl+Enter.");
+  void reflectSource();
+  // Anything else may be a stranger's, or the kernel that hung the page last time.
+  if (shelf.isOriginal(name, draft)) void results.run(draft);
+}
+
+async function followLink(): Promise<void> {
+  const { hash, pathname, search } = location;
+  // Or a reload would bring back the link in place of its edits.
+  history.replaceState(null, "", pathname + search);
+  try {
+    open(shelf.addLinked(await draftIn(hash)));
+  } catch (error) {
+    if (!draft) open(shelf.current);
+    say("notice", `The link cannot be opened: ${(error as Error).message}.`);
+  }
+}
+
+async function copyLink(): Promise<void> {
+  try {
+    linkInput.value = new URL(await hashOf(draft), location.href).href;
+  } catch (error) {
+    return say("notice", `No link can be made: ${(error as Error).message}.`);
+  }
+  linkInput.hidden = false;
+  const hasFiles = Object.values(draft.inputs).some(({ contents }) => contents === "file");
+  const caveat = hasFiles ? " It does not carry your files." : "";
+  try {
+    await navigator.clipboard.writeText(linkInput.value);
+    say("notice", `The link is copied.${caveat}`);
+  } catch {
+    say("notice", `Copy the link from here.${caveat}`);
+  }
+}
+
+picker.onchange = () => open(picker.value);
+linkInput.onfocus = () => linkInput.select();
+byId("run").onclick = () => results.run(draft);
+byId("stop").onclick = () => results.stop();
+byId("share").onclick = copyLink;
+byId("discard").onclick = () => {
+  if (!confirm(`Discard your version of "${name}"?`)) return;
+  shelf.discard(name);
+  open(exampleNamed(name) ? name : shelf.current);
+  picker.focus();
+};
 // Before the editor sees it, which would insert a line.
 addEventListener(
   "keydown",
@@ -84,8 +146,17 @@ addEventListener(
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.stopPropagation();
     event.preventDefault();
-    void run();
+    void results.run(draft);
   },
   { capture: true },
 );
-pick();
+// A file that misses its row would otherwise take the place of the page.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(type, (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+}
+addEventListener("hashchange", () => isLink(location.hash) && followLink());
+
+if (isLink(location.hash)) void followLink();
+else open(shelf.current);

@@ -23,7 +23,7 @@ export async function launch(flags) {
     root,
     cacheDir: `${root}/build/vite`,
     logLevel: "error",
-    optimizeDeps: { entries: ["web/playground/index.html", "web/examples/*/index.html"] },
+    optimizeDeps: { entries: ["web/playground/*.html", "web/examples/*/index.html"] },
     server: {
       host: "127.0.0.1",
       watch: null,
