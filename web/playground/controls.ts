@@ -37,8 +37,7 @@ class Row<Key extends string> {
     readonly settings: Partial<Record<Key, string>>,
     private readonly listener: FormListener,
   ) {
-    const heading = make("div", { className: "heading" }, make("b", {}, title));
-    heading.append(make("span", { title: detail }, detail));
+    const heading = make("div", { className: "heading" }, make("b", {}, title), detail);
     this.element = make("div", { className: "row" }, heading, this.controls);
   }
 
@@ -148,10 +147,9 @@ export class Form {
   }
 
   private rowsOf(resource: Resource, draft: Draft, signature: Signature) {
-    const access = isWritable(resource) ? "written" : "read";
     const rowFor = (path: string, typeName: string) => {
       const row = new Row(path, typeName, (draft.inputs[path] ??= {}), this.listener);
-      row.element.classList.add(access);
+      row.element.classList.toggle("written", isWritable(resource));
       return row;
     };
     const { name, type } = resource;
@@ -160,7 +158,7 @@ export class Form {
       return [row.choice("filter", "filter", filters).choice("address", "address", addresses)];
     }
     if (isTexture(resource)) {
-      const row = rowFor(name, type.name.replace("texture_", ""));
+      const row = rowFor(name, type.name);
       row.choice("contents", "contents", contentsChoices(textureContentsFor(resource)));
       return [row.text("size", "size", "auto").file("image/*")];
     }

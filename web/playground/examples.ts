@@ -48,8 +48,7 @@ export const examples: Example[] = [
   },
   {
     name: "Julia set",
-    about:
-      "It runs in each frame until you stop it. The word “time”, as a value, is the seconds since it began.",
+    about: "It runs in each frame until you stop it. The value “time” counts seconds.",
     source: julia,
     inputs: { escape: { length: "153600" }, seconds: { values: "time" } },
     job: { grid: "480 x 320", frames: "animate" },

@@ -44,9 +44,15 @@ function keep(): void {
 }
 
 function edited(): void {
+  if (!linkInput.hidden) clearMessages();
   keep();
   results.edited(draft);
   showCaption();
+}
+
+function clearMessages(): void {
+  say("notice", "");
+  linkInput.hidden = true;
 }
 
 function showCaption(): void {
@@ -55,7 +61,6 @@ function showCaption(): void {
   say("about", example?.about ?? "This kernel came from a link. Read it before you run it.");
   say("discard", isOriginal ? "" : example ? "Reset" : "Remove");
   byId("edited").hidden = isOriginal || !example;
-  linkInput.hidden = true;
 }
 
 function showControls(): void {
@@ -91,7 +96,7 @@ function open(chosen: string): void {
   picker.value = name;
   editor.open(draft.source);
   form.clear("");
-  say("notice", "");
+  clearMessages();
   showCaption();
   results.open(draft, "Nothing has run yet. Press Run, or Ctrl+Enter.");
   void reflectSource();
@@ -130,7 +135,8 @@ async function copyLink(): Promise<void> {
 
 picker.onchange = () => open(picker.value);
 linkInput.onfocus = () => linkInput.select();
-byId("run").onclick = () => results.run(draft);
+// On a phone the result is far below the kernel. On a wide screen nothing scrolls.
+byId("run").onclick = () => results.run(draft, () => byId("result").scrollIntoView());
 byId("stop").onclick = () => results.stop();
 byId("share").onclick = copyLink;
 byId("discard").onclick = () => {

@@ -55,8 +55,8 @@ export class Results {
     this.enter("stopped", "Stopped.");
   }
 
-  /** Takes the place of a run that is under way. */
-  async run(live: Draft): Promise<void> {
+  /** Takes the place of a run that is under way. `onResult` is told of its first frame. */
+  async run(live: Draft, onResult?: () => void): Promise<void> {
     this.stop();
     const { signal } = (this.running = new AbortController());
     const draft = draftFrom(live);
@@ -87,6 +87,7 @@ export class Results {
       ran: (job, frame, milliseconds) => {
         unfinished = undefined;
         show(job, true);
+        if (frame === 0) onResult?.();
         const what = isAnimated ? `Frame ${withCommas(frame)}` : "Ran";
         const time = `${milliseconds.toFixed(1)} ms with transfers`;
         say("status", `${what} in ${time}${adapter ? `, on ${adapter}` : ""}.`);

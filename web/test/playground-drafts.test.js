@@ -44,6 +44,8 @@ test("a link carries a kernel and its settings, and waits to be run", async (use
   await user.click("Copy link");
   await page.waitForSelector("#link");
   const link = await page.inputValue("#link");
+  await user.set({ "n value": "9" });
+  assert.ok(!(await user.sees("#link")));
 
   await page.evaluate(() => localStorage.clear());
   await page.addInitScript(() => {

@@ -51,7 +51,9 @@ test("every example passes in checked mode, and its caption is true", async (use
   assert.deepEqual(await page.locator("#example option").allTextContents(), Object.keys(claims));
   for (const [name, claim] of Object.entries(claims)) {
     await user.pick(name);
-    await user.set({ "Job checks": "checked", "Job runs": "once" });
+    // The sanitizer does all that checked mode does. One example is to fail it, and one is large.
+    const checks = ["Find a race", "Past one buffer"].includes(name) ? "checked" : "sanitize";
+    await user.set({ "Job checks": checks, "Job runs": "once" });
     assert.equal(await user.run(), "", name);
     await claim();
   }
@@ -176,7 +178,7 @@ test("a result is marked once it is out of date, and the focus stays put", async
   assert.equal(await focused(), "run");
 });
 
-test("an error scrolls into view, on a phone too", async (user, page) => {
+test("an error scrolls into view, and on a phone so does a result", async (user, page) => {
   const isInView = (selector) =>
     page.waitForFunction((selector) => {
       const element = document.querySelector(selector);
@@ -199,9 +201,11 @@ test("an error scrolls into view, on a phone too", async (user, page) => {
   await user.outcome();
   await user.screenshot("phone");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
+  await user.click("Run");
+  await isInView("#canvas");
+  await user.screenshot("phone-result");
   await user.set({ "twist value": "much" });
   await page.locator("#planned").scrollIntoViewIfNeeded();
-  await user.screenshot("phone-result");
   await user.click("Run");
   assert.equal(await user.outcome(), "'twist': 'much' is not a number");
   await isInView("#error");

@@ -6,7 +6,8 @@ override limit = 80;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  let c = vec2f(-0.78, 0.16) + 0.03 * vec2f(sin(seconds), cos(seconds));
+  let angle = seconds / 3;
+  let c = vec2f(-0.78, 0.16) + 0.03 * vec2f(sin(angle), cos(angle));
   var z = (vec2f(id.xy) - vec2f(size) / 2) / 150;
   var n = 0;
   for (; n < limit && dot(z, z) < 256; n++) {
