@@ -21,6 +21,7 @@ quire_test(kernel_tests
   answer_test.cpp job_table_test.cpp job_test.cpp limit_test.cpp
   random_kernel_test.cpp stream_test.cpp tailoring_test.cpp tuning_test.cpp)
 quire_test(model_tests random_index_test.cpp random_job_test.cpp random_loop_test.cpp)
+quire_test(races sanitizer_test.cpp)
 target_link_libraries(quire_model_tests PRIVATE SPIRV-Tools)
 quire_test(array_tests
   address_test.cpp array_test.cpp fault_test.cpp host_primitives_test.cpp primitives_test.cpp

@@ -38,7 +38,7 @@ TEST(Golden, EachPassGivesWhatIsExpected) {
     Capabilities device = ample_device(dialect);
     device.loads_after_break = shape.find("lavapipe") != std::string::npos;
     device.misrounds_doubles = device.loads_after_break;
-    const compile::Program program(source, {}, device, observe);
+    const compile::Program program(source, {}, device, observe, shape.starts_with("// sanitized"));
     const std::string shader = program.shader(shape_for(program, shape)).wgsl;
     // Tint has no 64-bit types.
     if (source.find("i64") == std::string::npos && source.find("f64") == std::string::npos)

@@ -58,7 +58,9 @@ void run(const Device& device, const Json& job) {
                         grid_of(options, "groups"),
                         options.value("passes", 1U),
                         {swapped[0], swapped[1]},
-                        options.value("checked", false)});
+                        options.value("checked", false),
+                        {},
+                        options.value("sanitize", false)});
   const Json wanted = job.value("want", Json::object());
   for (const auto& [name, want] : wanted.items()) {
     const Json& given = job["given"][name];
@@ -69,10 +71,19 @@ void run(const Device& device, const Json& job) {
 
 TEST(JobTable, HoldsWholeAndPaged) {
   const Json jobs = Json::parse(std::ifstream(QUIRE_TESTS_DIR "/jobs.json"));
-  for (const Device& device : {Device(), Device({.page_bytes = 16, .max_storage_buffers = 8})}) {
+  Json printed;
+  const auto keep = [&](const std::string& line) { printed.push_back(line); };
+  for (const Device& device :
+       {Device({.on_print = keep}),
+        Device({.page_bytes = 16, .max_storage_buffers = 8, .on_print = keep})}) {
     for (const Json& job : jobs) {
       SCOPED_TRACE(job["name"].get<std::string>());
-      EXPECT_EQ(error_of([&] { run(device, job); }), job.value("error", "(no error)"));
+      printed = Json::array();
+      const std::string error = error_of([&] { run(device, job); });
+      // Either of two invocations may be the one that sees their race.
+      if (job.contains("orError") && error == job["orError"]) continue;
+      EXPECT_EQ(error, job.value("error", "(no error)"));
+      EXPECT_EQ(printed, job.value("printed", Json::array()));
     }
   }
 }

@@ -30,9 +30,11 @@ struct RandomCase {
       std::ranges::generate(*words, [&] { return random.pick(100'000); });
   }
 
-  [[nodiscard]] Data run(const Device& device) const {
+  [[nodiscard]] Data run(const Device& device) const { return run(device.compile(source)); }
+
+  [[nodiscard]] Data run(const Kernel& kernel) const {
     Data data = start;
-    device.compile(source).run(
+    kernel.run(
         {in(data.a), inout(std::as_writable_bytes(std::span(data.items))), inout(data.bins)});
     return data;
   }

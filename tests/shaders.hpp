@@ -64,8 +64,11 @@ inline void leave_for_tint(const std::string& name, const std::string& source,
                            const CompileOptions& options = {}) {
   [[maybe_unused]] static const auto earlier = std::filesystem::remove_all(QUIRE_SHADERS_DIR);
   std::filesystem::create_directories(QUIRE_SHADERS_DIR);
-  const compile::Program program = validated_program(source, options, Dialect::tint);
+  const compile::Program plain = validated_program(source, options, Dialect::tint);
   for (const std::string& words : shapes) {
+    std::optional<compile::Program> sanitized;
+    if (words.find("sanitized") != std::string::npos) sanitized.emplace(plain.sanitized());
+    const compile::Program& program = sanitized ? *sanitized : plain;
     std::ofstream(fmt::format("{}/{}-{}.wgsl", QUIRE_SHADERS_DIR, name, &words - shapes.begin()))
         << program.text(shape_for(program, words));
   }

@@ -90,7 +90,7 @@ bool Program::can_repeat() const {
 
 ir::Module Program::specialized(const passes::Shape& shape) const {
   ir::Module module = lowered_.module.clone();
-  passes::specialize(module, facts_, shape, device_, observer_);
+  passes::specialize(module, facts_, shape, device_, is_sanitized_, observer_);
   return module;
 }
 

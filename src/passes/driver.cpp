@@ -63,20 +63,24 @@ analysis::Facts prepare(Module& module, const Capabilities& device, const Observ
 }
 
 void specialize(Module& module, const analysis::Facts& facts, const Shape& shape,
-                const Capabilities& device, const Observer& observer) {
+                const Capabilities& device, bool is_sanitized, const Observer& observer) {
   const auto run = runner(module, observer);
+  const auto unroll = [&] {
+    // Each access that is watched is long, and lavapipe takes minutes over a few dozen.
+    if (!is_sanitized) run("unroll_loops", unroll_loops, device.dialect);
+  };
   if (shape.interior) run("assume_interior", assume_interior, facts);
   Overlapped overlapped;
   Value unknown_one = nullptr;
   if (device.takes_spirv()) {
     // First, so that the loop around a short one becomes innermost.
-    run("unroll_loops", unroll_loops, device.dialect);
+    unroll();
     // After that, so that what follows from the author's own counters is still worked out early.
     run("hide_inexact_operands",
         [&](Module& whole) { unknown_one = hide_inexact_operands(whole, device); });
     if (shape.has_sizes()) {
       run("assume_sizes", assume_sizes, shape);
-      run("unroll_loops", unroll_loops, device.dialect);
+      unroll();
     }
     // While a load still shows which array it is from.
     if (!shape.checked)
@@ -93,7 +97,7 @@ void specialize(Module& module, const analysis::Facts& facts, const Shape& shape
   if (device.takes_spirv()) run("hide_wrapping_steps", hide_wrapping_steps, paged);
   // Before unrolling, which has a budget.
   run("remove_unused", remove_unused);
-  if (device.dialect == Dialect::naga) run("unroll_loops", unroll_loops, device.dialect);
+  if (device.dialect == Dialect::naga) unroll();
 }
 
 #ifndef __EMSCRIPTEN__

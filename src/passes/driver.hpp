@@ -24,7 +24,7 @@ analysis::Facts prepare(ir::Module& module, const Capabilities& device, const Ob
 
 /// From a module that is prepared to one that is ready to be written.
 void specialize(ir::Module& module, const analysis::Facts& facts, const Shape& shape,
-                const Capabilities& device, const Observer& observer);
+                const Capabilities& device, bool is_sanitized, const Observer& observer);
 
 /// From a module whose bindings are `slots` to what SPIR-V can say. A browser's build lacks it.
 void raise_for_spirv(ir::Module& module, std::span<const Slot> slots, const Capabilities& device,

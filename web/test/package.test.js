@@ -14,7 +14,9 @@ for (const job of JSON.parse(readFileSync(new URL("../../tests/jobs.json", impor
     for (const options of [{}, { pageBytes: 16, maxStorageBuffers: 8 }]) {
       const outcome = await page.evaluate(
         async ([job, options]) => {
-          const gpu = await quire.Device.open(options);
+          globalThis.printed = [];
+          const onPrint = (line) => globalThis.printed.push(line);
+          const gpu = await quire.Device.open({ ...options, onPrint });
           const arrays = {};
           for (const [name, given] of Object.entries(job.given)) {
             arrays[name] = typeof given === "string" ? arrays[given] : Uint32Array.from(given);
@@ -41,7 +43,8 @@ for (const job of JSON.parse(readFileSync(new URL("../../tests/jobs.json", impor
         },
         [job, options],
       );
-      assert.deepEqual(outcome, job.error ?? job.want);
+      if (outcome !== job.orError) assert.deepEqual(outcome, job.error ?? job.want);
+      assert.deepEqual(await page.evaluate(() => globalThis.printed), job.printed ?? []);
     }
   });
 }
