@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 
 #include "convert/sizes.hpp"
 #include "support/fail.hpp"
@@ -47,6 +50,14 @@ Grid parse_grid(std::string_view text, std::string_view flag) {
   std::ranges::transform(parts, size.begin(),
                          [&](std::string_view part) { return parse_count(part, flag); });
   return {size[0], size[1], size[2]};
+}
+
+bool are_one_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  if (fs::equivalent(a, b, unknown)) return true;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(a, unknown), unknown);
+  return !whole.empty() && whole == fs::weakly_canonical(fs::absolute(b, unknown), unknown);
 }
 
 }  // namespace
@@ -128,10 +139,28 @@ void fail_for_alias(const std::string& name, const std::string& other) {
   fail("--alias {0}={1}: give '{1}' with --in or --len", name, other);
 }
 
+void ask_for_trace(const Arguments& arguments) {
+  if (arguments.trace.empty()) return;
+  if (arguments.trace == "-") fail("--trace takes a file, and cannot print");
+  // It is emptied before any of these is read.
+  std::vector<std::string> others{arguments.kernel};
+  for (const auto& [name, file] : assignments("--in", arguments.in))
+    others.insert(others.end(), {file, file.substr(0, file.rfind(':'))});
+  for (const auto& [name, file] : assignments("--out", arguments.out)) others.push_back(file);
+  for (const std::string& other : others) {
+    if (are_one_file(arguments.trace, other))
+      fail("--trace {}: the job already uses that file", arguments.trace);
+  }
+  setenv("QUIRE_TRACE", arguments.trace.c_str(), 1);
+}
+
 DeviceOptions device_options(const Arguments& arguments) {
   DeviceOptions options{.adapter = arguments.device,
                         .timeout = Seconds(arguments.timeout),
                         .backend = arguments.backend};
+  const Assignments outputs = assignments("--out", arguments.out);
+  if (std::ranges::count(outputs, "-", &Assignment::second) > 0)
+    options.on_print = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   if (!arguments.page_size.empty())
     options.page_bytes = parse_amount(arguments.page_size, "--page-size");
   for (const auto& [name, value] : assignments("--limit", arguments.limit)) {

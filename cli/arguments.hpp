@@ -30,6 +30,7 @@ struct Arguments {
   std::string device;
   std::string backend;
   std::string page_size;
+  std::string trace;
   std::uint32_t passes = 1;
   std::uint32_t pages = 1;
   double timeout = 0;
@@ -57,6 +58,9 @@ SamplerOptions parse_sampler(std::string_view text, std::string_view what);
 /// The mistakes that arrays and textures have in common.
 [[noreturn]] void fail_for_second_source(const std::string& name);
 [[noreturn]] void fail_for_alias(const std::string& name, const std::string& other);
+
+/// Has the devices that are opened from now on write to the file of `--trace`.
+void ask_for_trace(const Arguments& arguments);
 
 DeviceOptions device_options(const Arguments& arguments);
 RunOptions run_options(const Arguments& arguments);

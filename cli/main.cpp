@@ -43,6 +43,8 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       ->type_name("BYTES");
   add_repeatable(command, "--limit", arguments.limit, "LIMIT=N",
                  "Act as a smaller device: workgroups=N, storage-buffers=N or memory=BYTES");
+  command.add_option("--trace", arguments.trace, "Write a time line that Perfetto opens")
+      ->type_name("FILE");
 }
 
 void add_job_options(CLI::App& command, Arguments& arguments) {
@@ -97,6 +99,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Runs ordinary WGSL compute kernels over arrays of any size.", "quire");
   app.set_version_flag("--version", QUIRE_VERSION);
   app.require_subcommand(1);
+  app.parse_complete_callback([&] { cli::ask_for_trace(arguments); });
 
   add_job_options(
       *add_kernel_command(app, "run", "Run a kernel over files", arguments).callback([&] {

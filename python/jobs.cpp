@@ -131,6 +131,19 @@ void bind_sequence(nb::module_& m) {
       .def(
           "time",
           [](const Sequence& self) { return finished([&] { return self.time_async(); }).count(); },
+          Guarded())
+      .def(
+          "time_steps",
+          [](const Sequence& self) {
+            std::vector<double> seconds;
+            for (const Seconds time : finished([&] { return self.time_steps_async(); }))
+              seconds.push_back(time.count());
+            return seconds;
+          },
+          Guarded())
+      .def(
+          "explain",
+          [](const Sequence& self) { return finished([&] { return self.explain_async(); }); },
           Guarded());
 }
 

@@ -33,7 +33,7 @@ if(EMSCRIPTEN)
   set(backend_sources web/promise.cpp web/web.cpp)
 else()
   set(platform native)
-  set(support_sources parallel_native.cpp process.cpp)
+  set(support_sources parallel_native.cpp process.cpp trace.cpp)
   set(doubles doubles.cpp)
   set(plan_of_parts division.cpp merging.cpp)
   set(api_of_parts parts.cpp)
@@ -44,7 +44,7 @@ else()
   set(backend_sources
     cuda/context.cpp cuda/driver.cpp
     native/background.cpp native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp
-    native/open.cpp
+    native/open.cpp native/stopwatch.cpp native/traced.cpp
     vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/cuda_link.cpp
     vulkan/device.cpp vulkan/features.cpp
     vulkan/formats.cpp vulkan/hazards.cpp vulkan/images.cpp vulkan/memory.cpp vulkan/pipelines.cpp
@@ -112,7 +112,7 @@ quire_layer(runtime USES plan backend SOURCES
   transfer/texels.cpp transfer/transfers.cpp transfer/triples.cpp)
 quire_layer(api USES runtime SOURCES
   array.cpp device.cpp future.cpp kernel.cpp mirror.cpp sequence.cpp sharing.cpp texture.cpp
-  ${api_of_parts})
+  timing.cpp ${api_of_parts})
 
 quire_layer(primitives USES api SOURCES
   folds.cpp kernels.cpp levels.cpp moves.cpp operators.cpp padding.cpp recipe.cpp sorts.cpp

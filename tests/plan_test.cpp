@@ -115,11 +115,11 @@ every pass from 1 to 2:
   copy <q's header>[0:4] to <the count>[0:4]
   read the grid from <the count>[0:4]
   dispatch shader 1 in the grid on <q's header>[0:8], <q>[0:1024], <q>[1024:1600], <the fault>[0:32]
-then, come what may:
+then, even if it failed or was stopped:
   copy <q's header>[0:4] to q[0:4]
   copy <q>[0:1600] to q[4:1604]
 last:
-  check <the fault>[0:32]
+  fail if an access out of range is noted in <the fault>[0:32]
 )");
 }
 

@@ -275,5 +275,13 @@ class Sequence:
     def time(self) -> float:
         return self._core.time()
 
+    def time_steps(self) -> list[float]:
+        """Runs, and gives the seconds that each step took by the device's own clock."""
+        return self._core.time_steps()
+
+    def explain(self) -> str:
+        """As a kernel's, for each step in turn."""
+        return self._core.explain()
+
     def __repr__(self) -> str:
         return f"<quire.Sequence of [{', '.join(k.entry_point.name for k in self._kernels)}]>"

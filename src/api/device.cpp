@@ -1,4 +1,5 @@
 #include "api/access.hpp"
+#include "support/trace.hpp"
 
 namespace quire {
 
@@ -38,6 +39,7 @@ Stats Device::stats() const {
 Future<Kernel> Device::compile_async(std::string_view source, const CompileOptions& options) const {
   std::shared_ptr<runtime::Pipelines> kernel;
   try {
+    const trace::Span span("compile");
     kernel = std::make_shared<runtime::Pipelines>(
         compile::Program(source, options, engine_->capabilities()),
         runtime::Pipelines::Author::user);

@@ -13,6 +13,15 @@ using runtime::Task;
 
 namespace {
 
+bool sanitizes_all() {
+#ifdef __EMSCRIPTEN__
+  return false;
+#else
+  static const char* const setting = std::getenv("QUIRE_SANITIZE");
+  return setting != nullptr && std::string_view(setting) == "1";
+#endif
+}
+
 std::vector<Call> only(Call call) {
   std::vector<Call> calls;
   calls.push_back(std::move(call));
@@ -28,21 +37,6 @@ Future<> detail::start_calls(const std::shared_ptr<Engine>& engine, std::vector<
       [calls = std::move(calls), caller, ticks = std::move(ticks)](Runtime& runtime) mutable {
         return runtime::execute(runtime, calls, ticks, caller);
       }));
-}
-
-Future<Seconds> detail::start_timed(const std::shared_ptr<Engine>& engine,
-                                    std::vector<Call> calls) {
-  const Adapter& adapter = engine->description().adapter;
-  if (std::ranges::find(adapter.features, "timestamps") == adapter.features.end()) {
-    fail("'{}' has no timestamps, so it cannot time a run", adapter.name);
-  }
-  const double tick = engine->description().seconds_per_tick;
-  const auto ticks = std::make_shared<std::array<u64, 2>>();
-  return start_calls(engine, std::move(calls), Caller::goes_on, HostArray::of(*ticks, ticks))
-      .transform([ticks, tick] {
-        const auto [start, end] = *ticks;
-        return Seconds(tick * static_cast<double>(std::max(start, end) - start));
-      });
 }
 
 Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bindings,
@@ -84,8 +78,8 @@ Call detail::Access::call(const Kernel& kernel, const std::vector<Binding>& bind
   }
   request.passes = options.passes;
   request.ping_pong = options.ping_pong;
-  request.checked = options.checked || options.sanitize;
-  request.sanitize = options.sanitize;
+  request.sanitize = options.sanitize || sanitizes_all();
+  request.checked = options.checked || request.sanitize;
   return call;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "api/access.hpp"
+#include "api/timing.hpp"
+#include "runtime/job/prepared.hpp"
 #include "support/front_ends.hpp"
 
 namespace quire {
@@ -112,6 +113,21 @@ Future<> detail::start_sequence(const Sequence& sequence, Caller caller) {
 Future<Seconds> Sequence::time_async() const {
   std::vector<runtime::Call> calls = calls_of(steps_);
   return detail::start_timed(Access::state(steps_[0].kernel).engine, std::move(calls));
+}
+
+Future<std::vector<Seconds>> Sequence::time_steps_async() const {
+  std::vector<runtime::Call> calls = calls_of(steps_);
+  return detail::start_timed_apart(Access::state(steps_[0].kernel).engine, std::move(calls));
+}
+
+Future<std::string> Sequence::explain_async() const {
+  const auto text = std::make_shared<std::string>();
+  runtime::Operation explain = [text, calls = calls_of(steps_)](runtime::Runtime& runtime) mutable {
+    return runtime::explain_steps(runtime, calls, *text);
+  };
+  return Access::stoppable(
+             Access::start(Access::state(steps_[0].kernel).engine, std::move(explain)))
+      .transform([text] { return std::move(*text); });
 }
 
 }  // namespace quire

@@ -52,12 +52,14 @@ std::string textures_of(const Plan& plan) {
 std::string form(const Plan& plan, const passes::ResourceShape& shape, Reach& reach, u32 r) {
   const Paging& paging = plan.pagings[r];
   const u32 owner = plan.homes[r].shares.value_or(r);
-  const std::string runs = shape.runs > 1 ? fmt::format(", in up to {} runs", shape.runs) : "";
+  const std::string runs =
+      shape.runs > 1 ? fmt::format(", in up to {} separate runs", shape.runs) : "";
   const auto why = [&] { return reach.widest_access(owner, middle_of(plan.job.grid())); };
   if (plan.homes[r].kind == Home::Kind::streamed) {
     const WindowSize& size = plan.trip.value().windows[owner];
-    return fmt::format("windowed, up to {} at a time{}, keeping up to {} for the next window: {}",
-                       size.elements, runs, size.margin, why());
+    const std::string kept =
+        size.margin > 0 ? fmt::format(", keeping up to {} for the next window", size.margin) : "";
+    return fmt::format("windowed, up to {} at a time{}{}: {}", size.elements, runs, kept, why());
   }
   if (const u64 page_bytes = shape.addressing.page_bytes; page_bytes != 0)
     return fmt::format("paged, through a table of pages of {}", readable_bytes(page_bytes));
@@ -72,11 +74,13 @@ std::string form(const Plan& plan, const passes::ResourceShape& shape, Reach& re
 std::string trip_of(const Plan& plan) {
   if (!plan.trip) return "";
   const Route& route = plan.trip->route;
-  std::string text = fmt::format("windows: {}, of up to {} workgroups each",
+  std::string text = fmt::format("windows: the grid runs in {} parts, of up to {} workgroups each",
                                  plan.trip->stops.size(), fmt::join(route.tile, " x "));
   if (route.passes > 1) {
-    text += fmt::format("; a trip makes {} passes, each {} workgroups behind the last along {}",
-                        route.passes, route.lag, "xyz"[route.axis]);
+    text += fmt::format(
+        "\ntrips: the data goes through the device once in a trip, and a trip makes {} "
+        "passes, each {} workgroups behind the last along {}",
+        route.passes, route.lag, "xyz"[route.axis]);
   }
   return text + "\n";
 }
@@ -89,16 +93,21 @@ std::string tailoring_of(const Job& job) {
     for (const auto [offset, value] : bound.sizes.words)
       sizes.push_back(fmt::format("{} at byte {} of {}", value, offset, bound.name));
   }
-  return fmt::format("tailored, since such jobs have run for long{}{}\n",
-                     sizes.empty() ? "" : ". Its constants: ", fmt::join(sizes, ", "));
+  return fmt::format(
+      "tailored: such jobs have run for long, so this size gets its own shader{}{}\n",
+      sizes.empty() ? "" : ". Its constants: ", fmt::join(sizes, ", "));
 }
 
 std::string blocks(const Program& program, const passes::Shape& shape) {
   if (shape.merge * shape.repeats > 1) {
-    return fmt::format("merged, {} side by side and {} in turn", shape.merge, shape.repeats);
+    return fmt::format(
+        "blocks: workgroups are merged, {} side by side and {} in turn, so a block "
+        "does the work of {}\n",
+        shape.merge, shape.repeats, shape.merge * shape.repeats);
   }
-  return program.facts().cooperates ? "not merged, and their invocations work together"
-                                    : "not merged, because the job is small or they are large";
+  return fmt::format("blocks: each is one workgroup. They are not merged, {}\n",
+                     program.facts().cooperates ? "and their invocations work together"
+                                                : "because the job is small or they are large");
 }
 
 /// The general shader, unless the interior covers the whole grid.
@@ -116,8 +125,11 @@ std::string dispatch_counts(const Plan& plan) {
     ++all;
     interior += plan.shaders[plan.bindings[dispatch->bindings].shader].interior ? 1 : 0;
   }
-  return fmt::format("dispatches: {} a {}, {} of them in the interior, without range tests\n", all,
-                     plan.passes_in(0) > 1 ? "trip" : "pass", interior);
+  return fmt::format("dispatches: {} in each {}{}\n", all, plan.passes_in(0) > 1 ? "trip" : "pass",
+                     interior == 0 ? ""
+                                   : fmt::format(", {} of them without bounds checks, since every "
+                                                 "index there is in range",
+                                                 interior));
 }
 
 }  // namespace
@@ -129,10 +141,10 @@ std::string explain(const Program& program, const Plan& plan) {
   const auto [x, y, z] = program.entry_point().workgroup_size;
   const passes::Shape* widest = widest_shader(plan);
   std::string text = fmt::format(
-      "{}: {} workgroups of {} x {} x {}, {}\n", program.entry_point().name,
+      "{}: {} workgroups of {} x {} x {} invocations{}\n", program.entry_point().name,
       job.groups ? fmt::format("{} x {} x {}", (*job.groups)[0], (*job.groups)[1], (*job.groups)[2])
                  : "a count on the device of",
-      x, y, z, widest != nullptr ? blocks(program, *widest) : "so nothing runs");
+      x, y, z, widest != nullptr ? "" : ", so nothing runs");
   for (u32 r = 0; r < job.bound.size(); ++r) {
     const Job::Bound& bound = job.bound[r];
     text += fmt::format("  {}: {}, {}\n", bound.name, readable_bytes(bound.bytes),
@@ -141,11 +153,16 @@ std::string explain(const Program& program, const Plan& plan) {
     text += fmt::format("    {} elements, {}\n", bound.length,
                         form(plan, widest->resources[r], reach, r));
   }
-  text += textures_of(plan) + trip_of(plan) + tailoring_of(job) + dispatch_counts(plan) +
-          "\nThe steps. Ranges are in bytes, and <x> is the job's own.\n" + list_steps(plan);
+  text +=
+      textures_of(plan) + trip_of(plan) + tailoring_of(job) +
+      (widest != nullptr ? blocks(program, *widest) : "") + dispatch_counts(plan) +
+      "These words are explained in quire's docs/profiling.md, under \"Reading explain\".\n"
+      "\nThe steps. [a:b] is a range of bytes, and a name in <> is the job's temporary memory.\n" +
+      list_steps(plan);
   for (std::size_t i = 0; i < plan.shaders.size(); ++i) {
-    text += fmt::format("\n// Shader {}: the {} shader\n{}", i + 1,
-                        plan.shaders[i].interior ? "interior" : "general",
+    text += fmt::format("\n// Shader {}, for {}\n{}", i + 1,
+                        plan.shaders[i].interior ? "the interior, where every index is in range"
+                                                 : "any part of the grid",
                         program.text(plan.shaders[i]));
   }
   return text;

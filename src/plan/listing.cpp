@@ -24,7 +24,7 @@ class Listing {
     section("first", plan_.load);
     rounds();
     section("after the last pass", plan_.after_passes);
-    section("then, come what may", plan_.write_back);
+    section("then, even if it failed or was stopped", plan_.write_back);
     section("last", plan_.finish);
     return std::move(text_);
   }
@@ -118,7 +118,7 @@ class Listing {
     return "read the grid from " + place(fold.count);
   }
   [[nodiscard]] std::string line(const step::Check& check) const {
-    return "check " + place(check.fault);
+    return "fail if an access out of range is noted in " + place(check.fault);
   }
   [[nodiscard]] std::string line(const step::Dispatch& dispatch) const {
     const Bindings& bindings = plan_.bindings[dispatch.bindings];

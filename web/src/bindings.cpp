@@ -197,6 +197,20 @@ void bind_sequence() {
           "run", +[](const Sequence& sequence,
                      val done) { later(done, [&] { return sequence.run_async(); }); })
       .function(
+          "explain", +[](const Sequence& sequence,
+                         val done) { later(done, [&] { return sequence.explain_async(); }); })
+      .function(
+          "timeSteps",
+          +[](const Sequence& sequence, val done) {
+            later(done, [&] {
+              return sequence.time_steps_async().transform([](const std::vector<Seconds>& times) {
+                const val seconds = val::array();
+                for (const Seconds time : times) seconds.call<void>("push", val(time.count()));
+                return seconds;
+              });
+            });
+          })
+      .function(
           "time", +[](const Sequence& sequence, val done) {
             later(done, [&] { return in_seconds(sequence.time_async()); });
           });

@@ -109,6 +109,8 @@ export interface CoreSequence extends Handle {
   replace(step: number, kernel: CoreKernel, bindings: object[]): Result<void>;
   run(done: Done): void;
   time(done: Done<number>): void;
+  timeSteps(done: Done<number[]>): void;
+  explain(done: Done<string>): void;
 }
 
 /** Views of the wasm heap, as `MirrorMemory` describes them. */

@@ -48,4 +48,14 @@ export class Sequence extends Owner {
   time(): Promise<number> {
     return call((done) => this.live<CoreSequence>().time(done));
   }
+
+  /** Runs, and gives the seconds that each step took by the device's own clock. */
+  timeSteps(): Promise<number[]> {
+    return call((done) => this.live<CoreSequence>().timeSteps(done));
+  }
+
+  /** As a kernel's, for each step in turn. */
+  explain(): Promise<string> {
+    return call((done) => this.live<CoreSequence>().explain(done));
+  }
 }

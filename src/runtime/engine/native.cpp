@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "backend/native/traced.hpp"
 #include "runtime/engine/engine.hpp"
 #include "support/process.hpp"
 
@@ -140,6 +141,13 @@ std::shared_ptr<Outcome> Engine::open(const DeviceOptions& options) {
 
 std::shared_ptr<Outcome> Engine::open(std::shared_ptr<backend::Backend> backend,
                                       const DeviceOptions& options) {
+  try {
+    backend = backend::native::traced(std::move(backend));
+  } catch (const Error& error) {
+    auto outcome = std::make_shared<Outcome>();
+    outcome->refuse(error);
+    return outcome;
+  }
   state_->runtime.emplace(std::move(backend), options);
   ExitDelay::arm();
   state_->driver = std::thread([state = state_]() mutable {

@@ -359,16 +359,20 @@ Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail:
     dispatches += one->dispatches;
   }
   Pace pace(runtime, calls, dispatches);
+  constexpr u64 span_bytes = 2 * sizeof(u64);
+  const bool is_timed = ticks.bytes != 0;
+  const bool times_each = ticks.bytes > span_bytes;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Execution execution(runtime, pace, calls[i], std::move(prepared[i]));
     if (execution.needs_scratch()) co_await execution.allocate();
-    if (ticks.bytes != 0 && i == 0) runtime.queue.record(backend::Timestamp{});
+    if (is_timed && (times_each || i == 0)) runtime.queue.record(backend::Timestamp{});
     co_await execution.run();
+    if (!is_timed || (!times_each && i + 1 < calls.size())) continue;
+    runtime.queue.record(backend::Timestamp{runtime.control.get()});
+    const Region readings({runtime.control.get(), 0, span_bytes});
+    const HostArray span = part_of(ticks, times_each ? i * span_bytes : 0, span_bytes);
+    co_await runtime.transfers.download(readings, span);
   }
-  if (ticks.bytes == 0) co_return;
-  runtime.queue.record(backend::Timestamp{runtime.control.get()});
-  const Region readings({runtime.control.get(), 0, ticks.bytes});
-  co_await runtime.transfers.download(readings, ticks);
 }
 
 }  // namespace quire::runtime

@@ -1,6 +1,7 @@
 #include "runtime/job/pipelines.hpp"
 
 #include "plan/warnings.hpp"
+#include "support/trace.hpp"
 
 namespace quire::runtime {
 
@@ -28,6 +29,8 @@ const std::shared_ptr<Pipelines>& Pipelines::sanitized() {
 Build Pipelines::build(Context& context, const passes::Shape& shape) {
   if (const auto found = builds_.find(shape); found != builds_.end() && !has_failed(found->second))
     return found->second;
+  // A trace also names the pipeline after this.
+  const trace::Span span("write shader", program_.entry_point().name);
   const auto began = std::chrono::steady_clock::now();
   const Shader shader = program_.shader(shape);
   const Seconds writing = std::chrono::steady_clock::now() - began;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/job/summaries.hpp"
+#include "support/trace.hpp"
 
 namespace quire::runtime {
 
@@ -138,6 +139,7 @@ Task<plan::Plan> plan_call(Runtime& runtime, Call& call, Capabilities device, u6
                            Earlier earlier) {
   describe(call);
   const auto attempt = [&] {
+    const trace::Span span("plan", call.kernel->program().entry_point().name);
     return plan::plan_job(call.kernel->program(), call.request, device, free_bytes,
                           call.kernel->forced);
   };
@@ -218,15 +220,29 @@ Task<std::shared_ptr<Prepared>> untailored(Runtime& runtime, Call& call, Earlier
   co_return keep(call, std::move(key), std::move(built), std::move(habit));
 }
 
-/// A copy, since a job that does not run must change nothing.
-std::optional<Habit> habit_if_it_ran(Call& call, const Capabilities& device) {
+/// Copies, since a job that does not run must change nothing. They are by kernel and sizes.
+using ImaginedHabits = decltype(Pipelines::habits);
+
+Habit* habit_if_it_ran(Call& call, const Capabilities& device, ImaginedHabits& imagined) {
   describe(call);
-  if (!can_tailor(call, device)) return std::nullopt;
-  const auto& habits = call.kernel->habits;
-  const auto found = habits.find(key_of(call.request, Key::of_sizes));
-  Habit habit = found != habits.end() ? *found->second : Habit(call.request);
-  habit.count(call.request);
-  return habit;
+  if (!can_tailor(call, device)) return nullptr;
+  const std::string key = key_of(call.request, Key::of_sizes);
+  std::shared_ptr<Habit>& habit =
+      imagined[fmt::format("{} {}", reinterpret_cast<std::uintptr_t>(call.kernel.get()), key)];
+  if (!habit) {
+    const auto& habits = call.kernel->habits;
+    const auto found = habits.find(key);
+    habit = std::make_shared<Habit>(found != habits.end() ? *found->second : Habit(call.request));
+  }
+  habit->count(call.request);
+  return habit.get();
+}
+
+Task<plan::Plan> plan_if_it_ran(Runtime& runtime, Call& call, Earlier earlier,
+                                ImaginedHabits& imagined) {
+  const Capabilities& device = runtime.context.capabilities;
+  Habit* const habit = habit_if_it_ran(call, device, imagined);
+  return plan_and_tailor(runtime, call, device, runtime.pool.free_bytes(), earlier, habit);
 }
 
 }  // namespace
@@ -289,20 +305,28 @@ Task<> await_builds(Runtime& runtime, std::vector<Build> builds) {
 
 Task<> build_ahead(Runtime& runtime, Call& call) {
   const Capabilities& device = runtime.context.capabilities;
-  std::optional habit = habit_if_it_ran(call, device);
-  Habit* const counted = habit ? &*habit : nullptr;
+  ImaginedHabits imagined;
+  Habit* const counted = habit_if_it_ran(call, device, imagined);
   const auto prepared =
       co_await build(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
   co_await await_builds(runtime, prepared->builds);
 }
 
 Task<std::string> explain(Runtime& runtime, Call& call) {
-  const Capabilities& device = runtime.context.capabilities;
-  std::optional habit = habit_if_it_ran(call, device);
-  Habit* const counted = habit ? &*habit : nullptr;
-  const plan::Plan plan =
-      co_await plan_and_tailor(runtime, call, device, runtime.pool.free_bytes(), {}, counted);
+  ImaginedHabits imagined;
+  const plan::Plan plan = co_await plan_if_it_ran(runtime, call, {}, imagined);
   co_return plan::explain(call.kernel->program(), plan);
+}
+
+Task<> explain_steps(Runtime& runtime, std::span<Call> calls, std::string& text) {
+  ImaginedHabits imagined;
+  std::vector<std::shared_ptr<Prepared>> earlier;
+  for (Call& call : calls) {
+    plan::Plan plan = co_await plan_if_it_ran(runtime, call, earlier, imagined);
+    text += fmt::format("{}=== Step {} of the sequence ===\n{}", earlier.empty() ? "" : "\n",
+                        earlier.size(), plan::explain(call.kernel->program(), plan));
+    earlier.push_back(std::make_shared<Prepared>(Prepared{std::move(plan)}));
+  }
 }
 
 }  // namespace quire::runtime

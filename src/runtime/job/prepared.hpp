@@ -38,4 +38,7 @@ Task<std::shared_ptr<Prepared>> prepare(Runtime& runtime, Call& call, Earlier ea
 /// For a device that has refused an allocation. It is built, and not kept for next time.
 Task<std::shared_ptr<Prepared>> prepare_with_pages(Runtime& runtime, Call& call, u64 page_bytes);
 
+/// Adds to `text` how each of a sequence's calls would be done, after those before it.
+Task<> explain_steps(Runtime& runtime, std::span<Call> calls, std::string& text);
+
 }  // namespace quire::runtime
