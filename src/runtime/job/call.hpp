@@ -35,7 +35,7 @@ struct Call {
 void describe(Call& call);
 
 /// Runs the calls in order, once all are planned and their pipelines built. With `ticks`, the
-/// device's clock before and after lands there.
+/// device's clock before and after lands there: once, or for each call if there is room for that.
 Task<> execute(Runtime& runtime, std::span<Call> calls, HostArray ticks, detail::Caller caller);
 
 /// These two let later calls go first while they wait for the compiler.
