@@ -34,7 +34,13 @@ def inputs(gpu: quire.Device, job: Job) -> list[quire.Array]:
     return [filled(gpu, words, binding) for binding, words in enumerate(job.arrays.values())]
 
 
-def load(gpu: quire.Device, kernel: quire.Kernel, job: Job, arrays: list[quire.Array]) -> Loaded:
+def load(
+    gpu: quire.Device,
+    kernel: quire.Kernel,
+    job: Job,
+    arrays: list[quire.Array],
+    sanitize: bool = False,
+) -> Loaded:
     bindings: dict[str, object] = {
         name: array.view(kernel.resource(name))
         for name, array in zip(job.arrays, arrays, strict=True)
@@ -42,7 +48,7 @@ def load(gpu: quire.Device, kernel: quire.Kernel, job: Job, arrays: list[quire.A
     if job.parameters:
         bindings["p"] = job.parameters
     return Loaded(
-        run=lambda: kernel.run(bindings, groups=job.groups),
+        run=lambda: kernel.run(bindings, groups=job.groups, sanitize=sanitize),
         wait=gpu.wait,
         read=lambda words: arrays[-1][words].numpy(),
     )

@@ -27,7 +27,7 @@ NATIVE = [
     "gather",
     "textures",
 ]
-OTHERS = ["ordinary", "python", "tensors", "cuda"]
+OTHERS = ["ordinary", "sanitizer", "python", "tensors", "cuda"]
 Figures = dict[str, dict[str, float]]
 Figure = Callable[[Figures], float]
 Target = tuple[str, Figure, str, float]
@@ -209,6 +209,8 @@ def command_for(part: str, pieces: list[str], arguments: argparse.Namespace) -> 
         return [python, f"{HERE}/cuda_baseline.py", shrink, *pieces]
     if part == "python":
         return [sys.executable, f"{HERE}/python_calls.py", shrink]
+    if part == "sanitizer":
+        return [sys.executable, f"{HERE}/sanitizer.py", shrink]
     if part == "browser":
         return ["node", f"{HERE.parent}/web/bench.js"]
     return [f"{arguments.build}/bin/quire_bench", shrink, part]

@@ -200,8 +200,8 @@ fn scan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ra
   if !has_before { before = neutral(); }
   // The last item comes before nothing, and a stream may not know it yet.
   grow_shared(place, grow(&tree, place, place.count - 1), place.count - 1);
-  workgroupBarrier();
 
+  // Only the root was written since the last barrier, and nobody reads that.
   for (var level = 1u; level <= firstTrailingBit(seats); level++) {
     let node = (seats + place.seat) >> (firstTrailingBit(seats) - level);
     if (node % 2 == 1) & is_below(own, place.count) {
