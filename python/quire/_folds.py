@@ -11,7 +11,7 @@ from . import _core, _foreign
 from ._array import Array
 from ._device import Device
 from ._future import Error
-from ._layout import Numpy, Packing, Resource, await_writers, scalar_of
+from ._layout import Numpy, Packing, Resource, await_writers, real_part, scalar_of
 
 Operation = _core.Reduction | str
 _ORDERLESS = (_core.Reduction.sum, _core.Reduction.min, _core.Reduction.max)
@@ -20,8 +20,7 @@ _POSITIONS = (_core.Reduction.argmin, _core.Reduction.argmax)
 
 def _number(dtype: np.dtype[Any]) -> _core.Element:
     """A complex number is a vector of two."""
-    real = np.empty(0, dtype).real.dtype if dtype.kind == "c" else dtype
-    return _core.Element(dtype.itemsize, scalar_of(real))
+    return _core.Element(dtype.itemsize, scalar_of(real_part(dtype)))
 
 
 def _element_axes(resource: Resource, dtype: np.dtype[Any], shape: tuple[int, ...]) -> int:
@@ -91,14 +90,23 @@ class _Call:
             return values.ravel()
         return Packing(self.resource, values.dtype, values.shape).pack(values)
 
-    def result(self, raw: bytearray | Numpy) -> Any:
+    def unpack(self, raw: Numpy, target: Numpy) -> None:
+        """Fields of `target` that the user's Element lacks are left alone."""
+        if self.resource is None:
+            target[...] = raw.view(self.dtype).reshape(target.shape)
+            return
+        items = target.flatten()
+        Packing(self.resource, self.dtype, self.shape).unpack(raw, items)
+        target[...] = items.reshape(target.shape)
+
+    def result(self, raw: bytearray) -> Any:
         """An array, or with no axis left a number or a record."""
         data = np.frombuffer(raw, np.uint8)
         if self.resource is None:
             array = data.view(self.dtype).reshape(self.shape)
         else:
-            array = np.empty(self.shape, self.dtype)
-            Packing(self.resource, self.dtype, self.shape).unpack(data, array.reshape(-1))
+            array = np.zeros(self.shape, self.dtype)
+            self.unpack(data, array)
         return array if array.ndim else array[()] if self.dtype.names else array.item()
 
 
@@ -155,11 +163,12 @@ def _host_array(given: Any, name: str) -> Numpy:
     return np.asarray(array)
 
 
-def _output(out: Any, call: _Call) -> Numpy:
+def _output(out: Any, values: Numpy, call: _Call) -> Numpy:
     if isinstance(out, Array) or _foreign.memory_of(out) is None:
         raise Error(f"the output must be a NumPy array, not {type(out).__name__}")
     target = _host_array(out, "the output")
-    if (target.dtype, target.shape) != (call.dtype, call.shape):
+    # Without an axis the result is flat, and yet may take the place of the values.
+    if target.dtype != call.dtype or target.shape not in (call.shape, values.shape):
         raise Error(
             f"the output is {target.dtype} in shape {target.shape}, "
             f"but the result is {call.dtype} in shape {call.shape}"
@@ -171,12 +180,12 @@ def _output(out: Any, call: _Call) -> Numpy:
 
 def _scan_on_host(device: _core.Device, values: Numpy, call: _Call, out: Any) -> Any:
     if out is None:
-        out = np.empty(call.shape, call.dtype)
-    target = _output(out, call)
+        out = np.zeros(call.shape, call.dtype)
+    target = _output(out, values, call)
     source, result = call.packed(values), call.packed(target)
     call.core.scan_host(device, source, result, call.element)
     if not np.may_share_memory(result, target):
-        target[...] = call.result(result)
+        call.unpack(result, target)
     return out
 
 

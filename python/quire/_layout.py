@@ -27,7 +27,7 @@ def scalar_of(dtype: np.dtype[Any]) -> _core.Scalar:
     return next((s for s, known in _DTYPES.items() if known == native), _core.Scalar.none)
 
 
-def _real(dtype: np.dtype[Any]) -> np.dtype[Any]:
+def real_part(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.empty(0, dtype).real.dtype if dtype.kind == "c" else dtype
 
 
@@ -37,8 +37,10 @@ def described(dtype: np.dtype[Any]) -> _core.DType:
     fields = []
     for name, (field, offset, *_) in (dtype.fields or {}).items():
         pair = (2,) if field.base.kind == "c" else ()
-        fields.append(_core.Field(name, offset, field.shape + pair, described(_real(field.base))))
-    return _core.DType(scalar_of(_real(dtype)), dtype.byteorder == ">", dtype.itemsize, fields)
+        fields.append(
+            _core.Field(name, offset, field.shape + pair, described(real_part(field.base)))
+        )
+    return _core.DType(scalar_of(real_part(dtype)), dtype.byteorder == ">", dtype.itemsize, fields)
 
 
 def _packed(item: _core.DType) -> np.dtype[Any]:

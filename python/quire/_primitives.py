@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._array import Array
-from ._checks import expect
+from ._checks import expect, flag
 from ._device import Device
 from ._folds import fold
 from ._layout import Numpy
@@ -79,7 +79,7 @@ def scan(
     out: Numpy | None = None,
 ) -> Any:
     """As `reduce`, up to each element. An exclusive scan starts with the source's `identity`."""
-    kind = _core.Scan.exclusive if exclusive else _core.Scan.inclusive
+    kind = _core.Scan.exclusive if flag(exclusive, "exclusive") else _core.Scan.inclusive
     return fold(values, expect(source, str, "the source"), axis, device, kind, out)
 
 

@@ -114,3 +114,25 @@ def test_bad_input_is_refused(gpu: quire.Device) -> None:
     with pytest.raises(quire.Error, match="empty"):
         quire.max(values[:0], device=gpu)
     assert_array_equal(values, 1)
+
+
+def test_fields_that_the_element_lacks_are_kept_or_zero(gpu: quire.Device) -> None:
+    add = """struct Element { a: f32, b: f32 }
+      fn combine(p: Element, q: Element) -> Element { return Element(p.a + q.a, p.b + q.b); }"""
+    records = np.ones(4, [("a", "f4"), ("b", "f4"), ("tag", "i8")])
+    assert quire.reduce(records, add, device=gpu).tolist() == (4, 4, 0)
+    assert quire.scan(records, add, device=gpu).tolist() == [(n, n, 0) for n in (1, 2, 3, 4)]
+    apart = np.full(8, 7, records.dtype)
+    quire.scan(records, add, device=gpu, out=apart[::2])
+    assert apart[2:4].tolist() == [(2, 2, 7), (7, 7, 7)]
+    quire.scan(records, add, device=gpu, out=records)
+    assert records.tolist() == [(n, n, 1) for n in (1, 2, 3, 4)]
+    with pytest.raises(quire.Error, match="exclusive must be True or False"):
+        quire.scan(records, add, device=gpu, exclusive=np.ones(2))
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_scan_through_all_axes_may_be_in_place(gpu: quire.Device, order: str) -> None:
+    grid = np.arange(6, dtype=np.int32).reshape(2, 3).copy(order)
+    assert quire.inclusive_scan(grid, device=gpu, out=grid) is grid
+    assert grid.tolist() == [[0, 1, 3], [6, 10, 15]]
