@@ -102,9 +102,12 @@ class Device:
         `element` is a dtype such as `(np.float32, 4)`, or a kernel's resource, for its layout.
         """
         rows, format = _rows(count, element)
-        array = Array(format.new_array(self._core), format)
+        array = self._empty(format, Format.of(element).stride)
         array.resize(rows)
         return array
+
+    def _empty(self, format: Format, element_bytes: int) -> Array:
+        return Array(format.new_array(self._core, element_bytes), format)
 
     def upload(self, values: ArrayLike, element: Resource | None = None) -> Array:
         """A copy of any library's array. With `element`, it is padded as that resource needs."""
@@ -118,13 +121,11 @@ class Device:
         is_store = _foreign.is_store(given) and given.shape and _foreign.memory_of(given) is None
         if not is_store:
             given = np.atleast_1d(_foreign.to_numpy(given, "the values"))
-        if element is None:
-            array = self.array((0, *given.shape[1:]), given.dtype)
-        else:
-            array = self.array(0, element)
+        format = Format.of(given.dtype, given.shape[1:]) if element is None else Format.of(element)
+        array = self._empty(format, format.stride)
         if is_store and element is None:
             array.reserve(given.shape[0])
-            rows = max(_UPLOAD_PIECE_BYTES // array._format.stride, 1)
+            rows = max(_UPLOAD_PIECE_BYTES // format.stride, 1)
             for first in range(0, given.shape[0], rows):
                 array.append(np.asarray(given[first : first + rows]))
         else:

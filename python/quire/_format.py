@@ -11,7 +11,7 @@ from . import _core, _foreign
 from ._future import Error
 from ._layout import Numpy, Resource, await_writers, from_wgsl, scalar_of, to_wgsl
 
-# A longer row is hardly one of a kernel's elements, so pages end where its items do.
+# A longer row is hardly one of a kernel's elements, unless it was given as one.
 _LONGEST_PAGED_ROW_BYTES = 256
 
 
@@ -73,10 +73,14 @@ class Format:
             size, _core.Scalar.none if self.dtype == np.uint8 else scalar_of(self.dtype)
         )
 
-    def new_array(self, device: _core.Device) -> _core.Array:
-        """An empty one."""
-        paged = self.stride if self.stride <= _LONGEST_PAGED_ROW_BYTES else self.item_bytes
-        return _core.Array(device, self.element(paged)).view(self.element())
+    def new_array(self, device: _core.Device, element_bytes: int | None = None) -> _core.Array:
+        """An empty one. A page holds a power of two of its elements, as a kernel may need."""
+        paged = self.stride if self.stride <= _LONGEST_PAGED_ROW_BYTES else element_bytes
+        try:
+            core = _core.Array(device, self.element(paged or self.item_bytes))
+        except Error:  # No page holds one.
+            core = _core.Array(device, self.element(self.item_bytes))
+        return core.view(self.element())
 
     def reshaped(self, shape: tuple[int, ...]) -> "Format":
         """For the same items as an array of `shape`."""

@@ -195,3 +195,25 @@ def test_what_numpy_would_mean_otherwise_is_refused(gpu):
     for values in ([1, 2], np.float32([1, 2])):
         with pytest.raises(quire.Error, match="use upload"):
             gpu.array(values)
+
+
+def test_long_rows_are_used_where_they_are():
+    # Such a device binds each page, and so needs a power of two of elements in one.
+    gpu = quire.Device(page_bytes="4K", max_storage_buffers=8)
+    by_rows = gpu.compile(kernel("z[i][99] += 1;", "w z: array<array<f32, 100>>"))
+    flat = gpu.compile(kernel("z[i] += 1;", "w z: array<f32>"))
+
+    def copies(code, z):
+        before = gpu.stats.bytes_copied
+        code.run([z])
+        assert z.numpy()[:, -1].tolist() == [1] * len(z)
+        return gpu.stats.bytes_copied > before
+
+    def uploaded(*shape):
+        return gpu.upload(np.zeros(shape, np.float32))
+
+    assert not copies(by_rows, gpu.array(30, (np.float32, 100)))
+    assert not copies(by_rows, uploaded(30, 100))
+    for z in (gpu.array((30, 100)), uploaded(8, 100), uploaded(30, 128), uploaded(2, 1500)):
+        assert not copies(flat, z)
+    assert copies(flat, uploaded(30, 100))
