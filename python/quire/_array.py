@@ -15,6 +15,22 @@ from ._layout import Numpy, Resource, await_writers
 
 Index = int | slice | EllipsisType | ArrayLike
 
+_BYTE = _core.Element(1, _core.Scalar.none)
+
+
+def _by_axis(index: Any, ndim: int) -> tuple[Any, ...]:
+    """The index for the rows, and those for any further axes that are not taken whole."""
+    parts = list(index) if isinstance(index, tuple) else [index]
+    if sum(part is not ... for part in parts) > ndim:
+        raise Error(f"{len(parts)} indices are too many for an array with ndim {ndim}")
+    while parts and (parts[-1] is ... or _is_whole_slice(parts[-1])):
+        parts.pop()
+    return tuple(parts) or (slice(None),)
+
+
+def _is_whole_slice(index: object) -> bool:
+    return isinstance(index, slice) and index.start is index.stop is index.step is None
+
 
 def _span(index: Index, size: int) -> tuple[int, int]:
     """The first element and the count, as NumPy reads an index or a slice."""
@@ -22,8 +38,13 @@ def _span(index: Index, size: int) -> tuple[int, int]:
         if not -size <= index < size:
             raise Error(f"index {index} is out of range for an array of {size}")
         return int(index) % size, 1
-    if not isinstance(index, slice) or index.step not in (None, 1):
-        raise Error("only an integer or a slice without a step can be used here")
+    if not isinstance(index, slice):
+        raise Error(
+            f"only an integer or a slice can be used here, not {type(index).__name__}; "
+            "index a copy, from np.asarray"
+        )
+    if index.step not in (None, 1):
+        raise Error("only a slice without a step can be used here")
     try:
         first, end, _ = index.indices(size)
     except TypeError:
@@ -32,7 +53,7 @@ def _span(index: Index, size: int) -> tuple[int, int]:
 
 
 class Array:
-    """Up to 2^32 - 1 rows on the device, which binds wherever its host form does.
+    """Up to 2^32 - 1 rows on the device, which binds to storage as its host form does.
 
     `a[10:20]` is a view of the same memory, `a[3]` reads one row, and `a[indices] = values`
     sends only those. The last of a repeated index wins.
@@ -117,27 +138,35 @@ class Array:
     def __iter__(self) -> Any:
         return iter(self.numpy())
 
-    def __getitem__(self, index: int | slice) -> Any:
-        part = Array(self._core.slice(*_span(index, len(self))), self._format)
-        return part if isinstance(index, slice) else part.numpy()[0]
+    def __getitem__(self, index: int | slice | EllipsisType | tuple[Any, ...]) -> Any:
+        rows, *within = _by_axis(index, self.ndim)
+        if within and not isinstance(rows, int | np.integer):
+            raise Error("a view has whole rows; for columns, index a copy, from np.asarray")
+        part = Array(self._core.slice(*_span(rows, len(self))), self._format)
+        if isinstance(rows, slice):
+            return part
+        row = part.numpy()
+        try:
+            return row[0, *within]
+        except (IndexError, TypeError, ValueError) as error:
+            raise Error(f"the index does not fit an array of shape {self.shape}: {error}") from None
 
     def __setitem__(self, index: Index, values: "ArrayLike | Array") -> None:
-        if isinstance(index, tuple):
-            if len(index) != 1:
-                raise Error(
-                    f"a device array takes one index, for its rows, not {len(index)}; "
-                    "assign a whole row, or index a view of its scalars"
-                )
-            index = index[0]
-        if isinstance(index, EllipsisType):
-            index = slice(None)
-        if not isinstance(index, int | np.integer | slice):
-            return self.scatter(index, values)
-        first, count = _span(index, len(self))
+        rows, *within = _by_axis(index, self.ndim)
+        if within:
+            raise Error(
+                f"an assignment takes one index, for the rows, not {1 + len(within)}; "
+                "assign a whole row, or index a view of its scalars"
+            )
+        if not isinstance(rows, int | np.integer | slice):
+            return self.scatter(rows, values)
+        first, count = _span(rows, len(self))
         part = self._core.slice(first, count)
         if not isinstance(values, Array) and _foreign.is_tensor_on_gpu(values):
             values = _dlpack.upload(self._core.device(), values)
         if isinstance(values, Array):
+            if count == 1 and values.shape == self._format.row:
+                values = values.reshape(1, *values.shape)
             return part.copy_from(values._core)
         values = _foreign.readable(values)
         array = values if isinstance(values, np.ndarray) else self._format.cast(values)
@@ -161,6 +190,11 @@ class Array:
         self[:] = value
 
     def append(self, values: ArrayLike) -> None:
+        # Another view may have changed the length.
+        if self._core.view(_BYTE).size() % self._format.stride:
+            raise Error(
+                f"the memory now ends within a row of shape {self._format.row}, so none can follow"
+            )
         self._core.append(self._format.encode(values))
 
     def resize(self, count: Size) -> None:

@@ -217,3 +217,36 @@ def test_long_rows_are_used_where_they_are():
     for z in (gpu.array((30, 100)), uploaded(8, 100), uploaded(30, 128), uploaded(2, 1500)):
         assert not copies(flat, z)
     assert copies(flat, uploaded(30, 100))
+
+
+def test_no_row_is_appended_to_part_of_one(gpu):
+    flat = gpu.upload(ramp(6))
+    rows = flat.reshape(2, 3)
+    flat.append([6])
+    with pytest.raises(quire.Error, match="ends within a row"):
+        rows.append([[1, 2, 3]])
+    flat.append([7, 8])
+    rows.append([[9, 10, 11]])
+    assert_array_equal(rows.numpy(), ramp(4, 3))
+
+
+def test_indices_for_several_axes(gpu):
+    x = ramp(4, 3, 2)
+    a, s = gpu.upload(x), np.s_
+    for index in [..., (), s[1, 2], s[1, 2, -1], s[1, ::2], s[1, ..., 0], s[1:3, :], s[2, ...]]:
+        assert_array_equal(a[index], x[index], strict=True)
+    a[1] = gpu.upload(x[3])
+    a[...][0, :] = 5
+    assert_array_equal(a.numpy(), [np.full((3, 2), 5), x[3], x[2], x[3]])
+    for index, message in [
+        (s[:, 0], "whole rows"),
+        (s[..., 0], "whole rows"),
+        ([0], "not list"),
+        (s[::2], "without a step"),
+        (s[0, 3], "out of bounds"),
+        (s[0, :, :, :], "too many"),
+    ]:
+        with pytest.raises(quire.Error, match=message):
+            a[index]
+    with pytest.raises(quire.Error, match="takes one index"):
+        a[1, 2] = 0
