@@ -6,7 +6,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
+from types import NoneType
 from typing import Any, NamedTuple, TypedDict, Unpack
+
+import numpy as np
 
 from . import _core
 from ._array import Array
@@ -111,16 +114,19 @@ def _make_options(
 
 
 _remembered_options: Callable[..., _core.RunOptions] = lru_cache(maxsize=256)(_make_options)
+_IMMUTABLE = frozenset(
+    [NoneType, bool, int, float, str, *(np.dtype(code).type for code in np.typecodes["AllInteger"])]
+)
 
 
 def lower_options(options: RunOptions) -> _core.RunOptions:
-    """Those of a loop's jobs are made once. An array must not be kept for that."""
-    if Array in map(type, options.values()):
-        return _make_options(**options)
-    try:
-        return _remembered_options(**options)
-    except TypeError:  # A list cannot be looked up.
-        return _make_options(**options)
+    """Those of a loop's jobs are made once, if they cannot have changed meanwhile."""
+    for value in options.values():
+        if type(value) not in _IMMUTABLE:
+            for part in value if type(value) is tuple else [value]:
+                if type(part) not in _IMMUTABLE:
+                    return _make_options(**options)
+    return _remembered_options(**options)
 
 
 class Kernel:

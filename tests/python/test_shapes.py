@@ -250,3 +250,16 @@ def test_indices_for_several_axes(gpu):
             a[index]
     with pytest.raises(quire.Error, match="takes one index"):
         a[1, 2] = 0
+
+
+def test_a_size_that_changes_is_read_for_each_job(gpu):
+    class Count:
+        def __index__(self):
+            return self.value
+
+    code, count = gpu.compile(kernel("z[i] = 1;", "w z: array<f32>", size="1")), Count()
+    for over in (count, (count, 1)):
+        for count.value in (2, 8):
+            z = np.zeros(8, np.float32)
+            code.run([z], over=over)
+            assert z.sum() == count.value
