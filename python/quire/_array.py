@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core, _dlpack, _foreign
 from ._checks import Shape, Size, expect, natural, sizes
 from ._format import Format
-from ._future import Error, Future
+from ._future import Error, Future, Listener
 from ._layout import Numpy, Resource, await_writers
 
 Index = int | slice | EllipsisType | ArrayLike
@@ -59,17 +59,23 @@ class Array:
     sends only those. The last of a repeated index wins.
     """
 
-    def __init__(self, core: _core.Array, format: Format) -> None:
+    def __init__(self, core: _core.Array, format: Format, listener: Listener | None = None) -> None:
         self._core = core
         self._format = format
+        # A user's operator may print.
+        self._listener = listener
         # What is bound, if a resource has settled the layout already.
         self._elements = core.view(format.element(format.item_bytes)) if format.resource else None
 
     @staticmethod
     def _of(core: _core.Array, dtype: DTypeLike, shape: tuple[int, ...]) -> "Array":
-        """The bytes of `core`, as a packed array."""
+        """The bytes of `core`, as a packed array that is only bound."""
         format = Format.of(dtype, shape[1:])
         return Array(core.view(format.element()), format)
+
+    def _derived(self, core: _core.Array, format: Format) -> "Array":
+        """The bytes of `core`, which is on the same device."""
+        return Array(core.view(format.element()), format, self._listener)
 
     def __len__(self) -> int:
         return self._core.size()
@@ -96,8 +102,7 @@ class Array:
 
     def view(self, element: DTypeLike | Resource) -> "Array":
         """The same memory as another type, such as `(np.uint32, 4)`."""
-        format = Format.of(element)
-        return Array(self._core.view(format.element()), format)
+        return self._derived(self._core, Format.of(element))
 
     def reshape(self, shape: Shape, *more: Size) -> "Array":
         """The same memory with another shape, in which one size may be -1."""
@@ -106,8 +111,7 @@ class Array:
         wanted = tuple(total // known if n == -1 and known > 0 else n for n in given)
         if not wanted or min(wanted) < 0 or prod(wanted) != total or given.count(-1) > 1:
             raise Error(f"an array of shape {self.shape} cannot have the shape {given}")
-        format = self._format.reshaped(wanted)
-        return Array(self._core.view(format.element()), format)
+        return self._derived(self._core, self._format.reshaped(wanted))
 
     def numpy(self) -> Numpy:
         """A copy on the host."""
@@ -142,7 +146,7 @@ class Array:
         rows, *within = _by_axis(index, self.ndim)
         if within and not isinstance(rows, int | np.integer):
             raise Error("a view has whole rows; for columns, index a copy, from np.asarray")
-        part = Array(self._core.slice(*_span(rows, len(self))), self._format)
+        part = self._derived(self._core.slice(*_span(rows, len(self))), self._format)
         if isinstance(rows, slice):
             return part
         row = part.numpy()
@@ -218,10 +222,10 @@ class Array:
 class Mirror:
     """A host copy of a device array that remembers what changed. Kernels only read `array`."""
 
-    def __init__(self, core: _core.Mirror, format: Format) -> None:
+    def __init__(self, core: _core.Mirror, format: Format, listener: Listener | None) -> None:
         self._core = core
         self._format = format
-        self.array = Array(core.array(), format)
+        self.array = Array(core.array(), format, listener)
 
     def __len__(self) -> int:
         return self._core.size()

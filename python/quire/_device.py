@@ -8,7 +8,7 @@ from . import _core, _dlpack, _foreign
 from ._array import Array, Mirror
 from ._checks import Shape, Size, expect, flag, natural, path_text, real, sizes
 from ._format import Format
-from ._future import Error, listener_number
+from ._future import Error, Listener
 from ._kernel import Kernel, Recipe
 from ._layout import Resource
 from ._texture import Sampler, Texture
@@ -56,7 +56,9 @@ class Device:
             real(timeout, "timeout"),
         )
         self._backend = expect(backend, str, "backend")
-        self._core = _core.Device(str(adapter), *self._options, backend, listener_number(on_print))
+        self._listener = None if on_print is None else Listener(on_print)
+        number = self._listener.number if self._listener else 0
+        self._core = _core.Device(str(adapter), *self._options, backend, number)
 
     @property
     def adapter(self) -> _core.Adapter:
@@ -94,7 +96,7 @@ class Device:
         file, strict = path_text(file), flag(strict, "strict")
         core = self._core.compile(source, entry, values, file, strict)
         recipe = Recipe(source, entry, values, file, self._options, strict, self._backend)
-        return Kernel(recipe, core)
+        return Kernel(recipe, core, self._listener)
 
     def array(self, count: Shape = 0, element: DTypeLike | Resource = np.float32) -> Array:
         """Zeros, so many or of such a shape.
@@ -107,7 +109,7 @@ class Device:
         return array
 
     def _empty(self, format: Format, element_bytes: int) -> Array:
-        return Array(format.new_array(self._core, element_bytes), format)
+        return Array(format.new_array(self._core, element_bytes), format, self._listener)
 
     def upload(self, values: ArrayLike, element: Resource | None = None) -> Array:
         """A copy of any library's array. With `element`, it is padded as that resource needs."""
@@ -116,7 +118,8 @@ class Device:
         if _foreign.is_tensor_on_gpu(values):
             if element is not None:
                 raise Error("a tensor on a GPU is uploaded as it lies, without an element")
-            return _dlpack.upload(self._core, values)
+            copy = _dlpack.upload(self._core, values)
+            return Array(copy._core, copy._format, self._listener)
         given: Any = values
         is_store = _foreign.is_store(given) and given.shape and _foreign.memory_of(given) is None
         if not is_store:
@@ -142,7 +145,8 @@ class Device:
         """Changes are tracked, and sent, in blocks of `block_elements` rows: a power of two."""
         rows, format = _rows(count, element)
         block = natural(block_elements, "block_elements", 32)
-        return Mirror(_core.Mirror(self._core, format.element(), rows, block), format)
+        core = _core.Mirror(self._core, format.element(), rows, block)
+        return Mirror(core, format, self._listener)
 
     def texture(self, size: Shape, format: str, *, layers: int = 1, levels: int = 1) -> Texture:
         """Zeros, of (width[, height[, depth]]) texels in a format such as "rgba8unorm".

@@ -10,6 +10,7 @@ import numpy as np
 from . import _core, _foreign
 from ._array import Array
 from ._device import Device
+from ._format import Format
 from ._future import Error
 from ._layout import Numpy, Packing, Resource, await_writers, real_part, scalar_of
 
@@ -147,9 +148,8 @@ def _on_device(values: Array, call: _Call) -> Any:
         core = _with_triples(core, format.dtype, padded=False)
     has_same_elements = call.resource or (call.dtype, call.shape) == (values.dtype, values.shape)
     if not (keeps_layout and has_same_elements):
-        return Array._of(core, call.dtype, call.shape)
-    format = format.reshaped(call.shape)
-    return Array(core.view(format.element()), format)
+        return values._derived(core, Format.of(call.dtype, call.shape[1:]))
+    return values._derived(core, format.reshaped(call.shape))
 
 
 def _host_array(given: Any, name: str) -> Numpy:

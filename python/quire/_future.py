@@ -5,7 +5,9 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Generator
+from itertools import count
 from typing import Any, Generic, Literal, TypeVar
+from weakref import WeakValueDictionary
 
 from . import _core
 
@@ -55,22 +57,29 @@ def warn(text: str) -> None:
     warnings.warn(text, RuntimeWarning, stacklevel=level)
 
 
-_listeners: list[Callable[[str], object]] = [lambda line: print(line)]
+class Listener:
+    """A device's `on_print`, which all that can still print on that device must hold.
+
+    The extension module has only its number, since Python could collect no cycle through it.
+    """
+
+    def __init__(self, on_print: Callable[[str], object]) -> None:
+        if not callable(on_print):
+            raise Error(f"on_print must be a function of a line, not {type(on_print).__name__}")
+        self.on_print = on_print
+        self.number = next(_listener_numbers)
+        _listeners[self.number] = self
 
 
-def listener_number(on_print: Callable[[str], object] | None) -> int:
-    """For a device. The function is kept for good, as any array may keep that device open."""
-    if on_print is None:
-        return 0
-    if not callable(on_print):
-        raise Error(f"on_print must be a function of a line, not {type(on_print).__name__}")
-    _listeners.append(on_print)
-    return next(number for number, known in enumerate(_listeners) if known is on_print)
+# 0 stands for none.
+_listener_numbers = count(1)
+_listeners: WeakValueDictionary[int, Listener] = WeakValueDictionary()
 
 
-def print_line(listener: int, line: str) -> None:
+def print_line(number: int, line: str) -> None:
     """The extension module calls this."""
-    _listeners[listener](line)
+    listener = _listeners.get(number)
+    (listener.on_print if listener else print)(line)
 
 
 def check_progress(progress: object) -> None:
@@ -81,7 +90,10 @@ def check_progress(progress: object) -> None:
 class Future(Generic[T]):
     """A call that is under way. Take its result with `result` or `await`."""
 
-    def __init__(self, pending: _core.Pending, finish: Callable[[], T]) -> None:
+    def __init__(
+        self, pending: _core.Pending, finish: Callable[[], T], listener: Listener | None = None
+    ) -> None:
+        self._listener = listener
         self._pending = pending
         self._finish = finish
         self._results: list[T] = []

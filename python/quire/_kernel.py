@@ -16,7 +16,7 @@ from ._array import Array
 from ._bindings import Bindings, adopted, named
 from ._checks import Shape, expect, flag, natural, sizes, whole
 from ._core import EntryPoint, Pending
-from ._future import Error, Future, Progress, check_progress
+from ._future import Error, Future, Listener, Progress, check_progress
 from ._layout import Reflection, Resource
 
 Grid = Shape | Array | None
@@ -132,9 +132,12 @@ def lower_options(options: RunOptions) -> _core.RunOptions:
 class Kernel:
     """One compute entry point. A pickled one is compiled again where it is first used."""
 
-    def __init__(self, recipe: Recipe, core: _core.Kernel | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, core: _core.Kernel | None = None, listener: Listener | None = None
+    ) -> None:
         # The oldest protocols make the tuple of a pickle without its defaults.
         self._recipe = Recipe(*recipe)
+        self._listener = listener
         self._resources: dict[str, Resource] = {}
         if core:
             self._core = core
@@ -197,9 +200,9 @@ class Kernel:
         runs: bool,
     ) -> Future[None]:
         if _core.are_plain(bindings):
-            return Future(start(bindings, lower_options(options)), lambda: None)
+            return Future(start(bindings, lower_options(options)), lambda: None, self._listener)
         with adopted(self._core, bindings, runs=runs) as (plain, must_finish):
-            future = Future(start(plain, lower_options(options)), lambda: None)
+            future = Future(start(plain, lower_options(options)), lambda: None, self._listener)
             if must_finish:
                 future.result()
         return future

@@ -15,6 +15,7 @@ from ._array import Array
 from ._checks import expect, flag
 from ._device import Device
 from ._folds import fold
+from ._format import Format
 from ._layout import Numpy
 
 Values = Array | ArrayLike
@@ -124,7 +125,7 @@ def _rows(array: Array, name: str) -> _core.Array:
 def compact(values: Array, flags: Array) -> Array:
     """The rows whose flag, a uint32 or int32, is not zero."""
     kept = _core.compact(_rows(values, "the values"), _rows(flags, "the flags"))
-    return Array(kept, values._format)
+    return values._derived(kept, values._format)
 
 
 def sort(keys: Array) -> None:
@@ -139,4 +140,5 @@ def sort_by_key(keys: Array, values: Array) -> None:
 
 def argsort(keys: Array) -> Array:
     """The indices, as uint32, that would sort the keys. It is stable, and leaves them alone."""
-    return Array._of(_core.argsort(_rows(keys, "the keys")), np.uint32, (len(keys),))
+    order = _core.argsort(_rows(keys, "the keys"))
+    return keys._derived(order, Format.of(np.uint32))
