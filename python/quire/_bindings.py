@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _core, _foreign
 from ._array import Array
+from ._checks import label
 from ._future import Error
 from ._layout import Packing, Resource
 from ._lending import Use, lend
@@ -39,6 +40,19 @@ def named(kernel: _core.Kernel, bindings: Bindings) -> dict[str, Any]:
         if not isinstance(name, str):
             raise Error(f"a binding's name must be a str, not {name!r}")
     return by_name
+
+
+def takes_numbers(resource: Resource, written: bool) -> bool:
+    return not (resource.array or resource.kind == "opaque" or written)
+
+
+def _numbers_or_memory(resource: Resource, value: Any) -> Any:
+    """A buffer holds numbers, unless it has records or bytes enough for the whole resource."""
+    view = None if isinstance(value, np.ndarray | np.generic) else _foreign.viewed(value)
+    if view is None:
+        return _foreign.readable(value)
+    is_raw = view.dtype == np.uint8 and view.size >= resource.type.bytes
+    return view if is_raw or view.dtype.names or isinstance(value, bytes) else value
 
 
 class _Adoption:
@@ -83,21 +97,19 @@ class _Adoption:
         return out(value) if is_out else value
 
     def _on_host(self, resource: Resource, value: Any, written: bool) -> Any:
-        takes_numbers = not (resource.array or resource.kind == "opaque" or written)
-        if takes_numbers and not isinstance(value, bytes):
-            return _foreign.readable(value)
-        what = f"the {type(value).__name__} for '{resource.name}'"
-        if (memory := _foreign.memory_of(value)) is not None:
-            return memory
-        if _foreign.is_store(value) and (not written or hasattr(value, "__setitem__")):
+        if takes_numbers(resource, written):
+            return _numbers_or_memory(resource, value)
+        kind, value = _foreign.classified(value)
+        if kind in ("memory", "other"):
+            return value
+        if kind == "store" and (not written or hasattr(value, "__setitem__")):
             if resource.array and not resource.header_bytes and value.shape:
                 return self._streamed(resource, value, written)
             array = np.array(value[...])
             if written:
                 self.afterwards.append(partial(value.__setitem__, ..., array))
             return array
-        if not hasattr(value, "__array__") or isinstance(value, np.generic):
-            return value
+        what = label(resource.name, value)
         if written:
             raise Error(
                 f"{what} may give NumPy a copy, where what the kernel writes would be lost; "

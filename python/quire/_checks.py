@@ -23,6 +23,11 @@ def expect(value: object, kind: type[T], name: str, wanted: str = "") -> T:
     return value
 
 
+def label(name: str, value: object) -> str:
+    """What a message calls the value of a binding."""
+    return f"the {type(value).__name__} for '{name}'"
+
+
 def path_text(file: object) -> str:
     return str(file) if isinstance(file, os.PathLike) else expect(file, str, "file")
 

@@ -120,8 +120,8 @@ class Device:
                 raise Error("a tensor on a GPU is uploaded as it lies, without an element")
             copy = _dlpack.upload(self._core, values)
             return Array(copy._core, copy._format, self._listener)
-        given: Any = values
-        is_store = _foreign.is_store(given) and given.shape and _foreign.memory_of(given) is None
+        kind, given = _foreign.classified(values)
+        is_store = kind == "store" and given.shape
         if not is_store:
             given = np.atleast_1d(_foreign.to_numpy(given, "the values"))
         format = Format.of(given.dtype, given.shape[1:]) if element is None else Format.of(element)

@@ -155,8 +155,7 @@ def _on_device(values: Array, call: _Call) -> Any:
 def _host_array(given: Any, name: str) -> Numpy:
     """The array without its subclass, once earlier calls have finished writing it."""
     array = _foreign.to_numpy(given, name)
-    if np.count_nonzero(np.ma.getmask(array)):
-        raise Error(f"the mask of {name} would be ignored; use .filled() or .compressed()")
+    _foreign.refuse_mask(array, name)
     if not array.dtype.isnative:
         raise Error(f"{name} must be in this machine's byte order, not {array.dtype}")
     await_writers(array)

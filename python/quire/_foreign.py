@@ -1,7 +1,7 @@
 """What kind of array another library's object is."""
 
 from mmap import mmap
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,12 +14,14 @@ class RawBytes(np.ndarray[Any, Any]):
     """From `bytes` or the like, whose uint8 cannot have been meant as numbers."""
 
 
-def _viewed(buffer: Any) -> Numpy | None:
+def viewed(buffer: Any) -> Numpy | None:
+    """By the buffer protocol."""
     try:
         view = np.asarray(memoryview(buffer))
     except (TypeError, ValueError, BufferError):
         return None
-    return view.view(RawBytes) if isinstance(buffer, bytes | bytearray | mmap) else view
+    owner = buffer.obj if isinstance(buffer, memoryview) and view.dtype == np.uint8 else buffer
+    return view.view(RawBytes) if isinstance(owner, bytes | bytearray | mmap) else view
 
 
 def unwrapped(value: Any) -> Any:
@@ -39,7 +41,7 @@ def memory_of(value: Any) -> Numpy | None:
         return value
     if isinstance(value, np.generic) or is_tensor_on_gpu(value):
         return None
-    if (view := _viewed(value)) is not None:
+    if (view := viewed(value)) is not None:
         return view
     if hasattr(value, "__dlpack__"):
         return _dlpack.host_view(value)
@@ -47,7 +49,7 @@ def memory_of(value: Any) -> Numpy | None:
     return np.asarray(value) if "__array_interface__" in dir(value) else None
 
 
-def is_store(value: Any) -> bool:
+def _is_store(value: Any) -> bool:
     """Whether it is sliced as h5py's and Zarr's arrays are.
 
     Dask's is not, since to compute a slice may take the very device that is waiting for it. Nor
@@ -61,6 +63,24 @@ def is_store(value: Any) -> bool:
         and not isinstance(value, np.generic | np.ndarray)
         and getattr(value, "__dask_graph__", lambda: None)() is None
     )
+
+
+def classified(value: Any) -> tuple[Literal["memory", "store", "copied", "other"], Any]:
+    """How something on the host gives its items, and for "memory" a view in place of it.
+
+    One that is "copied" has only `__array__`. Numbers and lists are "other".
+    """
+    if (memory := memory_of(value)) is not None:
+        return "memory", memory
+    if _is_store(value):
+        return "store", value
+    is_array = hasattr(value, "__array__") and not isinstance(value, np.generic)
+    return "copied" if is_array else "other", value
+
+
+def refuse_mask(value: Any, what: str) -> None:
+    if np.count_nonzero(np.ma.getmask(value)):
+        raise Error(f"the mask of {what} would be ignored; use .filled() or .compressed()")
 
 
 def readable(value: Any) -> Any:

@@ -156,6 +156,8 @@ def plain(path: str, value: object) -> object:
         return dict(value.items())
     await_writers(value)
     numbers = np.asarray(value)
+    if names := numbers.dtype.names:
+        return list(numbers) if numbers.ndim else {name: numbers[name] for name in names}
     if numbers.dtype.kind == "c":
         numbers = np.stack([numbers.real, numbers.imag], -1)
     if numbers.dtype.kind not in "biuf":

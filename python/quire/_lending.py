@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from . import _core, _dlpack
 from ._array import Array
+from ._checks import label
 from ._dlpack import Taken
 from ._future import Error
 
@@ -28,10 +29,6 @@ class _Group(NamedTuple):
     names: list[str]
     first: int
     end: int
-
-
-def _named(name: str, use: Use) -> str:
-    return f"the {type(use.value).__name__} for '{name}'"
 
 
 def _check_writable(what: str, tensor: Taken) -> None:
@@ -111,7 +108,7 @@ def lend(
         if isinstance(use.value, Array):
             arrays[name], places[name] = use.value, _core.shared_parts(use.value._core)
             continue
-        what = _named(name, use)
+        what = label(name, use.value)
         try:
             tensor = _dlpack.take_from_gpu(device, use.value, what)
         except _dlpack.OutOfReach as reason:

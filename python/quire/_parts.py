@@ -11,11 +11,12 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.base import compute
 from dask.delayed import Delayed, delayed
 
 from . import _core, _foreign
 from ._array import Array
-from ._bindings import adopted, out
+from ._bindings import adopted, out, takes_numbers
 from ._future import Error
 from ._kernel import Kernel, RunOptions, lower_options
 from ._layout import Numpy, Packing
@@ -210,12 +211,33 @@ def _as_dask(name: str, value: Any) -> Any:
     value = _foreign.unwrapped(value)
     if isinstance(value, da.Array | Array) or _foreign.is_tensor_on_gpu(value):
         return value if isinstance(value, da.Array) else None
-    memory = _foreign.memory_of(value)
-    if memory is None and _foreign.is_store(value):
-        return da.from_array(value, chunks="auto")
-    if memory is None and not hasattr(value, "__array__"):
+    kind, value = _foreign.classified(value)
+    if kind == "other":
         return None
+    # Dask cannot slice a store whose items are arrays.
+    if kind == "store" and not value.dtype.shape:
+        return da.from_array(value, chunks="auto")
     return da.from_array(np.asarray(_foreign.to_numpy(value, f"'{name}'")), chunks=-1, name=False)
+
+
+def _as_storage(kernel: Kernel, name: str, value: Any) -> Any:
+    """None for what goes to every part as it is."""
+    resource, written = kernel.resource(name), _is_written(kernel, name)
+    if resource.kind not in ("read", "read_write"):
+        return None
+    if getattr(value, "shape", None) == () and not isinstance(value, np.ndarray):
+        if takes_numbers(resource, written):
+            return None
+        # Such as a counter's start.
+        value = np.asarray(value) if isinstance(value, np.generic) else value
+    return _as_dask(name, value)
+
+
+def computed(values: dict[str, Any]) -> dict[str, Any]:
+    """With Dask's values worked out, however deep they lie, so that no task does that again."""
+    done: dict[str, Any]
+    (done,) = compute({name: v for name, v in values.items() if not isinstance(v, out)})
+    return values | done
 
 
 def divided_job(
@@ -223,16 +245,16 @@ def divided_job(
 ) -> dict[str, da.Array]:
     arrays, values = {}, {}
     for name, value in bindings.items():
-        is_storage = kernel.resource(name).kind in ("read", "read_write")
-        if name not in kernel.entry_point.resources:
+        if kernel.resource(name).name not in kernel.entry_point.resources:
             continue
-        if is_storage and (given := _as_dask(name, value)) is not None:
+        _foreign.refuse_mask(value, f"'{name}'")
+        if (given := _as_storage(kernel, name, value)) is not None:
             arrays[name] = _Chunked(kernel, name, given)
         elif not isinstance(value, Array) and _foreign.is_tensor_on_gpu(value):
             raise Error(f"'{name}' is on a device, where other processes cannot reach it")
         else:
             values[name] = value
-    with adopted(kernel._core, values, runs=False) as (values, _):
+    with adopted(kernel._core, computed(values), runs=False) as (values, _):
         outlines = {
             name: outline_of(kernel, name, array.tasks.dtype, array.tasks.shape)
             for name, array in arrays.items()

@@ -15,7 +15,7 @@ from ._checks import expect, natural
 from ._future import Error, warn
 from ._kernel import Grid, Kernel, lower_options
 from ._layout import Numpy
-from ._parts import check_chunks, divided_job, outline_of
+from ._parts import check_chunks, computed, divided_job, outline_of
 
 __all__ = ["map_kernel", "run_kernel"]
 
@@ -95,7 +95,7 @@ def map_kernel(kernel: Kernel, bindings: Bindings, output: str, *, depth: int = 
         axes = ("row", *(f"{number}.{axis}" for axis in range(1, array.ndim)))
         operands += [da.overlap.overlap(whole_rows, depths, "none") if depth else whole_rows, axes]
     inner = {f"out.{axis}": size for axis, size in enumerate(element.shape)}
-    rest = {name: value for name, value in bindings.items() if name not in arrays}
+    rest = computed({name: value for name, value in bindings.items() if name not in arrays})
     _warn_of_missed_elements(kernel, arrays, rest, output, max(rows))
     result: da.Array = da.blockwise(
         partial(_run_block, kernel, list(arrays), output, rest),

@@ -1,5 +1,6 @@
 import pickle
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -254,3 +255,25 @@ def test_map_kernel_leaves_other_bindings_alone(gpu):
     seen = zarr.zeros(64, dtype="f4")
     z = map_kernel(code, [da.ones(256, dtype="f4", chunks=64), seen], "z")
     assert z.compute().sum() == seen[...].sum() == 0
+
+
+def test_numbers_are_taken_as_by_one_job_and_computed_once(gpu):
+    calls = []
+
+    def three():
+        calls.append(1)
+        return np.array(3.0)
+
+    lazy = da.from_delayed(dask.delayed(three)(), (), float)
+    more = "r k: f32", "u p: P"
+    code = gpu.compile(x_to_z("z[i] = k * x[i] + p.a;", "f32", *more, before="struct P { a: f32 }"))
+    x = da.ones(256, dtype="f4", chunks=64)
+    for k, p in [(np.float64(2), lazy), (lazy, {"a": 2}), (2, {"a": lazy})]:
+        calls.clear()
+        assert_array_equal(run_kernel(code, [x, x, k, p])["z"], np.full(256, 5))
+        assert len(calls) == 1
+    calls.clear()
+    assert_array_equal(map_kernel(code, [x, x, 2, {"a": lazy}], "z"), np.full(256, 5))
+    assert len(calls) == 1
+    with pytest.raises(quire.Error, match="mask of 'x' would be ignored"):
+        run_kernel(code, [np.ma.masked_equal(x.compute(), 1), x, 2, 3])

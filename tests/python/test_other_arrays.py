@@ -285,3 +285,18 @@ def test_progress_may_use_the_device_while_a_store_streams(gpu):
     assert len(seen) > 1
     assert set(seen) == {6}
     assert (z[...] == 2).all()
+
+
+def test_a_uniform_takes_buffers_and_records(gpu):
+    class Params(ctypes.Structure):
+        _fields_ = (("gain", ctypes.c_float), ("shift", ctypes.c_float))
+
+    body, struct = "z[i] = p.gain * x[i] + p.shift;", "struct P { gain: f32, shift: f32 }"
+    code = gpu.compile(x_to_z(body, "f32", "u p: P", before=struct))
+    raw = bytes(Params(2, 5))
+    swapped = np.array([(5, 2)], [("shift", "f8"), ("gain", "i4")])
+    numbers = [bytearray([2, 5]), memoryview(bytes([2, 5])), arrays.array("d", [2, 5])]
+    for p in [raw, bytearray(raw), memoryview(raw), Params(2, 5), swapped[0], *numbers]:
+        z = np.zeros_like(X)
+        code.run([X, z, p])
+        assert_array_equal(z, 2 * X + 5)
