@@ -14,7 +14,7 @@ from ._checks import label
 from ._future import Error
 from ._layout import Packing, Resource
 from ._lending import Use, lend
-from ._stores import Converted, Slabs, identity_of
+from ._stores import Converted, Slabs, base_of, identity_of
 from ._texture import Sampler, Texture
 
 Bindings = Mapping[str, Any] | Sequence[Any]
@@ -64,9 +64,17 @@ class _Adoption:
         self._kept = kept
         self._stores: list[tuple[object, Slabs]] = []
         self._tensors: dict[str, Use] = {}
+        # By the identity of a store, a binding that writes it, and one that reads a view of it.
+        self._writers: dict[object, str] = {}
+        self._viewers: dict[object, str] = {}
 
     def take_all(self, bindings: dict[str, Any]) -> dict[str, Any]:
         taken = {name: self._take(name, value) for name, value in bindings.items()}
+        for identity in self._viewers.keys() & self._writers.keys():
+            raise Error(
+                f"'{self._viewers[identity]}' is a view of the dataset that "
+                f"'{self._writers[identity]}' writes; bind a copy, such as view[...]"
+            )
         if self._tensors:
             # A tensor may be a view of one of these.
             for name, value in taken.items():
@@ -126,10 +134,13 @@ class _Adoption:
             self.afterwards.append(self._stores[-1][1].flush)
         number = known.index(identity)
         slabs = self._stores[number][1]
+        if (base := base_of(store)) is not store:
+            self._viewers[identity_of(base)] = resource.name
         if written:
+            self._writers[identity] = resource.name
             # The object of another binding may be read-only.
             slabs.store = store
-        packing = Packing(resource, store.dtype, store.shape)
+        packing = Packing(resource, store.dtype.base, store.shape + store.dtype.shape)
         server = slabs if packing.outline.is_identical else Converted(slabs, packing)
         return _core.Stored(packing.outline, server, number + 1)
 

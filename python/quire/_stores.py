@@ -16,10 +16,19 @@ _MOST_SLAB_BYTES = 256 << 20
 _KEPT_SLABS = 4
 
 
+def _library_of(store: Any) -> str:
+    return type(store).__module__.partition(".")[0]
+
+
+def base_of(store: Any) -> Any:
+    """The dataset that h5py's `astype` or `fields` converts. Anything else, as it is."""
+    return getattr(store, "_dset", store) if _library_of(store) == "h5py" else store
+
+
 def identity_of(store: Any) -> object:
     """Equal only for two objects that stand for one array. Some libraries make one at each look."""
-    library = type(store).__module__.partition(".")[0]
-    if library == "h5py":
+    library = _library_of(store)
+    if library == "h5py" and hasattr(store, "id"):
         return library, hash(store.id)
     if library == "zarr" and hasattr(store, "store_path"):
         if root := getattr(store.store, "root", None):
@@ -71,7 +80,7 @@ class Slabs:
         steps = [prod(shape[axis + 1 :]) * store.dtype.itemsize for axis in range(len(shape))]
         self._axis = next((i for i, step in enumerate(steps) if step <= _MOST_SLAB_BYTES), 0)
         self._step = max(steps[self._axis], 1)
-        chunks = getattr(store, "shards", None) or getattr(store, "chunks", None)
+        chunks = getattr(store, "shards", None) or getattr(base_of(store), "chunks", None)
         chunk = chunks[self._axis] if isinstance(chunks, tuple) else 1
         chunk = min(chunk if isinstance(chunk, int) else 1, _MOST_SLAB_BYTES // self._step) or 1
         self._rows = chunk * max(_LEAST_SLAB_BYTES // (chunk * self._step), 1)

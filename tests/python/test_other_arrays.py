@@ -13,6 +13,7 @@ import zarr
 from kernels import DOUBLE, kernel, x_to_z
 from numpy.testing import assert_array_equal
 from quire import _stores
+from quire.dask import run_kernel
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 X = np.float32([1, 2, 3])
@@ -300,3 +301,22 @@ def test_a_uniform_takes_buffers_and_records(gpu):
         z = np.zeros_like(X)
         code.run([X, z, p])
         assert_array_equal(z, 2 * X + 5)
+
+
+def test_h5pys_views_are_read(gpu):
+    code = gpu.compile(DOUBLE)
+    records = np.zeros(3, [("tag", "i8"), ("x", "f4"), ("pair", "f4", 2)])
+    records["x"], records["pair"] = X, X[:, None]
+    with h5py.File("views.h5", "w") as file:
+        file["wide"], file["records"], file["swapped"] = X.astype("f8"), records, X.astype(">f4")
+        fields = file["records"].fields
+        for view in (file["wide"].astype("f4"), fields("x"), fields("pair")):
+            z = np.zeros_like(view[...])
+            code.run([view, z])
+            assert_array_equal(z, 2 * view[...])
+            assert_array_equal(gpu.upload(view), view[...])
+            assert_array_equal(run_kernel(code, [view, quire.out(z)])["z"], z)
+        with pytest.raises(quire.Error, match="what the kernel writes would be lost"):
+            code.run([X, fields("x")])
+        with pytest.raises(quire.Error, match="'x' is a view of the dataset that 'z' writes"):
+            code.run([file["swapped"].astype("f4"), file["swapped"]])
