@@ -14,7 +14,7 @@ from ._bindings import Bindings, adopted, named, out
 from ._checks import expect, natural
 from ._future import Error, warn
 from ._kernel import Grid, Kernel, lower_options
-from ._layout import Numpy
+from ._layout import Numpy, Packing
 from ._parts import check_chunks, computed, divided_job, outline_of
 
 __all__ = ["map_kernel", "run_kernel"]
@@ -32,22 +32,28 @@ def run_kernel(
     return divided_job(kernel, by_name, {"over": over, "groups": groups})
 
 
-def _warn_of_missed_elements(
+def _missed_elements(
     kernel: Kernel, arrays: Mapping[str, da.Array], rest: Mapping[str, Any], output: str, rows: int
-) -> None:
+) -> str:
+    """What one invocation a row leaves out of a chunk of `rows`, if anything."""
     shapes = {name: (array.dtype, (rows, *array.shape[1:])) for name, array in arrays.items()}
     element = kernel.resource(output).dtype
     shapes.setdefault(output, (element.base, (rows, *element.shape)))
     # A mistake in the job is raised when a chunk is computed.
     with suppress(Error), adopted(kernel._core, rest, runs=False) as (plain, _):
         chunk = {name: outline_of(kernel, name, *form) for name, form in shapes.items()}
-        if missed := _core.missed_by_grid(
-            kernel._core, plain | chunk, lower_options({"over": rows})
-        ):
-            warn(
-                f"map_kernel runs one invocation for each of a chunk's {rows} rows, and so "
-                f"{missed} there; use run_kernel"
-            )
+        options = lower_options({"over": rows})
+        if missed := _core.missed_by_grid(kernel._core, plain | chunk, options):
+            return f"{missed} there"
+    # A bounds test, or a chunk that fits one workgroup, hides the loss from the analysis.
+    for name in arrays:
+        resource = kernel.resource(name)
+        if resource.array and not resource.header_bytes and rows:
+            with suppress(Error):
+                size = Packing(resource, *shapes[name]).outline.bytes
+                if (count := size // (rows * resource.array.stride)) > 1:
+                    return f"may miss some of the {count} elements in each row of '{name}'"
+    return ""
 
 
 def _run_block(
@@ -77,7 +83,7 @@ def map_kernel(kernel: Kernel, bindings: Bindings, output: str, *, depth: int = 
     elements to either side gets them from the neighbouring chunks.
     """
     bindings = named(expect(kernel, Kernel, "the kernel")._core, bindings)
-    depth = natural(depth, "depth")
+    depth, output = natural(depth, "depth"), kernel.resource(output).name
     arrays = {name: value for name, value in bindings.items() if isinstance(value, da.Array)}
     for name, array in arrays.items():
         check_chunks(name, array)
@@ -87,22 +93,29 @@ def map_kernel(kernel: Kernel, bindings: Bindings, output: str, *, depth: int = 
     if depth:
         rows = da.overlap.ensure_minimum_chunksize(min(depth, sum(rows)), rows)
     depths = {0: min(depth, sum(rows))}
-    element = kernel.resource(output).dtype
+    if output in arrays:
+        dtype, row = arrays[output].dtype, arrays[output].shape[1:]
+    else:
+        dtype, row = kernel.resource(output).dtype.base, kernel.resource(output).dtype.shape
     # Only the rows are shared: each array has its own axes within an element.
     operands: list[Any] = []
     for number, array in enumerate(arrays.values()):
         whole_rows = array.rechunk((rows, *array.shape[1:]))
         axes = ("row", *(f"{number}.{axis}" for axis in range(1, array.ndim)))
         operands += [da.overlap.overlap(whole_rows, depths, "none") if depth else whole_rows, axes]
-    inner = {f"out.{axis}": size for axis, size in enumerate(element.shape)}
+    inner = {f"out.{axis}": size for axis, size in enumerate(row)}
     rest = computed({name: value for name, value in bindings.items() if name not in arrays})
-    _warn_of_missed_elements(kernel, arrays, rest, output, max(rows))
+    if missed := _missed_elements(kernel, arrays, rest, output, max(rows)):
+        warn(
+            f"map_kernel runs one invocation for each of a chunk's {max(rows)} rows, and so "
+            f"{missed}; use run_kernel"
+        )
     result: da.Array = da.blockwise(
         partial(_run_block, kernel, list(arrays), output, rest),
         ("row", *inner),
         *operands,
         new_axes=inner,
         concatenate=True,
-        meta=np.empty((0,) * (1 + len(inner)), element.base),
+        meta=np.empty((0,) * (1 + len(inner)), dtype),
     )
     return da.overlap.trim_internal(result, depths, "none") if depth else result

@@ -149,6 +149,15 @@ def test_map_kernel_over_the_rows_of_an_image(gpu):
     image = da.ones((1000, 4), dtype="f4", chunks=(250, 4))
     said = warned(lambda: map_kernel(gpu.compile(DOUBLE), {"x": image}, "z"))
     assert "reads at most 256 of the 1000 elements of 'x' there; use run_kernel" in said
+    assert said.count("map_kernel") == 1
+    guarded = gpu.compile(x_to_z("if i >= arrayLength(&z) { return; } z[i] = 2 * x[i];"))
+    for code, x in [(guarded, image), (gpu.compile(DOUBLE), image[:4])]:
+        said = warned(lambda code=code, x=x: map_kernel(code, {"x": x}, "z").compute())
+        assert said.count("4 elements in each row of 'x'") == said.count("map_kernel") == 1
+    assert not warned(lambda: map_kernel(guarded, {"x": image[:, :1]}, "z"))
+    with pytest.warns(RuntimeWarning, match="use run_kernel"):
+        in_place = map_kernel(guarded, {"x": image, "z": image}, "z")
+    assert in_place.shape == in_place.compute().shape == image.shape
     by_rows = gpu.compile(x_to_z("z[i] = x[i];", "vec4f"))
     assert not warned(lambda: map_kernel(by_rows, {"x": image}, "z").compute())
 
