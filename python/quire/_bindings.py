@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core, _foreign
 from ._array import Array
-from ._checks import label
+from ._checks import label, text
 from ._future import Error
 from ._layout import Packing, Resource
 from ._lending import Use, lend
@@ -27,6 +27,28 @@ class out:
     array: Any
 
 
+def _check_keys(value: object, seen: set[int]) -> None:
+    if isinstance(value, Mapping | list | tuple) and id(value) not in seen:
+        seen.add(id(value))
+        for key, part in value.items() if isinstance(value, Mapping) else enumerate(value):
+            text(str(key), "a name in the bindings")
+            _check_keys(part, seen)
+
+
+class BadNames:
+    """Explains the extension module's failure to read a name. To look first would slow each job."""
+
+    def __init__(self, bindings: object) -> None:
+        self._bindings = bindings
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is RuntimeError:
+            _check_keys(self._bindings, set())
+
+
 def named(kernel: _core.Kernel, bindings: Bindings) -> dict[str, Any]:
     if isinstance(bindings, list | tuple):
         return kernel.named(bindings)
@@ -39,6 +61,7 @@ def named(kernel: _core.Kernel, bindings: Bindings) -> dict[str, Any]:
     for name in (by_name := dict(items())):
         if not isinstance(name, str):
             raise Error(f"a binding's name must be a str, not {name!r}")
+        text(name, "a binding's name")
     return by_name
 
 
@@ -151,6 +174,7 @@ def adopted(
 ) -> Iterator[tuple[dict[str, Any], bool]]:
     """Gives the bindings, and whether the job must be over before the block is left."""
     adoption = _Adoption(kernel, kept)
-    yield adoption.take_all(named(kernel, bindings)), bool(adoption.afterwards)
+    with BadNames(by_name := named(kernel, bindings)):
+        yield adoption.take_all(by_name), bool(adoption.afterwards)
     for finish in adoption.afterwards if runs else ():
         finish()

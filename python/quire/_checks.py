@@ -16,10 +16,23 @@ Size = SupportsIndex | float | str
 Shape = Size | Sequence[Size]
 
 
+def text(value: str, name: str) -> str:
+    """The extension module takes only what UTF-8 can spell."""
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise Error(
+            f"{name} has a lone surrogate, {value[error.start]!r}, at index {error.start}"
+        ) from None
+    return value
+
+
 def expect(value: object, kind: type[T], name: str, wanted: str = "") -> T:
     if not isinstance(value, kind):
         wanted = wanted or f"a {'' if kind.__module__ == 'builtins' else 'quire.'}{kind.__name__}"
         raise Error(f"{name} must be {wanted}, not {type(value).__name__}")
+    if isinstance(value, str):
+        text(value, name)
     return value
 
 
@@ -29,7 +42,10 @@ def label(name: str, value: object) -> str:
 
 
 def path_text(file: object) -> str:
-    return str(file) if isinstance(file, os.PathLike) else expect(file, str, "file")
+    """For messages, so a name that is not UTF-8 will do."""
+    if isinstance(file, str | os.PathLike):
+        file = str(file).encode(errors="backslashreplace").decode()
+    return expect(file, str, "file")
 
 
 def flag(value: object, name: str) -> bool:
@@ -51,7 +67,7 @@ def whole(value: Any, name: str) -> int:
     if type(value) is int:
         return value
     if isinstance(value, str):
-        return _core.parse_amount(value, name)
+        return _core.parse_amount(text(value, name), name)
     if isinstance(value, Real) and not hasattr(value, "__index__") and float(value).is_integer():
         return int(float(value))
     try:

@@ -1,12 +1,11 @@
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core, _dlpack, _foreign
 from ._array import Array, Mirror
-from ._checks import Shape, Size, expect, flag, natural, path_text, real, sizes
+from ._checks import Shape, Size, expect, flag, natural, path_text, real, sizes, text
 from ._format import Format
 from ._future import Error, Listener
 from ._kernel import Kernel, Recipe
@@ -58,7 +57,7 @@ class Device:
         self._backend = expect(backend, str, "backend")
         self._listener = None if on_print is None else Listener(on_print)
         number = self._listener.number if self._listener else 0
-        self._core = _core.Device(str(adapter), *self._options, backend, number)
+        self._core = _core.Device(text(str(adapter), "adapter"), *self._options, backend, number)
 
     @property
     def adapter(self) -> _core.Adapter:
@@ -90,7 +89,7 @@ class Device:
         if overrides is not None and not hasattr(overrides, "items"):
             raise Error(f"overrides must be a dict, not {type(overrides).__name__}")
         values = tuple(
-            (str(key), real(value, f"the override '{key}'"))
+            (text(str(key), "an override's name"), real(value, f"the override '{key}'"))
             for key, value in (overrides or {}).items()
         )
         file, strict = path_text(file), flag(strict, "strict")

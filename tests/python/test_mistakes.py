@@ -15,6 +15,7 @@ SOURCE = x_to_z(
 STRANGE = [
     None,
     "a",
+    "\ud800",
     b"b",
     -1,
     1.5,
@@ -25,6 +26,7 @@ STRANGE = [
     [[1], [2, 3]],
     ("a", 1),
     {1: 2},
+    {"\ud800": 2},
     object(),
     str,
     np.ones((2, 2)),
@@ -127,7 +129,7 @@ def test_no_mistake_comes_out_raw(gpu):
     "option", ["page_bytes", "memory_limit", "max_workgroups", "timeout", "backend"]
 )
 def test_a_devices_options(option):
-    for value in (None, "a", [1]):
+    for value in (None, "a", "\ud800", [1]):
         with pytest.raises(quire.Error, match=option):
             quire.Device(**{option: value})
 
