@@ -131,7 +131,7 @@ class Device:
             for first in range(0, given.shape[0], rows):
                 array.append(np.asarray(given[first : first + rows]))
         else:
-            array.append(np.asarray(given))
+            array.append(np.asarray(given[...]))
         return array
 
     def mirror(

@@ -214,9 +214,11 @@ def _as_dask(name: str, value: Any) -> Any:
     kind, value = _foreign.classified(value)
     if kind == "other":
         return None
-    # Dask cannot slice a store whose items are arrays.
-    if kind == "store" and not value.dtype.shape:
-        return da.from_array(value, chunks="auto")
+    if kind == "store":
+        if not value.dtype.shape:
+            return da.from_array(value, chunks="auto")
+        # Dask cannot slice one whose items are arrays.
+        value = value[...]
     return da.from_array(np.asarray(_foreign.to_numpy(value, f"'{name}'")), chunks=-1, name=False)
 
 
@@ -235,9 +237,12 @@ def _as_storage(kernel: Kernel, name: str, value: Any) -> Any:
 
 def computed(values: dict[str, Any]) -> dict[str, Any]:
     """With Dask's values worked out, however deep they lie, so that no task does that again."""
-    done: dict[str, Any]
     (done,) = compute({name: v for name, v in values.items() if not isinstance(v, out)})
-    return values | done
+    # A scalar stays a number, which is converted where an array would be refused.
+    return values | {
+        name: v[()] if isinstance(v, np.ndarray) and v is not values[name] else v
+        for name, v in done.items()
+    }
 
 
 def divided_job(

@@ -138,8 +138,9 @@ def test_atomics_that_parts_share_are_combined(gpu):
       atomicXor(&s.bits[2], u32(v)); atomicAdd(&s.sum, f32(v)); atomicMin(&s.low, f32(v));
       if v > 0 { atomicStore(&s.any, 7); } if i == 77 || i == 2000 { s.plain[i % 2] = i; }
       atomicAdd(&near[i / 100 + 1], 1); atomicAdd(&near[i / 100], 2);"""
-    struct = """struct S { count: atomic<u32>, least: atomic<i32>, most: atomic<i32>, sum: atomic<f32>,
-      low: atomic<f32>, bits: array<atomic<u32>, 3>, any: atomic<u32>, plain: vec2u }"""
+    struct = """struct S { count: atomic<u32>, least: atomic<i32>, most: atomic<i32>,
+      sum: atomic<f32>, low: atomic<f32>, bits: array<atomic<u32>, 3>,
+      any: atomic<u32>, plain: vec2u }"""
     code = gpu.compile(
         kernel(body, "r x: array<i32>", "w s: S", "w near: array<atomic<u32>>", before=struct)
     )

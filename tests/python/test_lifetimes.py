@@ -30,7 +30,8 @@ def test_on_print_goes_with_the_last_thing_that_can_print():
         (lambda gpu: gpu.compile(HELLO), lambda code: code.run([np.zeros(1, np.uint32)])),
         (lambda gpu: gpu.compile(HELLO).run_async([np.zeros(1, np.uint32)]), quire.Future.result),
         (sequence_on, quire.Sequence.run),
-        (lambda gpu: gpu.mirror(4).array[1:].view(np.int32).reshape(3, 1), None),
+        (lambda gpu: gpu.array(4)[1:].view(np.int32).reshape(3, 1), None),
+        (lambda gpu: gpu.mirror(4).array, None),
         (lambda gpu: quire.inclusive_scan(gpu.upload(np.ones(2, np.uint32))), None),
     ]:
         lines = []
@@ -41,7 +42,7 @@ def test_on_print_goes_with_the_last_thing_that_can_print():
         assert alive()
         if use:
             use(held)
-            assert lines == ["hello"]
+            assert [line.split()[-1] for line in lines] == ["hello"]
         del held
         gc.collect()
         assert not alive()

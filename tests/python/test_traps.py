@@ -64,7 +64,8 @@ def test_a_default_grid_that_misses_part_of_an_array(gpu, body, size, lengths, m
     assert not warned(lambda: code.run(arrays))
 
 
-LOCAL = "atomicAdd(&local[x[i]], 1); workgroupBarrier(); atomicAdd(&z[i % 64], atomicLoad(&local[i % 64]));"
+LOCAL = """atomicAdd(&local[x[i]], 1); workgroupBarrier();
+  atomicAdd(&z[i % 64], atomicLoad(&local[i % 64]));"""
 
 
 @pytest.mark.parametrize(
