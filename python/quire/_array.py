@@ -156,6 +156,8 @@ class Array:
             raise Error(f"the index does not fit an array of shape {self.shape}: {error}") from None
 
     def __setitem__(self, index: Index, values: "ArrayLike | Array") -> None:
+        if self.ndim == 1 and isinstance(index, tuple) and index and all(map(np.isscalar, index)):
+            return self.scatter(index, values)
         rows, *within = _by_axis(index, self.ndim)
         if within:
             raise Error(

@@ -231,6 +231,8 @@ def test_values_that_do_not_fit_are_refused(gpu):
         rows[1, 2] = 5
     array[np.nonzero([0, 1, 1])] = np.int64(7)
     assert_array_equal(array, [0, 7, 7])
+    array[0, 2] = 3
+    assert_array_equal(array, [3, 7, 3])
     assert not rows.numpy().any()
 
     kernel = gpu.compile(a_to_b("b[i] = p;", "u32", "@group(1) @binding(0) var<uniform> p: u32;"))
