@@ -27,28 +27,6 @@ class out:
     array: Any
 
 
-def _check_keys(value: object, seen: set[int]) -> None:
-    if isinstance(value, Mapping | list | tuple) and id(value) not in seen:
-        seen.add(id(value))
-        for key, part in value.items() if isinstance(value, Mapping) else enumerate(value):
-            text(str(key), "a name in the bindings")
-            _check_keys(part, seen)
-
-
-class BadNames:
-    """Explains the extension module's failure to read a name. To look first would slow each job."""
-
-    def __init__(self, bindings: object) -> None:
-        self._bindings = bindings
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is RuntimeError:
-            _check_keys(self._bindings, set())
-
-
 def named(kernel: _core.Kernel, bindings: Bindings) -> dict[str, Any]:
     if isinstance(bindings, list | tuple):
         return kernel.named(bindings)
@@ -174,7 +152,6 @@ def adopted(
 ) -> Iterator[tuple[dict[str, Any], bool]]:
     """Gives the bindings, and whether the job must be over before the block is left."""
     adoption = _Adoption(kernel, kept)
-    with BadNames(by_name := named(kernel, bindings)):
-        yield adoption.take_all(by_name), bool(adoption.afterwards)
+    yield adoption.take_all(named(kernel, bindings)), bool(adoption.afterwards)
     for finish in adoption.afterwards if runs else ():
         finish()

@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._bindings import BadNames, Bindings, adopted, named
+from ._bindings import Bindings, adopted, named
 from ._checks import Shape, expect, flag, natural, sizes, text, whole
 from ._core import EntryPoint, Pending
 from ._future import Error, Future, Listener, Progress, check_progress
@@ -185,11 +185,7 @@ class Kernel:
         # This call is the one that is made in tight loops.
         given: Any = named(self._core, bindings) if isinstance(bindings, list) else bindings
         if _core.are_plain(given):
-            try:
-                self._core.run(given, lower_options(options), progress)
-            except RuntimeError:
-                with BadNames(given):
-                    raise
+            self._core.run(given, lower_options(options), progress)
         else:
             with adopted(self._core, given) as (plain, _):
                 self._core.run(plain, lower_options(options), progress)
@@ -204,8 +200,7 @@ class Kernel:
         runs: bool,
     ) -> Future[None]:
         if _core.are_plain(bindings):
-            with BadNames(bindings):
-                return Future(start(bindings, lower_options(options)), lambda: None, self._listener)
+            return Future(start(bindings, lower_options(options)), lambda: None, self._listener)
         with adopted(self._core, bindings, runs=runs) as (plain, must_finish):
             future = Future(start(plain, lower_options(options)), lambda: None, self._listener)
             if must_finish:
@@ -263,22 +258,19 @@ class Sequence:
     def add(self, kernel: Kernel, bindings: Bindings, **options: Unpack[RunOptions]) -> int:
         """Gives the number of the step."""
         core = expect(kernel, Kernel, "a step's kernel")._core
-        with BadNames(bindings):
-            step = self._core.add(core, _kept(kernel, bindings), lower_options(options))
+        step = self._core.add(core, _kept(kernel, bindings), lower_options(options))
         self._kernels.append(kernel)
         return step
 
     def set(self, step: int, bindings: Bindings) -> None:
         """Replaces some of a step's bindings."""
         step = self._existing(step)
-        with BadNames(bindings):
-            self._core.set(step, self._kernels[step]._core, _kept(self._kernels[step], bindings))
+        self._core.set(step, self._kernels[step]._core, _kept(self._kernels[step], bindings))
 
     def replace(self, step: int, kernel: Kernel, bindings: Bindings | None = None) -> None:
         """Gives a step another kernel, with any bindings that are new or have another layout."""
         step, core = self._existing(step), expect(kernel, Kernel, "a step's kernel")._core
-        with BadNames(bindings):
-            self._core.replace(step, core, _kept(kernel, {} if bindings is None else bindings))
+        self._core.replace(step, core, _kept(kernel, {} if bindings is None else bindings))
         self._kernels[step] = kernel
 
     def _existing(self, step: int) -> int:
