@@ -157,6 +157,7 @@ void wait(const detail::Completion& call, nb::handle progress, Errands* errands)
     wait_telling(call, progress, call);
   } catch (const nb::python_error&) {
     unlocked([&] { call.stop(); });
+    if (!must_leave()) unlocked([&] { call.print_so_far(); });
     throw;
   }
 }

@@ -11,6 +11,7 @@ void warn(const std::string& text) { nb::module_::import_("quire._future").attr(
 /// The package keeps the user's function, since a device may close on a thread without the GIL.
 auto printing_to(u64 listener) {
   return [listener](const std::string& line) {
+    const nb::gil_scoped_acquire locked;
     nb::module_::import_("quire._future").attr("print_line")(listener, line);
   };
 }

@@ -328,7 +328,7 @@ TEST(Jobs, WarnOnceForAKernelAndCause) {
     Words words(count);
     kernel.run({in(words), inout(words)}, {.checked = true});
   }
-  EXPECT_THAT(told, testing::ElementsAre(HasSubstr("kernel.wgsl: this checked job")));
+  EXPECT_THAT(told, testing::ElementsAre(HasSubstr("kernel.wgsl: this job does not fit")));
 }
 
 TEST(Jobs, TakeIndicesOf64Bits) {

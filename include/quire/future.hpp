@@ -38,6 +38,8 @@ class QUIRE_API Completion {
   }
   /// Ends a job or a transfer early. Once this returns, the call leaves host memory alone.
   void stop() const;
+  /// For a job that is stopped, and whose result may never be taken.
+  void print_so_far() const;
   /// How much of a job the device has done.
   [[nodiscard]] double fraction() const;
   /// Ready when the device has done all that was called for until now.

@@ -7,21 +7,27 @@ namespace quire::detail {
 
 namespace {
 
+/// Those of the call's first `lines` that have not been.
+void print(const Engine& engine, Outcome& outcome, std::span<const std::string> lines) {
+  const std::size_t printed = outcome.lines_printed.exchange(lines.size());
+  for (const std::string& line : lines.subspan(std::min(printed, lines.size()))) {
+    if (engine.on_print()) {
+      engine.on_print()(line);
+    } else {
+      std::puts(line.c_str());
+    }
+  }
+}
+
 void tell(const Engine& engine, Outcome& outcome) {
-  if ((outcome.warnings.empty() && outcome.lines.empty()) || outcome.was_told.exchange(true))
-    return;
+  // These come first, as a warning may be made to throw.
+  if (!outcome.lines.empty()) print(engine, outcome, outcome.lines);
+  if (outcome.warnings.empty() || outcome.was_told.exchange(true)) return;
   for (const std::string& warning : outcome.warnings) {
     if (engine.on_warning()) {
       engine.on_warning()(warning);
     } else {
       std::fprintf(stderr, "quire: warning: %s\n", warning.c_str());
-    }
-  }
-  for (const std::string& line : outcome.lines) {
-    if (engine.on_print()) {
-      engine.on_print()(line);
-    } else {
-      std::puts(line.c_str());
     }
   }
 }
@@ -50,6 +56,12 @@ void Completion::on_ready(std::function<void()> callback) const {
 }
 
 void Completion::stop() const { engine_->stop(*outcome_); }
+
+void Completion::print_so_far() const {
+  std::vector<std::string> lines;
+  engine_->with_runtime([&](runtime::Runtime&) { lines = outcome_->lines; });
+  print(*engine_, *outcome_, lines);
+}
 
 double Completion::fraction() const { return outcome_->fraction; }
 

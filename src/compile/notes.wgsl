@@ -102,7 +102,8 @@ struct Watch {
   site: u32,
   first_site: u32,
   sites: u32,
-  // For workgroup memory, how many workgroups have records of their own before they take turns.
+  // 0 for storage. For workgroup memory, how many workgroups have records of their own. No more run
+  // at once, unless the grid is on the device: then they take turns.
   pool: u32,
   owner: u32,
   owners: u32,
@@ -127,6 +128,8 @@ fn races(w: Watch, leaf: u32, record: u32, is_flipped: bool) -> bool {
   let threads = volume(me.size);
   var who = vec2(access / threads / w.epochs, access % threads);
   if is_flipped { who = flipped(w, who); }
+  // A later turn has taken the records, and this one can leave none.
+  if (w.pool != 0) & (who.x > w.owner) { atomicStore(&notes.was_blind, 1); }
   let is_unordered = !w.is_blind & (access / threads % w.epochs == w.epoch) & (who.y != me.thread);
   if !select(w.pool == 0, is_unordered, who.x == w.owner) { return false; }
   let group = unflattened(select(who.x, me.group, w.pool != 0), me.grid);
@@ -141,11 +144,11 @@ fn watch_for(sites: vec3u, pool: u32, steps: u32) -> Watch {
   let owners = (volume(me.grid) - 1) / turn + 1;
   let epochs = (nowhere - 1) / sites.z / volume(me.size) / owners;
   let epoch = me.epochs[u32(pool != 0)];
-  let is_blind = (epoch >= epochs) | (volume(me.grid) == nowhere);
+  let is_past_steps = (steps > 1) & (epoch % steps == steps - 1);
+  let is_blind = (epoch >= epochs) | is_past_steps | (volume(me.grid) == nowhere);
   if is_blind { atomicStore(&notes.was_blind, 1); }
   return Watch(sites.x, sites.y, sites.z, pool, me.group / turn, owners, min(epoch, epochs - 1),
-               select(epochs, 0, volume(me.grid) == nowhere),
-               is_blind | ((steps > 1) & (epoch % steps == steps - 1)));
+               select(epochs, 0, volume(me.grid) == nowhere), is_blind);
 }
 
 // In both, a load depends on the atomic before it, so that of two accesses at once one sees the other.
@@ -167,6 +170,7 @@ fn watch_read(start: u32, first: u32, count: u32, sites: vec3u, pool: u32, steps
     let at = start + 3 * leaf;
     let before = atomicMax(&notes.words[at + 1], record_of(w, who)) &
                  atomicMax(&notes.words[at + 2], record_of(w, flipped(w, who)));
+    // Always true, but it makes the load wait.
     if before != nowhere { races(w, leaf, atomicLoad(&notes.words[at]), false); }
   }
 }

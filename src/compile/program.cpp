@@ -78,7 +78,7 @@ void Program::add_notes() {
                   ir::limit::resources);
   }
   resources_.push_back(library.reflection.resources[0]);
-  resources_.back().name = "the kernel's notes";
+  resources_.back().name = "debug notes";
 }
 
 bool Program::can_repeat() const {

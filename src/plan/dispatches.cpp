@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/notes.hpp"
+
 namespace quire::plan {
 
 using passes::Layout;
@@ -268,14 +270,20 @@ void Cutter::tile(Dispatch tile, const Box& box, std::vector<Dispatch>& dispatch
   const u64 most = device_.workgroups;
   const bool is_line = blocks_.layout == Layout::line;
   const u64 block = allowance_.block_groups;
-  const u64 step = std::min(is_line ? most * most : most, (u64{1} << 31) / block) * block;
+  std::array step{std::min(is_line ? most * most : most, (u64{1} << 31) / block) * block, most,
+                  most};
+  u64 left = groups_at_once(program_, job_);
+  for (std::size_t axis = 0; left > 0 && axis < 3; ++axis) {
+    step[axis] = std::min(step[axis], axis == 0 ? std::max(round_down(left, block), block) : left);
+    left = std::max<u64>(left / (*job_.groups)[axis], 1);
+  }
   std::ranges::copy(job_.groups.value(), tile.parameters.begin() + parameter::total);
-  for (u64 z = box.first[2]; z < box.end[2]; z += most) {
-    for (u64 y = box.first[1]; y < box.end[1]; y += most) {
-      for (u64 x = box.first[0]; x < box.end[0]; x += step) {
+  for (u64 z = box.first[2]; z < box.end[2]; z += step[2]) {
+    for (u64 y = box.first[1]; y < box.end[1]; y += step[1]) {
+      for (u64 x = box.first[0]; x < box.end[0]; x += step[0]) {
         const Box part{{x, y, z},
-                       {std::min(x + step, box.end[0]), std::min(y + most, box.end[1]),
-                        std::min(z + most, box.end[2])}};
+                       {std::min(x + step[0], box.end[0]), std::min(y + step[1], box.end[1]),
+                        std::min(z + step[2], box.end[2])}};
         const u64 blocks = divide_up(part.extent(0), block);
         const u64 rows = is_line ? divide_up(blocks, most) : part.extent(1);
         tile.blocks = {narrow<u32>(is_line ? divide_up(blocks, rows) : blocks), narrow<u32>(rows),

@@ -103,6 +103,12 @@ u64 line_bytes(const Program& program, const Job& job) {
   return 4 * buckets * Notes::lines_a_bucket * program.notes().line_words;
 }
 
+u64 groups_at_once(const Program& program, const Job& job) {
+  const Notes& notes = program.notes();
+  const bool is_over = job.groups && Job{.groups = job.groups}.grid().volume() > notes.pool;
+  return is_over && notes.workgroup_leaves > 0 ? notes.pool : 0;
+}
+
 Job::Bound bind_notes(const Program& program, const Job& job) {
   const Notes& notes = program.notes();
   // A part of a job takes its turns where the whole job would.

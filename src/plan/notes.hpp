@@ -13,6 +13,10 @@ Job::Bound bind_notes(const Program& program, const Job& job);
 /// What its lines take, at the end of its notes.
 u64 line_bytes(const Program& program, const Job& job);
 
+/// The most workgroups, one after another in the grid, that may run at once: any more would share
+/// the sanitizer's records of their memory. 0 if all may.
+u64 groups_at_once(const Program& program, const Job& job);
+
 /// With its place in the source, and its invocation.
 std::string text_of_line(const Program& program, const Job& job, std::span<const u32> line);
 

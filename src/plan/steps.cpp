@@ -81,6 +81,14 @@ class StepWriter {
     return {last.part(last.bytes - all, all - lines), last.part(last.bytes - lines, lines)};
   }
 
+  /// Those of the records that workgroups take turns with.
+  [[nodiscard]] Place workgroup_records() const {
+    const Notes& notes = program_.notes();
+    const Place records = notes_words().first;
+    const u64 bytes = notes.workgroup_leaves * notes.pool * Notes::words_a_leaf * 4;
+    return records.part(records.bytes - bytes, bytes);
+  }
+
   void load() {
     std::vector<u32> packed;
     for (const Bound& bound : job_.bound) {
@@ -192,6 +200,7 @@ class StepWriter {
       last = &next;
       const auto [columns, rows, layers] = next.blocks;
       groups_done_ += next.groups;
+      if (groups_at_once(program_, job_) > 0) steps.emplace_back(step::Zero{workgroup_records()});
       steps.emplace_back(
           step::Dispatch{bindings, job_.groups ? std::optional(next.blocks) : std::nullopt,
                          std::move(next.parameters), block_threads * columns * rows * layers,
@@ -229,8 +238,8 @@ class StepWriter {
   }
 
   void finish() {
-    if (job_.checked) plan_.finish.emplace_back(step::Check{fault_});
     if (program_.notes().can_report()) plan_.finish.emplace_back(step::CheckNotes{notes_header()});
+    if (job_.checked) plan_.finish.emplace_back(step::Check{fault_});
     for (const Bound& idle : job_.idle_outputs) zero_idle(idle);
     give_back(plan_.finish, false);
     for (const std::vector<Bound>* all : {&job_.idle_outputs, &job_.bound}) {

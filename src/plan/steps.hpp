@@ -138,7 +138,8 @@ struct ReadLines {
   Place header;
   Place lines;
 };
-/// As `Check`, for an assertion or the sanitizer.
+/// As `Check`, for an assertion or the sanitizer. If a `Check` follows, that reports for both,
+/// since either fault may have caused the other.
 struct CheckNotes {
   Place header;
 };

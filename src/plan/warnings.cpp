@@ -66,8 +66,8 @@ std::vector<Warning> warnings_for(const Program& program, const Plan& plan) {
   }
   if (job.can_fail && plan.trip) {
     warnings.push_back({"checked stream",
-                        "this checked job does not fit in the memory limit and streams, so host "
-                        "memory is written even if the check fails"});
+                        "this job does not fit in the memory limit and streams, so host memory is "
+                        "written even if a check or an assertion fails"});
   }
   return warnings;
 }

@@ -144,3 +144,54 @@ def test_each_barrier_of_an_ordinary_kernel_is_missed(name):
     for barrier in re.finditer(r"workgroupBarrier\(\);", source) if name != "histogram" else ():
         with pytest.raises(quire.Error, match="a race on"):
             run(source[: barrier.start()] + source[barrier.end() :])
+
+
+def test_lines_that_may_have_gaps_say_so():
+    body = 'if i >= 32 { for (var k = 0; k < 200; k++) { print("{}", k); } } z[i] = 1;'
+    lines = printed(kernel(body, Z), {"z": np.zeros(64, np.uint32)})
+    assert lines[-1].endswith("5400 more lines were dropped, some perhaps from between those above")
+
+
+def test_a_job_that_is_stopped_gives_its_lines():
+    lines = []
+
+    def stop(fraction):
+        if fraction > 1e-4:
+            raise KeyboardInterrupt
+
+    counted = quire.Device(on_print=lines.append).compile(
+        kernel('z[i]++; print("x");', Z, size="1")
+    )
+    with pytest.raises(KeyboardInterrupt):
+        counted.run({"z": np.zeros(1, np.uint32)}, passes=100_000, progress=stop)
+    assert lines[0].endswith("invocation 0: x")
+
+
+def test_a_fault_is_shown_with_the_bad_index_that_it_causes():
+    source = kernel("z[i + 64 / z[i]] = 1;", Z, size="1")
+    with pytest.raises(quire.Error, match=r"(?s)divided by zero.*out of range for 'z'"):
+        quire.Device().compile(source).run({"z": np.zeros(1, np.uint32)}, sanitize=True)
+
+
+def test_a_race_is_found_in_any_of_more_workgroups_than_have_records():
+    racy = quire.Device().compile("""
+    @group(0) @binding(0) var<uniform> bad: u32;
+    var<workgroup> wide: array<u32, 4096>;
+    @compute @workgroup_size(2) fn main(@builtin(workgroup_id) at: vec3u,
+        @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread: u32) {
+      wide[select(thread, 0, at.x + grid.x * (at.y + grid.y * at.z) == bad)] = thread;
+    }""")
+    for groups in [(4000,), (40, 100), (10, 10, 40)]:
+        racy.run({"bad": 4000}, groups=groups, sanitize=True)
+        for bad in (900, 1364, 1700, 3999):
+            with pytest.raises(quire.Error, match="a race on wide"):
+                racy.run({"bad": bad}, groups=groups, sanitize=True)
+
+
+def test_too_many_subgroup_barriers_to_tell_apart_get_a_warning():
+    gpu = quire.Device()
+    if "subgroups" not in gpu.adapter.features:
+        pytest.skip("the device has no subgroups")
+    body = "for (var k = 0; k < 70; k++) { subgroupBarrier(); } z[i] = 1;"
+    with pytest.warns(RuntimeWarning, match="may have missed races"):
+        gpu.compile(kernel(body, Z)).run({"z": np.zeros(64, np.uint32)}, sanitize=True)

@@ -56,8 +56,8 @@ def test_a_sequence_that_cannot_run_is_refused(call):
 
 
 def test_explain_names_the_section_that_has_its_words():
-    x = np.zeros(1_000_000, np.float32)
-    plan = quire.Device(memory_limit=4 << 20).compile(DOUBLE).explain({"x": x, "z": x.copy()})
+    x = np.zeros(100_000_001, np.float32)
+    plan = quire.Device(memory_limit=400 << 20).compile(DOUBLE).explain([x, np.zeros(len(x), "f4")])
     page, heading = re.search(r'(docs/\w+\.md), under "(.*)"', plan).groups()
     section = (ROOT / page).read_text().split(f"## {heading}\n")[1].lower()
     for word in ["streamed", "windowed", "merged", "block", "interior", "bounds checks"]:

@@ -26,9 +26,10 @@ struct Outcome {
   std::vector<std::shared_ptr<Outcome>> causes;
 
   std::vector<std::string> warnings;
-  /// What its kernels have printed.
-  std::vector<std::string> lines;
   std::atomic<bool> was_told = false;
+  /// What its kernels have printed, and how much of that the user has had.
+  std::vector<std::string> lines;
+  std::atomic<std::size_t> lines_printed = 0;
 
   /// Of a job, that the device has done.
   std::atomic<double> fraction = 0;

@@ -297,10 +297,13 @@ class Execution {
     co_await runtime_.transfers.download(region(check.fault), report);
     co_await runtime_.staging.all_landed();
     const passes::Fault& fault = faults->front();
-    if (fault.happened == 0) co_return;
-    throw as_kind(Error::Kind::job,
-                  call_.kernel->program().source().error({fault.begin, fault.end},
-                                                         plan::describe(fault, plan().job)));
+    if (fault.happened != 0) {
+      const Error error = call_.kernel->program().source().error({fault.begin, fault.end},
+                                                                 plan::describe(fault, plan().job));
+      throw noted_ ? Error(fmt::format("{}\n{}", noted_->what(), error.what()), noted_->position())
+                   : as_kind(Error::Kind::job, error);
+    }
+    if (noted_) throw Error(*noted_);
   }
 
   Task<> perform(const step::ReadLines& read) {
@@ -309,7 +312,8 @@ class Execution {
   }
 
   Task<> perform(const step::CheckNotes& check) {
-    return check_notes(runtime_, *call_.kernel, plan().job, region(check.header));
+    noted_ = co_await read_report(runtime_, *call_.kernel, plan().job, region(check.header));
+    if (noted_ && !plan().job.checked) throw Error(*noted_);
   }
 
   using Groups = std::vector<std::shared_ptr<backend::BindGroup>>;
@@ -323,6 +327,7 @@ class Execution {
   Staging::Loan shared_;
   HostArray spare_;
   Printout printout_;
+  std::optional<Error> noted_;
   Groups own_groups_;
   Groups* groups_ = nullptr;
   u32 round_ = 0;

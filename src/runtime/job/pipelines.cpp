@@ -20,6 +20,7 @@ void Pipelines::warn_of_source(Context& context) {
 
 const std::shared_ptr<Pipelines>& Pipelines::sanitized() {
   if (sanitized_) return sanitized_;
+  const trace::Span span("compile", program_.entry_point().name);
   sanitized_ = std::make_shared<Pipelines>(program_.sanitized(), author_);
   sanitized_->forced = forced;
   sanitized_->warned_ = warned_;

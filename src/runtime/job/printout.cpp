@@ -29,6 +29,7 @@ Task<> Printout::read_lines(Runtime& runtime, const plan::Program& program, cons
     const u64 bytes = 4 * kept * line_words;
     const u64 first = std::exchange(end, end - 4 * u64{Notes::lines_a_bucket} * line_words) - bytes;
     if (kept == 0) continue;
+    has_gaps_ |= kept < printed;
     const std::vector words = co_await fetched<u32>(runtime, lines.part(first, bytes));
     // By invocation, and then in the order that they were printed, which is from the end.
     std::vector<std::array<u32, 4>> order;
@@ -47,17 +48,20 @@ Task<> Printout::read_lines(Runtime& runtime, const plan::Program& program, cons
 void Printout::close(Context& context, const plan::Program& program) {
   if (dropped_ == 0) return;
   context.scheduler.caller()->lines.push_back(fmt::format(
-      "{}: {} more lines were dropped", program.source().locate({}), std::exchange(dropped_, 0)));
+      "{}: {} more lines were dropped{}", program.source().locate({}), std::exchange(dropped_, 0),
+      has_gaps_ ? ", some perhaps from between those above" : ""));
 }
 
-Task<> check_notes(Runtime& runtime, Pipelines& kernel, const plan::Job& job, Region header) {
+Task<std::optional<Error>> read_report(Runtime& runtime, Pipelines& kernel, const plan::Job& job,
+                                       Region header) {
   const std::vector headers = co_await fetched<Notes::Header>(runtime, header);
-  if (headers[0].is_reported != 0) throw plan::error_in(kernel.program(), job, headers[0]);
-  if (headers[0].was_blind == 0) co_return;
+  if (headers[0].is_reported != 0) co_return plan::error_in(kernel.program(), job, headers[0]);
+  if (headers[0].was_blind == 0) co_return std::nullopt;
   kernel.warn(runtime.context,
               {{"blind",
                 "the sanitizer may have missed races, as the job has more invocations and "
                 "barriers than it can tell apart; try a smaller one"}});
+  co_return std::nullopt;
 }
 
 }  // namespace quire::runtime

@@ -20,9 +20,12 @@ class Printout {
  private:
   u64 given_ = 0;
   u64 dropped_ = 0;
+  /// Whether lines were given from a bucket that had no room for all.
+  bool has_gaps_ = false;
 };
 
-/// Throws the report, if there is one.
-Task<> check_notes(Runtime& runtime, Pipelines& kernel, const plan::Job& job, Region header);
+/// Of a failed assertion, or of the sanitizer.
+Task<std::optional<Error>> read_report(Runtime& runtime, Pipelines& kernel, const plan::Job& job,
+                                       Region header);
 
 }  // namespace quire::runtime
