@@ -158,10 +158,14 @@ std::optional<Converter> repacker_for(const Resource& resource, const NdLayout& 
   if (is_raw(layout)) return std::nullopt;
   const Converter converter(resource, layout);
   if (const auto [given, wanted] = converter.conversion(); given != wanted) {
-    fail("'{}' was given {} where the kernel has {}; convert it with .astype({})", resource.name,
+    // NumPy's complex numbers come as pairs.
+    const bool may_be_complex = given == Scalar::f64 && wanted == Scalar::f32 &&
+                                !layout.shape.empty() && layout.shape.back() == 2;
+    fail("'{}' was given {} where the kernel has {}; convert it with .astype({}){}", resource.name,
          numpy_name(given), name_of(wanted),
          layout.item.fields.empty() ? "np." + numpy_name(wanted)
-                                    : fmt::format("kernel.resource('{}').dtype", resource.name));
+                                    : fmt::format("kernel.resource('{}').dtype", resource.name),
+         may_be_complex ? ", or np.complex64 if it is complex" : "");
   }
   return converter.identical() ? std::nullopt : std::optional(converter);
 }

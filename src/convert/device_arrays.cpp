@@ -49,6 +49,9 @@ Binding bind_rows(const Resource& resource, const AnyArray& rows, const NdLayout
   if (resource.array && rows.element().bytes == resource.array->stride) {
     detail::Remarks remarks = remarks_on(resource, layout, std::nullopt);
     remarks.misplaced = first_misplaced(*resource.array->element, layout.item);
+    const Scalar wanted = resource.array->scalar;
+    remarks.has_other_floats =
+        layout.item.scalar >= Scalar::f16 && wanted != Scalar::none && wanted != layout.item.scalar;
     return remarks.attach_to(rows);
   }
   const std::optional<Converter> repacker = repacker_for(resource, layout);

@@ -41,9 +41,10 @@ bool surplus_reaches(const Program& program, const Job& job, const analysis::Acc
     values.move_to(Box{{}, {1, 1, 1}}.slab(axis, end - 1, end), {thread, thread});
     // On the other axes, the values are also those of the threads that are not surplus.
     const Interval indices = values[addition.index].hull();
-    const bool is_in_range =
-        addition.resource == analysis::no_resource ||
-        (axis == 0 ? indices.low : indices.high) < i64{job.bound[addition.resource].length};
+    const bool is_from_data = indices.high >= std::numeric_limits<std::int32_t>::max();
+    const bool is_in_range = addition.resource == analysis::no_resource ||
+                             (axis == 0 || is_from_data ? indices.low : indices.high) <
+                                 i64{job.bound[addition.resource].length};
     if (values[addition.guard].hull() == Interval{1, 1} && is_in_range) return true;
   }
   return false;
@@ -80,6 +81,13 @@ void add_remarks(const Program& program, const Job::Bound& bound, std::vector<Wa
              "the records of '{}' are taken byte for byte, though their field '{}' "
              "does not lie as the kernel's does; upload them with the resource as the element",
              bound.name, bound.remarks->misplaced)});
+  }
+  if (bound.remarks->has_other_floats) {
+    warnings.push_back(
+        {"floats of " + bound.name,
+         fmt::format("the complex numbers of '{}' are taken byte for byte, though the "
+                     "kernel's scalars have another type",
+                     bound.name)});
   }
   for (const std::string& member : bound.remarks->left_out) {
     if (std::ranges::count(program.facts().padding_read, member) == 0) continue;

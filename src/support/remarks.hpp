@@ -14,6 +14,8 @@ struct detail::Remarks {
   std::vector<std::string> left_out{};
   /// A member that it has as a field of another place or type, for records on the device.
   std::string misplaced{};
+  /// It is on the device, and holds complex numbers of another scalar than the kernel's.
+  bool has_other_floats = false;
   /// The size of a scalar, if it is a device array whose vectors of three lack their padding.
   u32 triple_scalar_bytes = 0;
 

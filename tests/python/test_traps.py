@@ -27,6 +27,27 @@ def zeros(count, dtype=np.float32):
     return np.zeros(count, dtype)
 
 
+def test_surplus_rows_of_a_histogram(gpu):
+    source = kernel(
+        "atomicAdd(&z[x[id.y * 40 + id.x]], 1);",
+        "r x: array<u32>",
+        "w z: array<atomic<u32>>",
+        size="8, 8",
+    )
+    arrays = [zeros((25, 40), np.uint32), zeros(256, np.uint32)]
+    assert "surplus invocations" in warned(lambda: gpu.compile(source).run(arrays, over=(40, 25)))
+    assert warned(lambda: gpu.compile(source).run(arrays, over=(40, 24))) == ""
+
+
+def test_complex_numbers_of_another_precision(gpu):
+    copy = gpu.compile(kernel("z[i] = x[i].x;", "r x: array<vec4f>", "w z: array<f32>"))
+    assert "byte for byte" in warned(lambda: copy.run([gpu.upload(zeros(4, complex)), zeros(4)]))
+    pairs = gpu.compile(kernel("z[i] = x[i].x;", "r x: array<vec2f>", "w z: array<f32>"))
+    assert warned(lambda: pairs.run([gpu.upload(zeros(4, np.complex64)), zeros(4)])) == ""
+    with pytest.raises(quire.Error, match="complex64 if it is complex"):
+        pairs.run([zeros(4, complex), zeros(4)])
+
+
 IMAGE = "if id.x < 64 && id.y < 64 { let k = id.y * 64 + id.x; z[k] = x[k]; }"
 
 
