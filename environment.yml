@@ -31,12 +31,16 @@ dependencies:
   - python 3.12.*
   - numpy
   - pytest
+  - pytest-xdist
   - ruff
   - mypy
   - nodejs
   - pip
   - nanobind
   - scikit-build-core
+  - auditwheel
+  - patchelf
+  - wheel
   - dask-core
   - distributed
   - h5py

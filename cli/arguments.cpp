@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
 #include "convert/sizes.hpp"
-#include "support/fail.hpp"
+#include "os/process.hpp"
+#include "support/numbers.hpp"
 #include "support/textures.hpp"
 
 namespace quire::cli {
@@ -31,6 +33,15 @@ std::optional<T> parse(std::string_view text, auto... base) {
                                                                   : std::nullopt;
 }
 
+/// Apple's `from_chars` takes floats only from macOS 26.
+std::optional<double> parse_real(const std::string& text) {
+  char* end = nullptr;
+  errno = 0;
+  const double value = std::strtod(text.c_str(), &end);
+  const bool is_lost = errno == ERANGE && (value == 0 || std::isinf(value));
+  return end != text.c_str() && *end == 0 && !is_lost ? std::optional(value) : std::nullopt;
+}
+
 Number parse_number(std::string_view text, std::string_view name) {
   if (text == "true" || text == "false") return std::int64_t{text == "true" ? 1 : 0};
   if (const auto hex =
@@ -38,7 +49,7 @@ Number parse_number(std::string_view text, std::string_view name) {
     return *hex;
   if (const auto whole = parse<std::int64_t>(text)) return *whole;
   if (const auto large = parse<std::uint64_t>(text)) return *large;
-  if (const auto real = parse<double>(text)) return *real;
+  if (const auto real = parse_real(std::string(text))) return *real;
   fail("--set {}: '{}' is not a number", name, text);
 }
 
@@ -96,8 +107,8 @@ std::vector<std::uint64_t> parse_shape(std::string_view text, std::string_view w
   std::uint64_t count = 1;
   for (const std::string_view part : split(text)) {
     shape.push_back(parse_count(part, what));
-    if (__builtin_mul_overflow(count, std::max<std::uint64_t>(shape.back(), 1), &count) ||
-        count > UINT32_MAX)
+    count = saturated_product(count, std::max<std::uint64_t>(shape.back(), 1));
+    if (count > UINT32_MAX)
       fail("{}: {} is over WGSL's limit of {} elements", what, text, UINT32_MAX);
   }
   if (shape.size() > most_axes)
@@ -151,7 +162,7 @@ void ask_for_trace(const Arguments& arguments) {
     if (are_one_file(arguments.trace, other))
       fail("--trace {}: the job already uses that file", arguments.trace);
   }
-  setenv("QUIRE_TRACE", arguments.trace.c_str(), 1);
+  os::set_variable("QUIRE_TRACE", arguments.trace);
 }
 
 DeviceOptions device_options(const Arguments& arguments) {

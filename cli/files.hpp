@@ -1,23 +1,18 @@
 // Files as mapped memory, so that they may be larger than the machine's.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <span>
 #include <string>
+
+#include "os/files.hpp"
 
 namespace quire::cli {
 
-/// Memory that stays mapped while any copy of `owner` lives.
-struct Mapping {
-  std::span<std::byte> bytes;
-  std::shared_ptr<void> owner;
-};
+using os::Mapping;
 
 /// Writes to it do not reach the file.
 Mapping map_input(const std::filesystem::path& path);
 Mapping map_zeros(std::uint64_t bytes);
-/// The same, but if it is large the system can move it out to a nameless file in TMPDIR.
+/// The same, but if it is large the system can move it out to a temporary file.
 Mapping map_scratch(std::uint64_t bytes);
 
 /// With its dot, in lower case.
@@ -32,18 +27,15 @@ void flush_standard_output();
 class OutputFile {
  public:
   OutputFile(const std::filesystem::path& path, std::uint64_t bytes);
-  ~OutputFile();
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
 
-  [[nodiscard]] const Mapping& mapping() const { return mapping_; }
+  [[nodiscard]] const Mapping& mapping() const { return file_->mapping(); }
   void flush() const;
+  /// The file that it replaces must no longer be mapped.
   void commit() const;
 
  private:
   std::filesystem::path path_;
-  const char* temporary_;
-  Mapping mapping_;
+  std::unique_ptr<os::TemporaryFile> file_;
 };
 
 }  // namespace quire::cli

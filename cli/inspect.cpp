@@ -130,7 +130,8 @@ void list_devices(const Arguments& arguments) {
                    {"features", adapter.features}});
   }
   if (arguments.json) return fmt::print("{}\n", all.dump(2));
-  if (all.empty()) fail("no Vulkan driver was found");
+  // Its error says what to install.
+  if (all.empty()) std::ignore = Device();
 }
 
 }  // namespace quire::cli

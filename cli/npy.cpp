@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include "support/fail.hpp"
+#include "support/numbers.hpp"
 
 namespace quire::cli {
 
@@ -96,9 +96,9 @@ u64 total_bytes(const std::vector<u64>& shape, u64 bytes) {
   // An empty axis must not hide that the others are too large for strides.
   u64 bound = std::max<u64>(bytes, 1);
   for (const u64 count : shape) {
-    if (__builtin_mul_overflow(bound, std::max<u64>(count, 1), &bound) || bound >> 56 != 0) {
+    bound = saturated_product(bound, std::max<u64>(count, 1));
+    if (bound >> 56 != 0)
       fail("its shape ({}) is over the limit of 2^56 bytes", fmt::join(shape, ", "));
-    }
     bytes *= count;
   }
   return bytes;

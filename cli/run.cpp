@@ -4,12 +4,12 @@
 #include <list>
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include "arguments.hpp"
 #include "convert/bind.hpp"
 #include "data.hpp"
 #include "handles.hpp"
+#include "os/process.hpp"
 #include "support/fail.hpp"
 #include "support/textures.hpp"
 
@@ -42,6 +42,8 @@ class Job {
   void save() {
     for (const auto& [name, output] : outputs_) output.write(memories_.at(name)->data);
     handles_.write();
+    // An output may replace an input.
+    memories_.clear();
     for (const auto& [name, output] : outputs_) output.commit();
     handles_.commit();
   }
@@ -189,9 +191,8 @@ class Job {
     if (!length) fail("the length of '{0}' is not known; give --len {0}=N", name);
     if (*length > UINT32_MAX)
       fail("--len {}: {} elements are over WGSL's limit of {}", name, *length, UINT32_MAX);
-    std::uint64_t bytes = 0;
-    if (__builtin_mul_overflow(*length, resource.array->stride, &bytes))
-      fail("--len {}: that is more bytes than any memory holds", name);
+    const u64 bytes = saturated_product(*length, resource.array->stride);
+    if (bytes >> 63 != 0) fail("--len {}: that is more bytes than any memory holds", name);
     define(name, {Data(map_zeros(resource.header_bytes + bytes)), true});
   }
 
@@ -237,7 +238,7 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() {
-    if (shown_) std::fputs("\r\033[K", stderr);
+    if (shown_) std::fputs("\r           \r", stderr);
   }
 
   void show(double fraction) {
@@ -260,7 +261,7 @@ void run(const Arguments& arguments) {
   Job job(arguments, true);
   {
     Progress progress;
-    if (isatty(STDERR_FILENO) != 0)
+    if (os::is_terminal(stderr))
       options.progress = [&](double fraction) { progress.show(fraction); };
     job.kernel().run(job.bindings(), options);
   }

@@ -10,7 +10,9 @@ namespace {
 constexpr auto source = R"(
 @group(0) @binding(0) var<storage, read_write> a: array<u32>;
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) { a[id.x] += id.x; }
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x < arrayLength(&a) { a[id.x] += id.x; }
+}
 )";
 
 }  // namespace

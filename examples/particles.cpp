@@ -16,7 +16,9 @@ constexpr auto source = R"(
 @group(0) @binding(1) var<storage, read_write> position: array<vec2f>;
 @group(0) @binding(2) var<uniform> dt: f32;
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) { position[id.x] += dt * velocity[id.x]; }
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x < arrayLength(&position) { position[id.x] += dt * velocity[id.x]; }
+}
 )";
 
 }  // namespace

@@ -11,7 +11,9 @@ namespace {
 constexpr auto source = R"(
 @group(0) @binding(0) var<storage, read_write> numbers: array<u32>;
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) { numbers[id.x] = 2 * id.x + 1; }
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x < arrayLength(&numbers) { numbers[id.x] = 2 * id.x + 1; }
+}
 )";
 
 /// Any coroutine type will do. This one carries the exit status.

@@ -29,6 +29,7 @@ override step: f32;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x >= arrayLength(&planets) { return; }
   var planet = planets[id.x];
   let r = length(planet.at);
   planet.velocity -= step * planet.at / (r * r * r);

@@ -54,7 +54,7 @@ bool are_plain(nb::handle bindings) {
 }
 
 Number number_of(nb::handle number) {
-  if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
+  if (PyFloat_Check(number.ptr())) return PyFloat_AsDouble(number.ptr());
   int overflow = 0;
   const i64 small = PyLong_AsLongLongAndOverflow(number.ptr(), &overflow);
   if (overflow == 0) return small;
@@ -66,6 +66,12 @@ Number number_of(nb::handle number) {
   fail("an integer of over 308 digits fits in no member");
 }
 
+std::string_view name_in(nb::handle text) {
+  std::string_view name;
+  if (!nb::try_cast(text, name)) fail("the name {} is not text", nb::repr(text).c_str());
+  return name;
+}
+
 Value value_of(const std::string& path, nb::handle given) {
   if (PyFloat_Check(given.ptr()) || PyLong_Check(given.ptr())) return {{number_of(given)}};
   Value value;
@@ -75,7 +81,7 @@ Value value_of(const std::string& path, nb::handle given) {
   } else if (PyDict_CheckExact(given.ptr())) {
     value.names.emplace();
     for (const auto [key, part] : nb::borrow<nb::dict>(given)) {
-      const std::string& name = value.names->emplace_back(nb::str(key).c_str());
+      const std::string& name = value.names->emplace_back(name_in(nb::str(key)));
       value.parts.push_back(value_of(path_to(path, name), part));
     }
   } else {
@@ -107,7 +113,7 @@ Binding bind_other(const Resource& resource, nb::handle value) {
   if (is_a(value, known.array)) return bind_device_array(resource, value);
   if (is_a(value, known.texture)) return nb::cast<const Texture&>(nb::getattr(value, known.core));
   if (is_a(value, known.sampler)) return nb::cast<const Sampler&>(nb::getattr(value, known.core));
-  check_takes_value(resource, Py_TYPE(value.ptr())->tp_name, "a NumPy array");
+  check_takes_value(resource, nb::inst_name(value).c_str(), "a NumPy array");
   return bind_value(resource, value_of(resource.name, value));
 }
 
@@ -147,7 +153,7 @@ Bindings bindings_of(const Kernel& kernel, const Given& given, bool kept) {
   bindings.all.reserve(given.size());
   std::vector<InMemory> in_memory;
   for (const auto [name, held] : given) {
-    const Resource& resource = kernel.resource(nb::cast<std::string_view>(name));
+    const Resource& resource = kernel.resource(name_in(name));
     const bool as_output = is_a(held, known.out);
     nb::object value = as_output ? nb::object(held.attr("array")) : nb::borrow(held);
     if (is_a(value, known.numpy_array)) {

@@ -1,9 +1,13 @@
 # One target a layer. A layer's include path holds its own folder and those of the layers that it
-# names here, so it cannot include any other.
+# names here, so it cannot include any other. Windows has no links, so headers forward instead.
 function(quire_include_root name)
   set(include_root ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${include_root}/${name} SYMBOLIC)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.hpp)
+  foreach(header IN LISTS headers)
+    cmake_path(GET header PARENT_PATH folder)
+    file(RELATIVE_PATH real ${include_root}/${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${header})
+    file(CONFIGURE OUTPUT ${include_root}/${header} CONTENT "#include \"${real}\"\n")
+  endforeach()
   target_include_directories(quire_${name} PUBLIC ${include_root})
 endfunction()
 
@@ -27,12 +31,26 @@ function(quire_layer name)
   set(layers ${layers} quire_${name} PARENT_SCOPE)
 endfunction()
 
+set(quire_exports $<$<PLATFORM_ID:Windows>:QUIRE_API=__declspec\(dllexport\)>)
+
 if(EMSCRIPTEN)
   set(platform web)
   set(support_sources parallel_web.cpp)
   set(backend_sources web/promise.cpp web/web.cpp)
 else()
   set(platform native)
+  if(WIN32)
+    set(system windows)
+  else()
+    set(system posix)
+  endif()
+  # The command links it too.
+  add_library(quire_os STATIC os/${system}/files.cpp os/${system}/process.cpp)
+  quire_include_root(os)
+  target_include_directories(quire_os PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(quire_os PRIVATE ${quire_exports})
+  target_link_libraries(quire_os PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
   set(support_sources parallel_native.cpp process.cpp trace.cpp)
   set(doubles doubles.cpp)
   set(plan_of_parts division.cpp merging.cpp)
@@ -43,12 +61,12 @@ else()
     spirv/writer.cpp)
   set(backend_sources
     cuda/context.cpp cuda/driver.cpp
-    native/background.cpp native/choice.cpp native/host.cpp native/memory.cpp native/one_at_a_time.cpp
-    native/open.cpp native/stopwatch.cpp native/traced.cpp
+    native/background.cpp native/choice.cpp native/cpu_driver.cpp native/host.cpp native/memory.cpp
+    native/one_at_a_time.cpp native/open.cpp native/stopwatch.cpp native/traced.cpp
     vulkan/adapters.cpp vulkan/allocator.cpp vulkan/backend.cpp vulkan/cuda_link.cpp
-    vulkan/device.cpp vulkan/features.cpp
-    vulkan/formats.cpp vulkan/hazards.cpp vulkan/images.cpp vulkan/memory.cpp vulkan/pipelines.cpp
-    vulkan/recorder.cpp vulkan/submitter.cpp)
+    vulkan/device.cpp vulkan/features.cpp vulkan/formats.cpp vulkan/hazards.cpp vulkan/images.cpp
+    vulkan/instance.cpp vulkan/memory.cpp vulkan/pipelines.cpp vulkan/recorder.cpp
+    vulkan/submitter.cpp)
   set(interop_sources cuda.cpp shared.cpp vulkan.cpp)
   set_source_files_properties(backend/vulkan/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(QUIRE_WEBGPU)
@@ -119,7 +137,8 @@ quire_layer(primitives USES api SOURCES
   streams.cpp tiles.cpp user_operators.cpp)
 
 target_include_directories(quire_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(quire_support PUBLIC fmt::fmt)
+target_link_libraries(quire_support PUBLIC fmt::fmt-header-only)
+target_compile_definitions(quire_support PUBLIC ${quire_exports})
 target_include_directories(quire_ir SYSTEM PUBLIC ${QUIRE_UTFCPP_INCLUDE_DIR})
 quire_embed(quire_compile compile/notes.wgsl)
 quire_embed(quire_runtime runtime/job/fold.wgsl runtime/job/summary.wgsl runtime/long_loop.wgsl
@@ -137,26 +156,27 @@ if(EMSCRIPTEN)
     -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8)
   set_target_properties(quire PROPERTIES INTERFACE_LINK_DEPENDS ${glue})
 else()
-  add_library(quire SHARED)
+  if(SKBUILD)
+    # A wheel has one module, so that it can hold the C++ runtime too.
+    add_library(quire STATIC)
+    target_compile_definitions(quire INTERFACE ${quire_exports})
+  else()
+    add_library(quire SHARED)
+  endif()
   quire_embed(quire_compile compile/doubles.wgsl)
   quire_embed(quire_backend backend/cuda/strided_copy.ptx)
-  target_link_libraries(quire_support PRIVATE Taskflow::Taskflow Threads::Threads)
+  target_link_libraries(quire_support PUBLIC quire_os PRIVATE Taskflow::Taskflow Threads::Threads)
   target_link_libraries(quire_write PRIVATE SPIRV-Headers::SPIRV-Headers)
-  target_link_libraries(quire_backend PRIVATE ${CMAKE_DL_LIBS})
   quire_layer(interop USES api SOURCES ${interop_sources})
   foreach(layer backend interop)
     target_include_directories(quire_${layer} SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR}
       ${QUIRE_VMA_INCLUDE_DIR} $<$<BOOL:${QUIRE_WEBGPU}>:${QUIRE_WGPU_INCLUDE_DIR}>)
   endforeach()
-  target_compile_definitions(quire_backend PRIVATE QUIRE_PRIVATE_FOLDER="../${quire_private_dir}")
+  target_compile_definitions(quire_backend PRIVATE QUIRE_PRIVATE_FOLDER="../${quire_private_dir}"
+    QUIRE_LAVAPIPE_FILE="${quire_lavapipe_file}")
   if(QUIRE_WEBGPU)
     target_compile_definitions(quire_backend PRIVATE QUIRE_WGPU_FILE="${quire_wgpu_file}")
   endif()
-  # A linker with a sysroot, as conda's has, does not follow the library's own path to what it needs.
-  get_target_property(fmt_library fmt::fmt LOCATION)
-  cmake_path(GET fmt_library PARENT_PATH fmt_folder)
-  target_link_options(quire INTERFACE
-    $<$<PLATFORM_ID:Linux>:$<BUILD_INTERFACE:-Wl,-rpath-link=${fmt_folder}>>)
 endif()
 add_library(quire::quire ALIAS quire)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/quire/*.hpp)
@@ -171,7 +191,7 @@ add_library(quire_convert STATIC EXCLUDE_FROM_ALL
   convert/pack.cpp convert/scalars.cpp convert/sizes.cpp)
 quire_include_root(convert)
 target_include_directories(quire_convert PUBLIC ${no_gpu_api} ${CMAKE_CURRENT_BINARY_DIR}/layers/support)
-target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt)
+target_link_libraries(quire_convert PUBLIC quire::quire fmt::fmt-header-only)
 
 # For tests and benchmarks that look inside.
 add_library(quire_internals STATIC EXCLUDE_FROM_ALL)

@@ -128,11 +128,11 @@ TEST(Choice, ARefusalSaysWhatThereIs) {
 
   PretendMachine bare({});
   bare.has_own_driver = false;
-  EXPECT_EQ(error_of([&] { bare.chosen(); }),
-            "no adapter was found:\n  vulkan: no driver\n  webgpu: no driver");
+  EXPECT_REFUSED(bare.chosen(), "no adapter was found. Install your GPU's Vulkan driver");
+  EXPECT_REFUSED(bare.chosen(), ".\n  vulkan: no driver\n  webgpu: no driver");
   EXPECT_EQ(bare.listed(), Names{});
   bare.default_backend = "webgpu";
-  EXPECT_EQ(error_of([&] { bare.listed(); }), "no adapter was found:\n  webgpu: no driver");
+  EXPECT_REFUSED(bare.listed(), ".\n  webgpu: no driver");
 }
 
 }  // namespace

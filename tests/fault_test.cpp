@@ -2,6 +2,7 @@
 
 #include "backend/native/memory.hpp"
 #include "faulty_backend.hpp"
+#include "os/process.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -168,7 +169,7 @@ TEST(Faults, EveryDeviceHasAMemoryLimit) {
 }
 
 TEST(Faults, TheMachinesMemoryIsNoMoreThanItsContainers) {
-  const std::filesystem::path root = testing::TempDir() + fmt::format("quire{}", getpid());
+  const std::filesystem::path root = testing::TempDir() + fmt::format("quire{}", os::process_id());
   const auto limit_given = [&](std::map<std::string, std::string> files) {
     for (const auto& [name, text] : files) {
       std::filesystem::create_directories((root / name).parent_path());

@@ -3,9 +3,8 @@
 #include <cmath>
 #include <random>
 
-#include <sys/mman.h>
-
 #include "faulty_backend.hpp"
+#include "os/files.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -85,16 +84,18 @@ TEST(HostPrimitives, FindSpecialFloatsInAnyWindow) {
 TEST(HostPrimitives, ReduceMoreElementsThanAnArrayHolds) {
   // Pages that are only read take no memory.
   constexpr u64 count = (u64{1} << 32) + 100'000;
-  void* const memory = mmap(nullptr, 4 * count, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) GTEST_SKIP();
-  const std::span values(static_cast<u32*>(memory), count);
+  os::Mapping memory;
+  try {
+    memory = os::map_zeros(4 * count);
+  } catch (const std::system_error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const std::span values(reinterpret_cast<u32*>(memory.bytes.data()), count);
   values[5] = 1;
   values[u64{1} << 31] = 20;
   values[u32_max] = 300;
   values.back() = 4000;
   EXPECT_EQ(sum(shared_device(), values), 4321U);
-  munmap(memory, 4 * count);
 }
 
 TEST(HostPrimitives, MoveTheDataOnce) {

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "faulty_backend.hpp"
 #include "support.hpp"
 #include "support/textures.hpp"
 
@@ -69,23 +70,107 @@ void run(const Device& device, const Json& job) {
   }
 }
 
-TEST(JobTable, HoldsWholeAndPaged) {
-  const Json jobs = Json::parse(std::ifstream(QUIRE_TESTS_DIR "/jobs.json"));
+/// Those whose source has `needle`, on a device that `open` makes from some options.
+void run_all(const std::function<Device(DeviceOptions)>& open, std::string_view needle = "") {
   Json printed;
-  const auto keep = [&](const std::string& line) { printed.push_back(line); };
-  for (const Device& device :
-       {Device({.on_print = keep}),
-        Device({.page_bytes = 16, .max_storage_buffers = 8, .on_print = keep})}) {
-    for (const Json& job : jobs) {
-      SCOPED_TRACE(job["name"].get<std::string>());
-      printed = Json::array();
-      const std::string error = error_of([&] { run(device, job); });
-      // Either of two invocations may be the one that sees their race.
-      if (job.contains("orError") && error == job["orError"]) continue;
-      EXPECT_EQ(error, job.value("error", "(no error)"));
-      EXPECT_EQ(printed, job.value("printed", Json::array()));
+  const Device device =
+      open({.on_print = [&](const std::string& line) { printed.push_back(line); }});
+  const bool has_subgroups = std::ranges::count(device.adapter().features, "subgroups") > 0;
+  u32 count = 0;
+  for (const Json& job : Json::parse(std::ifstream(QUIRE_TESTS_DIR "/jobs.json"))) {
+    if (job["wgsl"].dump().find(needle) == std::string::npos) continue;
+    SCOPED_TRACE(job["name"].get<std::string>());
+    ++count;
+    printed = Json::array();
+    const std::string error = error_of([&] { run(device, job); });
+    if (!has_subgroups && job["wgsl"][0] == "enable subgroups;") {
+      EXPECT_THAT(error, HasSubstr("subgroups"));
+      continue;
     }
+    // Either of two invocations may be the one that sees their race.
+    if (job.contains("orError") && error == job["orError"]) continue;
+    EXPECT_EQ(error, job.value("error", "(no error)"));
+    EXPECT_EQ(printed, job.value("printed", Json::array()));
   }
+  EXPECT_GT(count, 0U);
+}
+
+Device whole(DeviceOptions options) { return Device(options); }
+
+Device paged(DeviceOptions options) {
+  options.page_bytes = 16;
+  options.max_storage_buffers = 8;
+  return Device(options);
+}
+
+/// The least that a phone or an integrated GPU offers.
+Device small(DeviceOptions options) {
+  const auto backend = std::make_shared<FaultyBackend>();
+  backend::Description& described = backend->described;
+  described.adapter.features.clear();
+  described.adapter.kind = Adapter::Kind::integrated;
+  described.memory_bytes = 32 * mebibyte;
+  Capabilities& device = described.capabilities;
+  device.floats = {};
+  device.workgroup_size = {128, 128, 64};
+  device.workgroup_invocations = 128;
+  device.workgroup_bytes = 16 * kibibyte;
+  device.uniform_bytes = 16 * kibibyte;
+  device.push_bytes = std::min(device.push_bytes, 128U);
+  device.spill_bytes = 0;
+  device.resident_threads = Capabilities{}.resident_threads;
+  if (!device.page_tables) device.storage_buffers = Capabilities{}.storage_buffers;
+  return open_on(backend, options);
+}
+
+/// quire's own kernels must fit the device too.
+void try_primitives(const Device& device) {
+  Words words = tabulate(100'000, [](u32 i) { return i * 2654435761U; });
+  const Array<u32> array = device.upload(words);
+  Words sums(words.size());
+  std::inclusive_scan(words.begin(), words.end(), sums.begin());
+  EXPECT_EQ(sum(array), sums.back());
+  EXPECT_TRUE(inclusive_scan(array).read() == sums);
+  EXPECT_EQ(compact(array, array).size(), words.size() - 1);
+  const Words order = argsort(array).read();
+  EXPECT_TRUE(std::ranges::is_sorted(order, {}, [&](u32 at) { return words.at(at); }));
+  sort(array);
+  std::ranges::sort(words);
+  EXPECT_TRUE(array.read() == words);
+}
+
+TEST(JobTable, HoldsWhole) { run_all(whole); }
+
+TEST(JobTable, HoldsPaged) { run_all(paged); }
+
+TEST(JobTable, HoldsOnASmallDevice) {
+  run_all(small);
+  try_primitives(small({}));
+}
+
+TEST(SmallDevice, CopiesAndPatchesArrays) {
+  const Device device = small({});
+  Words words = counting(2'000'000);
+  const Array<u32> from = device.upload(words);
+  const Array<u32> to = device.array<u32>(words.size());
+  to.copy_from(from);
+  const Words places = tabulate(1000, [](u32 i) { return 1999 * i; });
+  to.scatter(places, Words(places.size(), 7));
+  for (const u32 place : places) words[place] = 7;
+  EXPECT_TRUE(to.read() == words);
+}
+
+TEST(SmallDevice, HasMetalsSlotsForBothKindsOfBuffer) {
+  Capabilities device{.storage_buffers = 31, .uniform_buffers = 31};
+  divide_metal_slots(device);
+  EXPECT_LT(device.storage_buffers + device.uniform_buffers, 31U);
+  EXPECT_GE(device.storage_buffers, 16U);
+  EXPECT_GE(device.uniform_buffers, device.immediates);
+}
+
+TEST(Subgroups, ServeAtThisWidth) {
+  run_all(whole, "enable subgroups");
+  try_primitives(whole({}));
 }
 
 }  // namespace

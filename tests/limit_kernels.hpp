@@ -6,9 +6,9 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include "compile/program.hpp"
+#include "os/process.hpp"
 
 namespace quire::test {
 
@@ -131,17 +131,9 @@ inline constexpr bool sanitized = false;
 
 /// On a thread with the smallest stack that is promised.
 inline void on_small_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, (sanitized ? 32 : 1) * 512 * kibibyte);
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, &attributes, start, &work) != 0) fail("no thread could be started");
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  os::Thread thread((sanitized ? 32 : 1) * 512 * kibibyte, std::move(work));
+  if (!thread.joinable()) fail("no thread could be started");
+  thread.join();
 }
 
 }  // namespace quire::test

@@ -1,4 +1,6 @@
+#ifdef __linux__
 #include <sys/resource.h>
+#endif
 
 #include "limit_kernels.hpp"
 #include "support.hpp"
@@ -8,11 +10,13 @@ namespace {
 
 /// Exits with the number of kernels that got the wrong answer.
 [[noreturn]] void try_limits_under_caps() {
+#ifdef __linux__
   // The caps turn a runaway into a failure. A sanitizer needs most of the address space.
   const rlimit memory{sanitized ? RLIM_INFINITY : gibibyte, RLIM_INFINITY};
   const rlimit processor_seconds{300, RLIM_INFINITY};
   setrlimit(RLIMIT_AS, &memory);
   setrlimit(RLIMIT_CPU, &processor_seconds);
+#endif
   int wrong = 0;
   on_small_stack([&] {
     for (const GrowingKernel& kernel : growing_kernels()) {

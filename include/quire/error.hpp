@@ -5,7 +5,13 @@
 #include <string>
 #include <string_view>
 
+#ifndef QUIRE_API
+#ifdef _WIN32
+#define QUIRE_API __declspec(dllimport)
+#else
 #define QUIRE_API __attribute__((visibility("default")))
+#endif
+#endif
 
 namespace quire {
 

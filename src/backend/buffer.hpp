@@ -41,7 +41,7 @@ class Buffer : public Object {
 
 enum class Usage : std::uint8_t {
   page,
-  /// A page that can also hold an indirect count or resolved timestamps.
+  /// A page that can also hold an indirect count or resolved timestamps, and that CUDA never sees.
   control,
   /// Staging. An upload buffer starts mapped.
   upload,

@@ -10,7 +10,12 @@ namespace quire::convert {
 
 namespace {
 
-u64 swap_bytes(u64 bits, u32 bytes) { return __builtin_bswap64(bits) >> (64 - 8 * bytes); }
+u64 swap_bytes(u64 bits, u32 bytes) {
+  bits = std::rotl(bits, 32);
+  bits = (bits & 0x0000ffff0000ffff) << 16 | (bits >> 16 & 0x0000ffff0000ffff);
+  bits = (bits & 0x00ff00ff00ff00ff) << 8 | (bits >> 8 & 0x00ff00ff00ff00ff);
+  return bits >> (64 - 8 * bytes);
+}
 
 bool is_signed(Scalar scalar) { return name_of(scalar).starts_with('i'); }
 

@@ -83,10 +83,9 @@ runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> wo
   return job_of(code, groups, words, std::span(arrays));
 }
 
-u32 many_threads(const Capabilities& device) {
-  const bool has_room = device.workgroup_bytes >= 32 * kibibyte &&
-                        std::min(device.workgroup_invocations, device.workgroup_size[0]) >= 512;
-  return device.takes_spirv() && has_room ? 512 : 256;
+u32 most_threads(const Capabilities& device) {
+  const u32 useful = device.takes_spirv() && device.workgroup_bytes >= 32 * kibibyte ? 512 : 256;
+  return std::bit_floor(std::min({useful, device.workgroup_invocations, device.workgroup_size[0]}));
 }
 
 }  // namespace quire::primitives

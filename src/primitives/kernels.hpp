@@ -37,7 +37,7 @@ runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> wo
 runtime::Call job_of(const Code& code, u64 groups, std::initializer_list<u64> words,
                      std::initializer_list<Data> arrays);
 
-/// For kernels that gain from large tiles.
-u32 many_threads(const Capabilities& device);
+/// The most in a workgroup that the device has, and that a kernel gains from.
+u32 most_threads(const Capabilities& device);
 
 }  // namespace quire::primitives

@@ -21,7 +21,7 @@ Data room_for_totals(Recipe& recipe, const Data& source, u64 count, u32 bytes) {
 /// Any tile may read all of the source, and timing decides the grouping of its sums.
 bool can_look_back(const Capabilities& device, const Operator& op, const Lines& lines) {
   return device.takes_spirv() && device.page_tables && device.features.subgroups && op.adds_words &&
-         lines.count() == 1;
+         lines.count() == 1 && most_threads(device) >= look_back_threads;
 }
 
 /// `scanner` takes the words after the last whole quad.
@@ -32,8 +32,7 @@ void add_look_back(Recipe& recipe, const Operator& op, const Tiled& scanner, con
   const u64 tiles = divide_up(most, u64{look_back_threads} * look_back_items);
   const View quads = part_of(source, 0, most / 4, 16);
   const View total = recipe.scratch(1);
-  const View notes = recipe.scratch(2 * tiles);
-  recipe.clear(notes);
+  const View notes = recipe.signals(2 * tiles);
   const Code code =
       code_for(recipe.device(),
                {"enable subgroups;", op.text, tile_text(look_back_threads, look_back_items),

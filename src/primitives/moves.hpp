@@ -6,7 +6,7 @@
 namespace quire::primitives {
 
 /// For kernels with a thread for each word.
-inline constexpr u32 word_threads = 256;
+inline constexpr u32 word_threads = least_invocations;
 
 /// Sets each word to its index.
 void add_count_up(Recipe& recipe, const View& words);

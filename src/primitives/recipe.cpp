@@ -19,6 +19,12 @@ Task<> transfer(Runtime& runtime, const Recipe::Transfer& one) {
 
 Task<> carry_out(Runtime& runtime, Recipe::Steps& steps) {
   for (const View& scratch : steps.scratch) co_await allocate(runtime, scratch);
+  const Capabilities& device = runtime.context.capabilities;
+  for (std::size_t i = 0; device.takes_spirv() && i < steps.signals.size(); ++i) {
+    const View& words = steps.signals[i];
+    const auto buffer = co_await runtime.context.allocate(bytes_in(words), backend::Usage::control);
+    *words.storage = runtime::Storage(runtime.pool.hold(buffer), 4, device);
+  }
   for (const Recipe::Transfer& one : steps.first) co_await transfer(runtime, one);
   if (!steps.jobs.empty())
     co_await runtime::execute(runtime, steps.jobs, {}, detail::Caller::goes_on);
@@ -58,6 +64,12 @@ AnyArray Recipe::result(u64 count, Element element) {
 
 View Recipe::scratch(u64 count, u32 bytes) {
   return steps_.scratch.emplace_back(unallocated(capabilities_, count, bytes));
+}
+
+View Recipe::signals(u64 count) {
+  const View& words = steps_.signals.emplace_back(unallocated(capabilities_, count, 4));
+  clear(words);
+  return words;
 }
 
 void Recipe::clear(const View& array) { copy_first({}, array); }

@@ -32,6 +32,10 @@ class Recipe {
   /// the engine's lock, so the caller keeps no view of it once it has called `run`.
   View scratch(u64 count, u32 bytes = 4);
 
+  /// Scratch of zeros, for words that workgroups poll. In memory that CUDA can see, as an array's
+  /// is, that slows a scan by a quarter.
+  View signals(u64 count);
+
   // These come before all jobs.
   void clear(const View& array);
   void copy_first(const View& from, const View& to);
@@ -55,6 +59,7 @@ class Recipe {
   };
   struct Steps {
     std::vector<View> scratch;
+    std::vector<View> signals;
     std::vector<Transfer> first;
     std::vector<runtime::Call> jobs;
     std::vector<Transfer> last;

@@ -21,6 +21,8 @@ struct Digit {
 
 alias Items = array<u32, items>;
 
+const digits_a_thread = max(256 / threads, 1);
+
 // Fills the last tile, and sorts to its end.
 const padding = ~sign_bit;
 
@@ -46,5 +48,8 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
   var own = load_keys(group.x, rank);
   for (var k = 0u; k < items; k++) { atomicAdd(&histogram[digit_of(own[k])], 1u); }
   workgroupBarrier();
-  if rank < 256 { counts[rank * groups.x + group.x] = atomicLoad(&histogram[rank]); }
+  for (var k = 0u; k < digits_a_thread; k++) {
+    let own_digit = k * threads + rank;
+    if own_digit < 256 { counts[own_digit * groups.x + group.x] = atomicLoad(&histogram[own_digit]); }
+  }
 }

@@ -59,7 +59,6 @@ fn sorted_places(own: ptr<function, Items>, thread: Thread, rank: u32, shift: u3
 // Sorts a tile that is held by rows, and gives each word's place in the destination.
 fn sort_tile(own: ptr<function, Items>, carried: ptr<function, Items>, carries: bool,
              thread: Thread, rank: u32, group: u32, groups: u32) -> Items {
-  let start = starts[rank * groups + group];
   var places = row_places(rank);
   exchange(own, &places, rank, false);
   if carries { exchange(carried, &places, rank, false); }
@@ -70,7 +69,9 @@ fn sort_tile(own: ptr<function, Items>, carried: ptr<function, Items>, carries: 
   if carries { exchange(carried, &places, rank, true); }
   exchange(own, &places, rank, true);
 
-  moves[rank] = start - digit.first;
+  for (var k = 0u; k < digits_a_thread; k++) {
+    moves[k * threads + rank] = starts[(k * threads + rank) * groups + group] - digit.first;
+  }
   workgroupBarrier();
   for (var k = 0u; k < items; k++) {
     let at = k * threads + rank;

@@ -25,9 +25,9 @@ class RadixSort {
       : recipe_(recipe), size_(size), arrays_(carries ? 2 : 1) {
     const Capabilities& device = recipe.capabilities();
     const bool subgroups = device.features.subgroups;
-    const bool by_ballots = device.takes_spirv() && subgroups;
+    const bool by_ballots = device.takes_spirv() && subgroups && most_threads(device) >= 256;
     // Large tiles are written in longer runs.
-    const u32 threads = by_ballots ? many_threads(device) : 256;
+    const u32 threads = std::min(most_threads(device), by_ballots ? 512U : 256U);
     const u32 items = by_ballots || device.workgroup_bytes >= 32 * kibibyte ? 16 : 8;
     const auto code = [&](std::string_view entry) {
       return code_for(

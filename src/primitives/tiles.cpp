@@ -79,8 +79,8 @@ Tiled Tiler::shape_for(const Lines& lines) const {
   // spacing.
   const u64 shared_bytes = op_.total_bytes * (scans_ ? most_items + 3 : 2);
   const u64 tree_threads = scans_ && !streams_ ? few_tree_threads : more_tree_threads;
-  const u64 threads = std::min<u64>(is_strided ? many_threads(device) : tree_threads,
-                                    std::bit_floor(workgroup_bytes / shared_bytes));
+  const u64 threads = std::min<u64>({most_threads(device), is_strided ? u32_max : tree_threads,
+                                     std::bit_floor(workgroup_bytes / shared_bytes)});
 
   const u64 across = std::min(std::bit_ceil(lines.inner), threads);
   const u64 columns = std::min(across, wide_columns);

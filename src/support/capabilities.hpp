@@ -1,6 +1,7 @@
 // What a device can do, in the terms that compiling, planning and the backends share.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "support/shader.hpp"
@@ -99,6 +100,8 @@ struct Capabilities {
   }
 };
 
+/// In a workgroup, on any device.
+inline constexpr u32 least_invocations = 128;
 inline constexpr u64 cpu_resident_threads = 1024;
 
 /// Those that every backend meets, by the adapter's name.
@@ -108,6 +111,14 @@ constexpr void note_driver_faults(std::string_view adapter, Capabilities& device
   device.branch_depth = 70;
   device.misrounds_doubles = true;
   device.rounds_known_products = true;
+}
+
+/// Storage and uniform buffers share Metal's slots, though wgpu reports all of them for each kind.
+constexpr void divide_metal_slots(Capabilities& device) {
+  // One more holds the lengths of arrays.
+  constexpr u32 slots = 30;
+  device.uniform_buffers = std::min(device.uniform_buffers, Capabilities{}.uniform_buffers);
+  device.storage_buffers = std::min(device.storage_buffers, slots - device.uniform_buffers);
 }
 
 /// Satisfies every device's rule for the offset of a binding.

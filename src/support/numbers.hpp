@@ -29,10 +29,15 @@ To narrow(From value) {
   return static_cast<To>(value);
 }
 
+/// Or the largest u64, if it is more.
+constexpr u64 saturated_product(u64 a, u64 b) {
+  return b != 0 && a > ~u64{0} / b ? ~u64{0} : a * b;
+}
+
 inline u64 checked_product(u64 a, u64 b) {
-  u64 product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) fail("{} x {} does not fit in 64 bits", a, b);
-  return product;
+  // Spares most calls a division.
+  if ((a | b) > u32_max && b != 0 && a > ~u64{0} / b) fail("{} x {} does not fit in 64 bits", a, b);
+  return a * b;
 }
 
 }  // namespace quire

@@ -1,10 +1,9 @@
 #include "support/process.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <thread>
 
-#include <pthread.h>
+#include "os/process.hpp"
 
 namespace quire {
 
@@ -16,13 +15,15 @@ std::atomic<bool> exiting = false;
 /// A callback may call `exit`, and must not wait for itself.
 thread_local u32 own_delays = 0;
 
+void note_fork() {
+  ++generation;
+  delays = own_delays;
+}
+
 }  // namespace
 
 u32 fork_generation() {
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    ++generation;
-    delays = own_delays;
-  });
+  [[maybe_unused]] static const bool is_counting = (os::after_fork(note_fork), true);
   return generation;
 }
 
@@ -38,7 +39,7 @@ void leak(std::shared_ptr<void> object) {
 }
 
 void ExitDelay::arm() {
-  std::ignore = std::atexit([] {
+  os::before_unloading([] {
     exiting = true;
     while (delays > own_delays) std::this_thread::yield();
   });

@@ -1,18 +1,11 @@
 #include "support/trace.hpp"
 
 #include <atomic>
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 #include <mutex>
-#include <system_error>
 #include <utility>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include "os/files.hpp"
+#include "os/process.hpp"
 #include "support/fail.hpp"
 #include "support/process.hpp"
 
@@ -34,17 +27,21 @@ class TraceFile {
  public:
   /// Child processes inherit the variable, so one that finds the file in use takes another.
   explicit TraceFile(std::filesystem::path path) : path_(std::move(path)) {
-    if (!take()) {
-      path_.replace_extension(fmt::format("{}{}", process_, path_.extension().string()));
-      take();
+    try {
+      file_ = os::SoleFile::open(path_);
+      if (!file_) {
+        const std::filesystem::path extension = path_.extension();
+        path_.replace_extension(std::to_string(process_)) += extension;
+        file_ = os::SoleFile::open(path_);
+      }
+      if (!file_) throw std::system_error(std::make_error_code(std::errc::device_or_resource_busy));
+      put(fmt::format(
+          R"({{"traceEvents":[{}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"quire"}}}})",
+          '\n', process_));
+      cut();
+    } catch (const std::system_error& error) {
+      fail("{}", complaint(error));
     }
-    const std::string opening = fmt::format(
-        R"({{"traceEvents":[{}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"quire"}}}})",
-        '\n', process_);
-    if (descriptor_ >= 0 && put(opening) && cut()) return;
-    const std::string reason = complaint();
-    if (descriptor_ >= 0) close(descriptor_);
-    fail("{}", reason);
   }
 
   [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }
@@ -72,16 +69,6 @@ class TraceFile {
  private:
   static constexpr std::string_view ending = "\n]}\n";
 
-  /// False if another process has it.
-  bool take() {
-    // A pipe would otherwise block here until it had a reader.
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-      return true;
-    close(std::exchange(descriptor_, -1));
-    return false;
-  }
-
   [[nodiscard]] std::string start_of(std::string_view phase, std::string_view name,
                                      Track track) const {
     return fmt::format(R"(,{}{{"ph":"{}","name":{},"pid":{},"tid":{},)", '\n', phase,
@@ -91,42 +78,44 @@ class TraceFile {
   /// A full disk ends the trace, but not the work.
   void add(const std::string& text) {
     const std::scoped_lock lock(mutex_);
-    if (has_ended_ || put(text)) return;
-    has_ended_ = true;
-    std::fprintf(stderr, "quire: %s; it ends here\n", complaint().c_str());
-    if (put("")) cut();
+    if (has_ended_) return;
+    try {
+      put(text);
+    } catch (const std::system_error& error) {
+      has_ended_ = true;
+      std::fprintf(stderr, "quire: %s; it ends here\n", complaint(error).c_str());
+      restore_ending();
+    }
   }
 
   /// In place of the ending, which then follows it.
-  bool put(const std::string& text) {
-    const std::string whole = text + std::string(ending);
-    for (std::size_t done = 0; done < whole.size();) {
-      const ssize_t count = pwrite(descriptor_, whole.data() + done, whole.size() - done,
-                                   static_cast<off_t>(bytes_ + done));
-      if (count < 0 && errno != EINTR) return false;
-      if (count > 0) done += static_cast<std::size_t>(count);
-    }
+  void put(const std::string& text) {
+    file_->write_at(bytes_, text + std::string(ending));
     bytes_ += text.size();
-    return true;
   }
 
-  /// Drops what follows the ending. /dev/null has no length to set.
-  bool cut() const {
-    return ftruncate(descriptor_, static_cast<off_t>(bytes_ + ending.size())) == 0 ||
-           errno == EINVAL;
+  /// Drops what follows the ending.
+  void cut() const { file_->cut_at(bytes_ + ending.size()); }
+
+  void restore_ending() {
+    try {
+      put("");
+      cut();
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the user has been told.
+    }
   }
 
-  [[nodiscard]] std::string complaint() const {
-    const std::string reason =
-        errno == ESPIPE ? "it must be an ordinary file" : std::generic_category().message(errno);
-    return fmt::format("cannot write the trace to '{}': {}", path_.string(), reason);
+  [[nodiscard]] std::string complaint(const std::system_error& error) const {
+    const bool is_pipe = error.code() == std::errc::invalid_seek;
+    return fmt::format("cannot write the trace to '{}': {}", os::text_of(path_),
+                       is_pipe ? "it must be an ordinary file" : os::reason_of(error));
   }
 
   const u32 generation_ = fork_generation();
-  const pid_t process_ = getpid();
+  const u32 process_ = os::process_id();
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::filesystem::path path_;
-  int descriptor_ = -1;
+  std::optional<os::SoleFile> file_;
   std::atomic<u32> tracks_ = 0;
   std::mutex mutex_;
   /// Before the ending.
@@ -155,12 +144,12 @@ Track track_of_thread(TraceFile& file) {
 
 bool begin() {
   if (own_file() != nullptr) return true;
-  const char* const path = std::getenv("QUIRE_TRACE");
-  if (path == nullptr || *path == '\0') return false;
+  const std::string path = os::variable("QUIRE_TRACE");
+  if (path.empty()) return false;
   static std::mutex beginning;
   const std::scoped_lock lock(beginning);
   if (own_file() != nullptr) return true;
-  const auto file = std::make_shared<TraceFile>(path);
+  const auto file = std::make_shared<TraceFile>(os::path_of(path));
   leak(file);
   latest_file = file.get();
   return true;

@@ -96,3 +96,13 @@ def test_the_validation_layer_is_loaded() -> None:
     gpu = quire.Device()
     assert gpu.adapter.backend == "vulkan"
     assert "libVkLayer_khronos_validation" in Path("/proc/self/maps").read_text()
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_opening_a_device_leaves_the_environment_alone(backend: str) -> None:
+    script = f"""import subprocess, quire
+before = subprocess.check_output("env")
+quire.adapters(), quire.Device(backend="{backend}")
+assert subprocess.check_output("env") == before"""
+    done = run(sys.executable, "-c", script)
+    assert done.returncode == 0, done.stderr

@@ -8,7 +8,7 @@ file(READ ${manual} page)
 function(quire_sharing_test api)
   set(target quire_sharing_${api})
   add_executable(${target} sharing_test.cpp ${ARGN})
-  target_link_libraries(${target} PRIVATE quire::quire fmt::fmt GTest::gmock_main)
+  target_link_libraries(${target} PRIVATE quire::quire fmt::fmt-header-only GTest::gmock_main)
   target_include_directories(${target} PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR}
     $<TARGET_PROPERTY:quire_support,INTERFACE_INCLUDE_DIRECTORIES>)
   string(REGEX MATCH "```c\\+\\+\n([^`]*${api}::adopt[^`]*)```" block "${page}")

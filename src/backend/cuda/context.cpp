@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <unistd.h>
-
 #include "embedded/strided_copy.hpp"
+#include "os/process.hpp"
 #include "support/process.hpp"
 
 namespace quire::backend::cuda {
@@ -55,7 +54,7 @@ template <class Import>
 Handle import_file(Function<Handle*, const Import*> import, const Import& what) {
   Handle imported = nullptr;
   const Status status = import.attempt(&imported, &what);
-  if (status != Status::success) close(what.file.descriptor);
+  if (status != Status::success) os::close_descriptor(what.file.descriptor);
   require(status, import.name);
   return imported;
 }

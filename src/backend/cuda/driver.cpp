@@ -1,17 +1,26 @@
 #include "backend/cuda/driver.hpp"
 
-#include <dlfcn.h>
+#include "os/process.hpp"
+#include "support/process.hpp"
 
 namespace quire::backend::cuda {
 
 namespace {
 
+os::Library open_driver() {
+  try {
+    return os::open_library("libcuda.so.1");
+  } catch (const Error& error) {
+    fail("CUDA's driver could not be loaded ({})", error.what());
+  }
+}
+
 /// The file is never closed, since other libraries share its state.
 Driver load_driver() {
-  void* const file = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (file == nullptr) fail("CUDA's driver could not be loaded ({})", dlerror());
-  const auto find = [file](auto& function) {
-    function.attempt = reinterpret_cast<decltype(function.attempt)>(dlsym(file, function.name));
+  const os::Library file = open_driver();
+  leak(file);
+  const auto find = [&](auto& function) {
+    function.attempt = os::find_function<decltype(function.attempt)>(file, function.name);
     return function.attempt != nullptr;
   };
   const auto need = [&](auto&... functions) {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include <pthread.h>
-
+#include "os/process.hpp"
 #include "support/process.hpp"
 
 namespace quire::backend::native {
@@ -25,24 +24,18 @@ struct Background::Job {
 
   void begin() {
     has_begun = true;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes);
-    const auto start = [](void* job) -> void* { return static_cast<Job*>(job)->run(), nullptr; };
-    if (pthread_t made{}; pthread_create(&made, &attributes, start, this) == 0) thread = made;
-    pthread_attr_destroy(&attributes);
-    if (!thread) run();
+    thread = os::Thread(stack_bytes, [this] { run(); });
+    if (!thread.joinable()) run();
   }
 
   void join() {
-    if (thread) pthread_join(*thread, nullptr);
-    thread.reset();
+    if (thread.joinable()) thread.join();
   }
 
   std::function<void()> work;
   Callback<> done;
   bool has_begun = false;
-  std::optional<pthread_t> thread{};
+  os::Thread thread{};
   std::atomic<bool> has_ended = false;
 };
 
@@ -79,7 +72,7 @@ void Background::finish() {
 
 void Background::abandon() {
   for (std::shared_ptr<Job>& job : std::exchange(jobs_, {})) {
-    if (job->thread) pthread_detach(*job->thread);
+    job->thread = {};
     leak(std::move(job));
   }
 }

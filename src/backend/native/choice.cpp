@@ -11,6 +11,11 @@ namespace quire::backend::native {
 
 namespace {
 
+constexpr std::string_view no_adapter =
+    "no adapter was found. Install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU "
+    "(mesa-vulkan-drivers, on most Linux systems). In a container, NVIDIA's needs 'graphics' in "
+    "NVIDIA_DRIVER_CAPABILITIES, and the package libegl1.";
+
 bool on_cpu(const Candidate& candidate) { return candidate.adapter.kind == Adapter::Kind::cpu; }
 
 /// Backends have only names in common, so adapters of one model are told apart by their order.
@@ -76,8 +81,7 @@ class Survey {
   [[nodiscard]] const std::vector<Candidate>& all() const { return all_; }
 
   [[noreturn]] void refuse(std::string_view wanted) const {
-    if (all_.empty())
-      fail(Error::Kind::lost, "no adapter was found:\n  {}", fmt::join(reasons_, "\n  "));
+    if (all_.empty()) fail(Error::Kind::lost, "{}\n  {}", no_adapter, fmt::join(reasons_, "\n  "));
     std::vector<std::string> names;
     names.reserve(all_.size());
     for (const Candidate& each : all_)

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <dlfcn.h>
-
 #include "support/parallel.hpp"
 
 namespace quire::backend::native {
@@ -16,13 +14,12 @@ void copy_in_parallel(std::byte* to, const std::byte* from, u64 bytes) {
   });
 }
 
-std::filesystem::path own_folder() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&own_folder), &library);
-  std::error_code missing;
-  return std::filesystem::canonical(library.dli_fname, missing).parent_path();
-}
+std::filesystem::path own_folder() { return os::own_file().parent_path(); }
 
 std::filesystem::path private_folder() { return own_folder() / QUIRE_PRIVATE_FOLDER; }
+
+os::Library open_linked_library(const std::filesystem::path& file) {
+  return os::open_library(weakly_canonical(file));
+}
 
 }  // namespace quire::backend::native

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 
+#include "os/process.hpp"
 #include "support/numbers.hpp"
 
 namespace quire::backend::native {
@@ -16,5 +16,8 @@ std::filesystem::path own_folder();
 
 /// Where an installation keeps what that library loads.
 std::filesystem::path private_folder();
+
+/// Follows a link first, or the library would look beside the link for what it needs.
+os::Library open_linked_library(const std::filesystem::path& file);
 
 }  // namespace quire::backend::native

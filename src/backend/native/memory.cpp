@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <fstream>
 
-#include <unistd.h>
+#include "os/process.hpp"
 
 namespace quire::backend::native {
 
 u64 machine_memory_bytes(const std::filesystem::path& root) {
-  u64 least = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+  u64 least = os::physical_memory_bytes();
   // A line is "id:controllers:path", with no controllers in version 2 of control groups.
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, path; std::getline(groups, id, ':') &&

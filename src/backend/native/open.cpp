@@ -1,40 +1,22 @@
 // Joins the native backends to this process: its environment, and the CPU driver that came with it.
 
-#include <cstdlib>
 #include <mutex>
 
 #include "backend/native/choice.hpp"
-#include "backend/native/host.hpp"
+#include "backend/native/cpu_driver.hpp"
 #include "backend/native/one_at_a_time.hpp"
 
 namespace quire::backend {
 
 namespace {
 
-std::string environment_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-/// Lets the Vulkan loader find the lavapipe that was installed with quire, beside the system's
-/// drivers. Only the environment can tell it, so this is done no earlier than it must be.
-bool add_own_cpu_driver() {
-  const std::string manifest = native::private_folder() / "lavapipe.json";
-  const std::string others = environment_variable("VK_ADD_DRIVER_FILES");
-  std::error_code missing;
-  if (!std::filesystem::exists(manifest, missing) || others.find(manifest) != std::string::npos)
-    return false;
-  setenv("VK_ADD_DRIVER_FILES", (others.empty() ? manifest : others + ":" + manifest).c_str(), 1);
-  return true;
-}
-
-/// Held while looking for adapters, since the loader reads what add_own_cpu_driver changes.
+/// Held while looking for adapters, since the loader reads what CpuDriverInEnvironment changes.
 std::mutex environment_mutex;
 
 native::Machine machine_with(std::vector<native::Finder> finders) {
   const std::scoped_lock lock(environment_mutex);
-  return {std::move(finders), add_own_cpu_driver, environment_variable("QUIRE_DEVICE"),
-          environment_variable("QUIRE_BACKEND")};
+  return {std::move(finders), native::offer_cpu_driver, os::variable("QUIRE_DEVICE"),
+          os::variable("QUIRE_BACKEND")};
 }
 
 native::Machine this_machine() {

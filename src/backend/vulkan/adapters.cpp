@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <dlfcn.h>
-
 #include "backend/vulkan/formats.hpp"
 
 namespace quire::backend::vulkan {
@@ -19,20 +17,6 @@ constexpr u64 most_shared_bytes = 512 * kibibyte;
 /// More are no faster than a uniform buffer.
 constexpr u32 most_push_bytes = 256;
 
-std::shared_ptr<void> open_loader() {
-  void* const library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail("the Vulkan loader could not be loaded: {}", dlerror());
-  return {library, dlclose};
-}
-
-vk::raii::Instance make_instance(const vk::raii::Context& loader, bool has_labels) {
-  const vk::ApplicationInfo application{.pEngineName = "quire", .apiVersion = vk::ApiVersion13};
-  return {loader,
-          {.pApplicationInfo = &application,
-           .enabledExtensionCount = has_labels ? 1U : 0U,
-           .ppEnabledExtensionNames = &vk::EXTDebugUtilsExtensionName}};
-}
-
 /// One that computes, and that draws too or not as asked, if there is a choice.
 std::optional<u32> family_of(const vk::raii::PhysicalDevice& device, bool draws) {
   const std::vector families = device.getQueueFamilyProperties();
@@ -47,28 +31,24 @@ std::optional<u32> family_of(const vk::raii::PhysicalDevice& device, bool draws)
 
 /// Asks for the extensions that the device has, and gives what it offers with them.
 Features offered_features(Physical& device) {
-  const std::vector present = device.handle.enumerateDeviceExtensionProperties();
-  const auto take = [&](const char* name) {
-    const bool found = std::ranges::any_of(present, [&](const vk::ExtensionProperties& one) {
-      return std::string_view(one.extensionName) == name;
-    });
-    if (found) device.extensions.push_back(name);
-    return found;
-  };
+  Extensions extensions{device.handle.enumerateDeviceExtensionProperties()};
+  // A driver that has it, as MoltenVK does, must be asked for it.
+  extensions.take("VK_KHR_portability_subset");
   Features features;
-  if (!take(vk::EXTShaderAtomicFloatExtensionName))
+  if (!extensions.take(vk::EXTShaderAtomicFloatExtensionName))
     features.unlink<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>();
-  if (!take(vk::EXTShaderAtomicFloat2ExtensionName))
+  if (!extensions.take(vk::EXTShaderAtomicFloat2ExtensionName))
     features.unlink<vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT>();
-  if (!take(vk::KHRShaderFloatControls2ExtensionName))
+  if (!extensions.take(vk::KHRShaderFloatControls2ExtensionName))
     features.unlink<vk::PhysicalDeviceShaderFloatControls2FeaturesKHR>();
-  if (!take(vk::EXTSubgroupSizeControlExtensionName))
+  if (!extensions.take(vk::EXTSubgroupSizeControlExtensionName))
     features.unlink<vk::PhysicalDeviceSubgroupSizeControlFeaturesEXT>();
-  device.has_budget = take(vk::EXTMemoryBudgetExtensionName);
+  device.has_budget = extensions.take(vk::EXTMemoryBudgetExtensionName);
   constexpr u32 nvidia = 0x10de;
   device.has_exports = !device.is_shared && device.handle.getProperties().vendorID == nvidia &&
-                       take(vk::KHRExternalMemoryFdExtensionName) &&
-                       take(vk::KHRExternalSemaphoreFdExtensionName);
+                       extensions.take(vk::KHRExternalMemoryFdExtensionName) &&
+                       extensions.take(vk::KHRExternalSemaphoreFdExtensionName);
+  device.extensions = extensions.taken;
   // With the same links, and as yet no feature.
   device.features = features;
   device.handle.getDispatcher()->vkGetPhysicalDeviceFeatures2(
@@ -224,15 +204,6 @@ Description description_of(const Properties& properties) {
 }
 
 }  // namespace
-
-Instance::Instance(bool has_labels)
-    : library(open_loader()),
-      loader(reinterpret_cast<PFN_vkGetInstanceProcAddr>(
-          dlsym(library.get(), "vkGetInstanceProcAddr"))),
-      handle(make_instance(loader, has_labels), false) {}
-
-Instance::Instance(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance)
-    : loader(get_proc_addr), handle({loader, instance}, true) {}
 
 std::variant<Physical, std::string> inspect(const std::shared_ptr<Instance>& instance,
                                             const vk::raii::PhysicalDevice& handle,

@@ -3,19 +3,9 @@
 
 #include "backend/backend.hpp"
 #include "backend/vulkan/features.hpp"
+#include "backend/vulkan/instance.hpp"
 
 namespace quire::backend::vulkan {
-
-struct Instance {
-  /// With `has_labels`, objects can be named for a debugger.
-  explicit Instance(bool has_labels);
-  /// The application's.
-  Instance(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance);
-
-  std::shared_ptr<void> library;
-  vk::raii::Context loader;
-  MaybeBorrowed<vk::raii::Instance> handle;
-};
 
 /// How the device is to be had.
 struct Terms {

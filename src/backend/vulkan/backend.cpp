@@ -99,7 +99,7 @@ class VulkanBackend final : public Backend {
 
   void allocate(u64 bytes, Usage usage, Callback<std::shared_ptr<Buffer>> done) override {
     if (usage == Usage::immediates) return done(std::make_shared<ImmediateBuffer>(bytes));
-    make<DeviceBuffer>(done, bytes, heap_for(usage));
+    make<DeviceBuffer>(done, bytes, heap_for(usage), usage == Usage::page);
   }
 
   void allocate(const TextureShape& shape, Callback<std::shared_ptr<Texture>> done) override {
@@ -265,11 +265,8 @@ std::shared_ptr<Backend> open_device(const Physical& physical, VkDevice device, 
 }
 
 native::Candidates find_adapters_for(const Terms& terms) {
-  native::Candidates found{.reason = "no device has Vulkan 1.2 with buffer addresses"};
-#ifdef __linux__
-  // Elsewhere there are adapters that have no Vulkan driver.
-  found.complete = true;
-#endif
+  native::Candidates found{.reason = "no device has Vulkan 1.2 with buffer addresses",
+                           .complete = os::has_only_vulkan()};
   try {
     const auto instance = std::make_shared<Instance>(terms.is_shared);
     keep_drivers_loaded(instance);

@@ -94,9 +94,9 @@ std::shared_ptr<VmaPool_T> make_exportable_pool(const Device& device) {
   return {pool, [allocator](VmaPool last) { vmaDestroyPool(allocator, last); }};
 }
 
-Memory::Memory(const Device& device, u64 bytes, Heap heap) : device_(device) {
+Memory::Memory(const Device& device, u64 bytes, Heap heap, bool may_export) : device_(device) {
   VmaAllocationCreateInfo wishes = wishes_for(device, bytes, heap);
-  if (heap == Heap::device) wishes.pool = device.exportable_pool();
+  if (may_export) wishes.pool = device.exportable_pool();
   const vk::BufferCreateInfo buffer = buffer_of(device, bytes, wishes.pool != nullptr);
   VmaAllocationInfo given{};
   const VkResult result = vmaCreateBufferWithAlignment(

@@ -23,7 +23,7 @@ std::shared_ptr<VmaPool_T> make_exportable_pool(const Device& device);
 class Memory {
  public:
   /// It is out of memory if the driver's budget has no room.
-  Memory(const Device& device, u64 bytes, Heap heap);
+  Memory(const Device& device, u64 bytes, Heap heap, bool may_export = false);
   /// The application's.
   Memory(const Device& device, VkBuffer buffer);
   ~Memory();
@@ -80,8 +80,10 @@ class Retiring {
 };
 
 struct DeviceBuffer : Buffer {
-  DeviceBuffer(const std::shared_ptr<Device>& device, u64 bytes, Heap heap)
-      : Buffer(bytes), memory(device, std::make_shared<Memory>(*device, bytes, heap)), heap(heap) {}
+  DeviceBuffer(const std::shared_ptr<Device>& device, u64 bytes, Heap heap, bool may_export = false)
+      : Buffer(bytes),
+        memory(device, std::make_shared<Memory>(*device, bytes, heap, may_export)),
+        heap(heap) {}
   DeviceBuffer(const std::shared_ptr<Device>& device, const sharing::ForeignBuffer& foreign)
       : Buffer(foreign.bytes),
         memory(device, std::make_shared<Memory>(*device, from_handle<VkBuffer>(foreign.handle))),

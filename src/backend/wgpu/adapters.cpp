@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/native/cpu_driver.hpp"
 #include "backend/native/memory.hpp"
 #include "backend/webgpu_formats.hpp"
 #include "backend/wgpu/video_memory.hpp"
@@ -75,6 +76,7 @@ FoundAdapter inspect(const Functions& api, std::shared_ptr<WGPUInstanceImpl> ins
                                                                      : Adapter::Kind::other;
   found.pci_ids = {info.vendorID, info.deviceID};
   const bool is_vulkan = info.backendType == WGPUBackendType_Vulkan;
+  const bool is_metal = info.backendType == WGPUBackendType_Metal;
   api.AdapterInfoFreeMembers(info);
 
   constexpr std::array<std::pair<u32, std::string_view>, 6> wanted{{
@@ -101,6 +103,7 @@ FoundAdapter inspect(const Functions& api, std::shared_ptr<WGPUInstanceImpl> ins
   found.description.capabilities =
       capabilities_of(found.limits, adapter.kind == Adapter::Kind::cpu);
   found.description.capabilities.textures.uses = format_uses(take, is_vulkan);
+  if (is_metal) divide_metal_slots(found.description.capabilities);
   note_driver_faults(adapter.name, found.description.capabilities);
   return found;
 }
@@ -108,6 +111,7 @@ FoundAdapter inspect(const Functions& api, std::shared_ptr<WGPUInstanceImpl> ins
 }  // namespace
 
 std::vector<FoundAdapter> enumerate_adapters(const Functions& api) {
+  const native::CpuDriverInEnvironment cpu_driver;
   WGPUInstanceExtras extras{};
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = WGPUInstanceBackend_Primary;

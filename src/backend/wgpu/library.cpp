@@ -4,10 +4,9 @@
 #include <map>
 #include <mutex>
 
-#include <dlfcn.h>
-
 #include "backend/native/host.hpp"
 #include "support/fail.hpp"
+#include "support/process.hpp"
 
 namespace quire::backend::wgpu {
 
@@ -22,14 +21,12 @@ struct Library {
 };
 
 /// Ours comes first, since the system's search may give the program's own, of any version.
-void* open_file() {
+os::Library open_file() {
   for (const std::filesystem::path& folder : {native::private_folder(), native::own_folder()}) {
-    // A link is followed here, or the library would look beside the link for the Vulkan loader.
-    std::error_code missing;
-    const std::filesystem::path file = canonical(folder / QUIRE_WGPU_FILE, missing);
-    if (!missing) return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (std::error_code missing; exists(folder / QUIRE_WGPU_FILE, missing))
+      return native::open_linked_library(folder / QUIRE_WGPU_FILE);
   }
-  return dlopen(QUIRE_WGPU_FILE, RTLD_NOW | RTLD_LOCAL);
+  return os::open_library(QUIRE_WGPU_FILE);
 }
 
 Functions find_functions(const std::function<webgpu::detail::Function(const char*)>& find) {
@@ -50,11 +47,10 @@ Functions find_functions(const std::function<webgpu::detail::Function(const char
 
 /// The file is never closed, since a device that was given up may still be running in it.
 Functions load_functions() {
-  void* const file = open_file();
-  if (file == nullptr) fail("{}", dlerror());
-  return find_functions([&](const char* name) {
-    return reinterpret_cast<webgpu::detail::Function>(dlsym(file, name));
-  });
+  const os::Library file = open_file();
+  leak(file);
+  return find_functions(
+      [&](const char* name) { return os::find_function<webgpu::detail::Function>(file, name); });
 }
 
 const Library& library() {

@@ -1,21 +1,20 @@
 #include "backend/wgpu/video_memory.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
+
+#include "os/process.hpp"
 
 namespace quire::backend::wgpu {
 
 u64 video_memory_bytes(u32 vendor, u32 device) {
   // The loader that wgpu-native has opened, if it is running on Vulkan.
-  const std::unique_ptr<void, int (*)(void*)> loader(
-      dlopen("libvulkan.so.1", RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  const os::Library loader = os::loaded_library(os::vulkan_loaders()[0]);
   if (!loader) return 0;
-#define VULKAN(name) reinterpret_cast<PFN_##name>(dlsym(loader.get(), #name))
+#define VULKAN(name) os::find_function<PFN_##name>(loader, #name)
 
   const VkInstanceCreateInfo options{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
   VkInstance instance = nullptr;

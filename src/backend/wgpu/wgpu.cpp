@@ -375,16 +375,12 @@ class WgpuBackend final : public Backend {
 };
 
 native::Candidates find_adapters_with(const Functions& api, bool is_shared) {
-  native::Candidates found;
+  native::Candidates found{.reason = "there is no driver that it can use"};
   for (const FoundAdapter& adapter : enumerate_adapters(api)) {
     found.all.push_back({adapter.description.adapter, [adapter, is_shared] {
                            return std::make_shared<WgpuBackend>(adapter, request_device(adapter),
                                                                 is_shared);
                          }});
-  }
-  if (found.all.empty()) {
-    found.reason =
-        "no Vulkan driver was found; install your GPU's, or Mesa's lavapipe to run on the CPU";
   }
   return found;
 }

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "backend/native/traced.hpp"
+#include "os/process.hpp"
 #include "runtime/engine/engine.hpp"
 #include "support/process.hpp"
 
@@ -20,11 +21,13 @@ using Clock = std::chrono::steady_clock;
 
 /// How long a closing device waits for work that its user has tried to interrupt.
 constexpr Seconds grace = 1s;
+/// The engine's thread compiles kernels, and makes the user's callbacks.
+constexpr std::size_t driver_stack_bytes = 8 * mebibyte;
 
 /// Spins at first, since most waits are short, then sleeps for a small part of the wait so far.
 void back_off(Clock::duration quiet) {
   if (quiet < 3ms) return std::this_thread::yield();
-  std::this_thread::sleep_for(std::min<Clock::duration>(quiet / 128, 1ms));
+  os::sleep_for(std::min<Clock::duration>(quiet / 128, 1ms));
 }
 
 }  // namespace
@@ -107,7 +110,7 @@ struct Engine::State {
   bool stopping = false;
   /// Whether a call was stopped since the device was last idle.
   bool interrupted = false;
-  std::thread driver;
+  os::Thread driver;
 };
 
 Engine::Engine() : state_(std::make_shared<State>()) {}
@@ -120,8 +123,8 @@ Engine::~Engine() {
     state_->stopping = true;
   }
   state_->wake.notify_one();
-  if (state_->driver.get_id() == std::this_thread::get_id()) {
-    state_->driver.detach();
+  if (state_->driver.is_current()) {
+    state_->driver = {};
   } else {
     state_->driver.join();
   }
@@ -150,13 +153,15 @@ std::shared_ptr<Outcome> Engine::open(std::shared_ptr<backend::Backend> backend,
   }
   state_->runtime.emplace(std::move(backend), options);
   ExitDelay::arm();
-  state_->driver = std::thread([state = state_]() mutable {
+  state_->driver = os::Thread(driver_stack_bytes, [state = state_]() mutable {
     state->drive();
     // If a callback dropped the last handle, the device closes here, and nothing waits for that.
     const ExitDelay delay;
     if (delay.too_late() && state.use_count() == 1) leak(state);
     state.reset();
   });
+  if (!state_->driver.joinable())
+    fail(Error::Kind::lost, "no thread could be started for the device");
   return start([](runtime::Runtime& runtime) { return runtime.open(); });
 }
 
@@ -211,7 +216,7 @@ std::unique_lock<std::recursive_mutex> Engine::lock() { return state_->lock(); }
 
 void Engine::release(std::shared_ptr<void> object) {
   const ExitDelay delay;
-  const bool races_exit = delay.too_late() && state_->driver.get_id() == std::this_thread::get_id();
+  const bool races_exit = delay.too_late() && state_->driver.is_current();
   if (state_->is_inherited() || races_exit) return leak(std::move(object));
   with_runtime([&](runtime::Runtime&) { object.reset(); });
 }

@@ -17,7 +17,7 @@ struct Patch {
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 @group(0) @binding(2) var<storage, read_write> destination: array<atomic<u32>>;
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(128)
 fn quire_main(@builtin(global_invocation_id) id: vec3u) {
   let thread = job.first_thread + id.x;
   if thread >= job.threads { return; }

@@ -16,9 +16,9 @@ fn bytes_for(at: u32) -> u32 {
   return source[byte / 4] >> (8 * (byte % 4));
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(128)
 fn quire_main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) blocks: vec3u) {
-  for (var i = id.x; i < job.words; i += 256 * blocks.x) {
+  for (var i = id.x; i < job.words; i += 128 * blocks.x) {
     var word = bytes_for(4 * i);
     if (job.from_pitch | job.to_pitch) % 4 != 0 {
       word = (word & 255) | ((bytes_for(4 * i + 1) & 255) << 8) |

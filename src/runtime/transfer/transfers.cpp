@@ -78,7 +78,7 @@ u64 Transfers::scratch_bytes() const {
 }
 
 Task<> Transfers::patch(Patch job, u64 pieces, Slice source, Slice destination) {
-  constexpr u64 block_threads = 256;
+  constexpr u64 block_threads = least_invocations;
   for (const Slice& bound : {source, destination}) require_use(Region(bound), use::storage);
   const auto widen = [](Slice& slice) {
     const u64 lead = slice.offset % binding_alignment;
@@ -140,7 +140,8 @@ Task<> Transfers::copy_by_kernel(Slice& from, Slice& to) {
   const Slice source{from.buffer, from.offset, bytes};
   const Slice destination{to.buffer, to.offset, bytes};
   const auto group = co_await copier_.bind(sizeof quads, source, destination);
-  copier_.dispatch(group, quads, std::min(quads[0] / 256, context_.capabilities.workgroups));
+  copier_.dispatch(group, quads,
+                   std::min(quads[0] / least_invocations, context_.capabilities.workgroups));
   for (Slice* rest : {&from, &to}) {
     rest->offset += bytes;
     rest->bytes -= bytes;
@@ -215,7 +216,8 @@ Task<> Transfers::repitch(Slice from, u64 from_pitch, Slice to, u64 to_pitch) {
   const std::array job{rows, static_cast<u32>(from_pitch), static_cast<u32>(to_pitch),
                        static_cast<u32>(to.bytes / 4)};
   const auto group = co_await repitcher_.bind(sizeof job, from, to);
-  repitcher_.dispatch(group, job, std::min(job[3] / 256 + 1, context_.capabilities.workgroups));
+  repitcher_.dispatch(group, job,
+                      std::min(job[3] / least_invocations + 1, context_.capabilities.workgroups));
 }
 
 Task<> Transfers::clear(Region region) {

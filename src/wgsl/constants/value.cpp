@@ -24,6 +24,9 @@ Value integer_result(Value a, char symbol, Value b, i64 result, bool overflowed)
   return Value::wrapped(static_cast<u64>(result), a.scalar);
 }
 
+/// For arithmetic that wraps at 64 bits.
+u64 wide(Value value) { return static_cast<u64>(value.integer); }
+
 void check_division(Value a, char symbol, Value b) {
   if (b.is_zero()) undefined("{} {} 0 divides by zero", a.spelling(), symbol);
   if (is_signed(a.scalar) && b.integer == -1 && a.bits() == largest_integer(a.scalar) + 1) {
@@ -79,22 +82,21 @@ std::string Value::spelling() const {
 
 Value operator+(Value a, Value b) {
   if (is_float(a.scalar)) return float_result(a, '+', b, a.real + b.real);
-  i64 sum = 0;
-  const bool overflowed = __builtin_add_overflow(a.integer, b.integer, &sum);
-  return integer_result(a, '+', b, sum, overflowed);
+  const auto sum = static_cast<i64>(wide(a) + wide(b));
+  return integer_result(a, '+', b, sum, (sum < a.integer) != (b.integer < 0));
 }
 
 Value operator-(Value a, Value b) {
   if (is_float(a.scalar)) return float_result(a, '-', b, a.real - b.real);
-  i64 difference = 0;
-  const bool overflowed = __builtin_sub_overflow(a.integer, b.integer, &difference);
-  return integer_result(a, '-', b, difference, overflowed);
+  const auto difference = static_cast<i64>(wide(a) - wide(b));
+  return integer_result(a, '-', b, difference, (difference > a.integer) != (b.integer < 0));
 }
 
 Value operator*(Value a, Value b) {
   if (is_float(a.scalar)) return float_result(a, '*', b, a.real * b.real);
-  i64 product = 0;
-  const bool overflowed = __builtin_mul_overflow(a.integer, b.integer, &product);
+  const auto product = static_cast<i64>(wide(a) * wide(b));
+  const bool overflowed = a.integer == -1 ? b.integer == std::numeric_limits<i64>::min()
+                                          : a.integer != 0 && product / a.integer != b.integer;
   return integer_result(a, '*', b, product, overflowed);
 }
 

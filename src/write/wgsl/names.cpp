@@ -40,8 +40,9 @@ bool is_predeclared(std::string_view name) {
 
 /// The specification has since set these free.
 bool is_reserved_by_naga(std::string_view name) {
-  constexpr std::array words{"CompileShader"sv, "ComputeShader"sv, "DomainShader"sv,
-                             "GeometryShader"sv, "Hullshader"sv, "inout"sv, "signed"sv};
+  constexpr std::array words{"CompileShader"sv,  "ComputeShader"sv, "DomainShader"sv,
+                             "GeometryShader"sv, "Hullshader"sv,    "inout"sv,
+                             "signed"sv};
   return std::ranges::find(words, name) != words.end();
 }
 
