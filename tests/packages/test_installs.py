@@ -1,23 +1,18 @@
 """The README's programs, run outside the checkout against what `./dev package` left in dist/."""
 
+import hashlib
 import os
 import re
 import subprocess
 import sys
-import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
+from packed import CPU_DRIVER, ENVIRONMENT, LIBRARY, ROOT, packed, pip_install, run, unpack
 
-ROOT = Path(__file__).parents[2]
-ENVIRONMENT = Path(sys.prefix)
 FIND = "find_package(quire 0.1 REQUIRED)"
 BACKENDS = ["vulkan", "webgpu"]
-
-
-def run(*command, **variables):
-    subprocess.run(command, check=True, env={**os.environ, **variables})
 
 
 def loaded_by(*command, **variables):
@@ -26,10 +21,6 @@ def loaded_by(*command, **variables):
     log = subprocess.run(command, check=True, env=variables, capture_output=True, text=True).stderr
     paths = [Path(path).resolve() for path in re.findall("calling init: (.+)", log)]
     return {path.name.split(".")[0]: path for path in paths}
-
-
-def packed(pattern):
-    return max((ROOT / "dist").glob(pattern), key=os.path.getmtime)
 
 
 def block(page, language):
@@ -53,16 +44,14 @@ def build_first(find_quire, *options):
 
 
 def test_find_package_in_the_unpacked_archive(monkeypatch):
-    with tarfile.open(packed("*.tar.gz")) as archive:
-        archive.extractall(filter="tar")
-    prefix = next(Path.cwd().glob("quire-*"))
+    prefix = unpack(LIBRARY, CPU_DRIVER)
     monkeypatch.delenv("VK_ADD_DRIVER_FILES")
     build_first(FIND, f"-DCMAKE_PREFIX_PATH={prefix}")
     for backend in BACKENDS:
         loaded = loaded_by("build/first", QUIRE_BACKEND=backend)
         wanted = {"libvulkan"} if backend == "vulkan" else {"libvulkan", "libwgpu_native"}
         assert {"libvulkan", "libwgpu_native"} & loaded.keys() == wanted
-        assert all(loaded[name].is_relative_to(prefix) for name in wanted)
+        assert all(loaded[name].is_relative_to(prefix) for name in {*wanted, "libvulkan_lvp"})
     run(prefix / "bin/quire", "devices")
     edges = [ROOT / "examples/edges.wgsl", "--len", "src=4,4", "--len", "dst=4,4"]
     loaded = loaded_by(prefix / "bin/quire", "run", *edges, "--out", "dst=edges.png")
@@ -70,53 +59,41 @@ def test_find_package_in_the_unpacked_archive(monkeypatch):
     assert Path("edges.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_fetch_content_with_a_release_archive_of_wgpu():
+def test_fetch_content_with_a_release_archive_of_wgpu(capfd):
     with zipfile.ZipFile("wgpu.zip", "w") as archive:
         archive.write(ENVIRONMENT / "lib/libwgpu_native.so", "lib/libwgpu_native.so")
         for header in ("wgpu.h", "webgpu.h"):
             archive.write(ENVIRONMENT / "include" / header, f"include/webgpu/{header}")
     commit = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True).strip()
-    build_first(
-        f"""include(FetchContent)
+    fetch = f"""include(FetchContent)
 FetchContent_Declare(quire GIT_REPOSITORY file://{ROOT} GIT_TAG {commit})
-FetchContent_MakeAvailable(quire)""",
-        "-DCMAKE_UNITY_BUILD=ON",
-        "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0",
-        "-DQUIRE_WGPU_LIBRARY=OFF",
-        f"-DQUIRE_WGPU_URL=file://{Path.cwd()}/wgpu.zip",
-    )
+FetchContent_MakeAvailable(quire)"""
+    options = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
+    options += ["-DQUIRE_WGPU_LIBRARY=OFF", f"-DQUIRE_WGPU_URL=file://{Path.cwd()}/wgpu.zip"]
+    with pytest.raises(subprocess.CalledProcessError):
+        build_first(fetch, *options, f"-DQUIRE_WGPU_SHA256={'0' * 64}")
+    assert "does not match expected value" in capfd.readouterr().err
+    checksum = hashlib.sha256(Path("wgpu.zip").read_bytes()).hexdigest()
+    build_first(fetch, *options, f"-DQUIRE_WGPU_SHA256={checksum}")
     for backend in BACKENDS:
         run("build/first", QUIRE_BACKEND=backend)
     assert Path("build/_deps/wgpu_native-src").exists()
     assert not list(Path("build").glob("**/bin/quire*"))
 
 
-@pytest.mark.parametrize(("source", "backends"), [("wheel", BACKENDS), ("git", ["vulkan"])])
-def test_pip(source, backends):
-    wanted = packed("*.whl") if source == "wheel" else f"git+file://{ROOT}"
-    unoptimised = "-Ccmake.build-type=Debug"
-    run(
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--no-build-isolation",
-        unoptimised,
-        f"-Ccmake.define.QUIRE_WEBGPU={'webgpu' in backends}",
-        "-t",
-        "site",
-        wanted,
-    )
-    assert Path("site/quire/libwgpu_native.so").exists() == ("webgpu" in backends)
-    for backend in backends:
-        run(
-            sys.executable,
-            "-c",
-            with_source("python", '"""'),
-            PYTHONPATH="site",
-            LD_LIBRARY_PATH=str(ENVIRONMENT / "lib"),
-            QUIRE_BACKEND=backend,
-        )
+def test_the_wheel_brings_all_but_a_driver():
+    site = pip_install(packed("*.whl"))
+    for backend in BACKENDS:
+        script = with_source("python", '"""')
+        loaded = loaded_by(sys.executable, "-c", script, PYTHONPATH="site", QUIRE_BACKEND=backend)
+        assert loaded["libvulkan"].is_relative_to(site)
+
+
+def test_pip_from_git():
+    options = ["-Ccmake.build-type=Debug", "-Ccmake.define.QUIRE_WEBGPU=OFF"]
+    site = pip_install(f"git+file://{ROOT}", *options)
+    assert not (site / "quire/libwgpu_native.so").exists()
+    run(sys.executable, "-c", with_source("python", '"""'), PYTHONPATH="site")
 
 
 def test_npm_in_node():

@@ -1,0 +1,5 @@
+# What builds the conda packages.
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build
