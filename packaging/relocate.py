@@ -1,4 +1,4 @@
-"""Takes the checkout's path out of binaries: `relocate.py MANIFEST` does those that CMake installed."""
+"""Takes the checkout's path out of binaries: as a script, of those in CMake's manifest."""
 
 import subprocess
 import sys

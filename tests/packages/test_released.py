@@ -18,7 +18,8 @@ RELEASE = "7ade356"
 def _in_the_release():
     wanted = ["README.md", "docs", "examples", "src/support", "tests", "web/test"]
     files = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, *wanted])
-    tarfile.open(fileobj=io.BytesIO(files)).extractall(filter="tar")
+    with tarfile.open(fileobj=io.BytesIO(files)) as archive:
+        archive.extractall(filter="tar")
 
 
 @pytest.fixture
