@@ -102,7 +102,7 @@ std::optional<Counter> Variables::counter_of(const ir::Instruction& loop) const 
     return std::nullopt;
   }
   const i64 reach = bound - first - (test == Op::less ? 1 : 0);
-  return Counter{variable, first, first + reach - reach % step, step, work};
+  return Counter{variable, first, first + reach - reach % step, step};
 }
 
 std::optional<Schedule> Variables::schedule_of(const ir::Instruction& loop, u64 most) const {

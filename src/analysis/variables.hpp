@@ -1,4 +1,4 @@
-// The local variables whose values are known: those that are never written, and loops' counters.
+// The local variables that count the turns of loops, where their values are known.
 #pragma once
 
 #include <unordered_map>
@@ -13,8 +13,6 @@ struct Counter {
   i64 first;
   i64 last;
   i64 step;
-  /// The loop's body, after the test.
-  std::span<ir::Instruction* const> work;
 };
 
 /// Of a loop whose counter starts from a constant, and is changed by one and compared with one,
@@ -23,6 +21,7 @@ struct Schedule {
   ir::Value variable;
   /// At the start of each turn, and then at the end.
   std::vector<i64> values;
+  /// The loop's body, without its test and its update.
   std::span<ir::Instruction* const> work;
 };
 
@@ -30,9 +29,6 @@ class Variables {
  public:
   explicit Variables(const ir::Function& function) { survey(function.body); }
 
-  [[nodiscard]] bool is_written(const ir::Instruction& variable) const {
-    return writes_.contains(&variable);
-  }
   [[nodiscard]] std::optional<Counter> counter_of(const ir::Instruction& loop) const;
   /// Nothing if it makes more turns than `most`.
   [[nodiscard]] std::optional<Schedule> schedule_of(const ir::Instruction& loop, u64 most) const;

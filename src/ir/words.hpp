@@ -1,4 +1,4 @@
-// The words of WGSL that the checker and a writer must agree on.
+// The words of WGSL that cannot be names.
 #pragma once
 
 #include <string_view>

@@ -42,8 +42,7 @@ Value plain_division(Builder& b, Instruction& call, Op op, Interval dividend, In
   if (divisor.has(0) || (divisor.has(-1) && dividend.has(INT32_MIN))) return &call;
   if (op == Op::divide || is_unsigned(type->scalar)) return b.apply(op, call.operands);
   if (dividend.low < 0 || divisor.low < 0) return &call;
-  const Type* words =
-      type->count == 1 ? b.types().scalar(Scalar::u32) : b.types().vector(Scalar::u32, type->count);
+  const Type* words = b.types().vector(Scalar::u32, type->count);
   return b.convert(
       type, b.apply(op, {b.convert(words, call.operands[0]), b.convert(words, call.operands[1])}));
 }

@@ -72,8 +72,7 @@ std::vector<Sweep> Sweep::find(Builder& builder, const analysis::Turn& turn) {
   return sweeps;
 }
 
-Sweep::Allowance Sweep::allowance(Builder& builder, u32 turns) const {
-  Builder& b = builder;
+Sweep::Allowance Sweep::allowance(Builder& b, u32 turns) const {
   constexpr u64 sign = u64{1} << 31;
   Value length = b.apply(Op::array_length, {element->operands[0]});
   if (is_signed(element->operands[1]->type->scalar))

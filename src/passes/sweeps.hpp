@@ -19,7 +19,7 @@ class Sweep {
 
     Value admits(Builder& builder, Value index) const;
   };
-  Allowance allowance(Builder& builder, u32 turns) const;
+  Allowance allowance(Builder& b, u32 turns) const;
 
   /// The index so many turns after one that was admitted, in a form that cannot wrap round, from
   /// which a driver makes constant offsets. Null unless the step is a constant.

@@ -10,6 +10,6 @@ namespace quire::wgsl {
 /// by statements that control never reaches: `unreachable` has those of each function, by its id.
 std::optional<Finding> find_aliased_pointers(const ir::Module& module,
                                              std::span<ir::Function* const> functions,
-                                             std::span<const ir::Block> unreachable = {});
+                                             std::span<const ir::Block> unreachable);
 
 }  // namespace quire::wgsl

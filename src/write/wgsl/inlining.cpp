@@ -11,6 +11,18 @@ namespace {
 /// Compilers recurse on an expression, and people must read it.
 constexpr u32 deepest_expression = 32;
 
+/// Visits an instruction's operands. A pointer is spelled anew at each use, so in its place come
+/// the indices of its path.
+void each_spelled_operand(const ir::Instruction& instruction, auto&& visit) {
+  for (ir::Value operand : instruction.operands) {
+    if (!operand->type->is_pointer()) {
+      visit(operand);
+    } else if (operand->is_part()) {
+      each_spelled_operand(*operand, visit);
+    }
+  }
+}
+
 bool is_spelled_at_use(const ir::Instruction& instruction) {
   return instruction.is_part() && instruction.type->is_pointer();
 }

@@ -9,18 +9,6 @@
 
 namespace quire::write {
 
-/// Visits an instruction's operands. A pointer is spelled anew at each use, so in its place come
-/// the indices of its path.
-void each_spelled_operand(const ir::Instruction& instruction, auto&& visit) {
-  for (ir::Value operand : instruction.operands) {
-    if (!operand->type->is_pointer()) {
-      visit(operand);
-    } else if (operand->is_part()) {
-      each_spelled_operand(*operand, visit);
-    }
-  }
-}
-
 class Inlining {
  public:
   /// `functions` come each after its callees.

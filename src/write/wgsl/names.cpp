@@ -46,8 +46,7 @@ bool is_reserved_by_naga(std::string_view name) {
   return std::ranges::find(words, name) != words.end();
 }
 
-}  // namespace
-
+/// A name that no compiler sets aside or predeclares.
 std::string harmless(std::string_view name) {
   while (name.starts_with("__")) name.remove_prefix(1);
   if (name.empty()) return "v";
@@ -56,6 +55,8 @@ std::string harmless(std::string_view name) {
                         is_reserved_by_naga(name) || is_predeclared(name);
   return std::string(name) + (is_taken ? "_" : "");
 }
+
+}  // namespace
 
 std::string Names::claim(std::string_view wanted, Scope& scope) {
   const std::string base = harmless(wanted);

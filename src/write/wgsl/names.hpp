@@ -8,9 +8,6 @@
 
 namespace quire::write {
 
-/// A name that no compiler sets aside or predeclares.
-std::string harmless(std::string_view name);
-
 class Names {
  public:
   /// Each gives `wanted`, or if that would hide something or be hidden, a name like it.
