@@ -9,14 +9,9 @@ using ir::Op;
 
 namespace {
 
-const ir::Type& whole_type_of(const ir::Instruction& part) {
-  const ir::Type& type = *part.operands[0]->type;
-  return type.is_pointer() ? *type.element : type;
-}
-
 void note_if_padding(const ir::Instruction& part, Facts& facts) {
   if (!part.is(Op::member)) return;
-  const ir::Type& whole = whole_type_of(part);
+  const ir::Type& whole = ir::whole_of(part);
   if (const std::string& name = whole.members[part.index()].name; is_padding(name))
     facts.padding_read.push_back(whole.name + "." + name);
 }
@@ -25,7 +20,7 @@ Atomic atomic_at(const ir::Instruction& access, u32 resource) {
   Atomic atomic{resource, access.op, access.operands[0]->type->element->element->scalar,
                 access.span};
   for (ir::Value part = access.operands[0]; part->is_part(); part = part->operands[0]) {
-    const ir::Type& whole = whole_type_of(*part);
+    const ir::Type& whole = ir::whole_of(*part);
     if (part->is(Op::member)) {
       atomic.offset += whole.offset_of(part->index());
       continue;

@@ -48,10 +48,8 @@ Interval any_in_cell(const ir::Type* type, u32 lane) {
 /// Which part of its operand a `member` or an `element` is, if that is known.
 std::optional<u32> lane_of(const ir::Instruction& part) {
   if (part.is(Op::member)) return part.index();
-  const ir::Type* whole = part.operands[0]->type;
   const std::optional index = ir::known_integer(*part.operands[1]);
-  if (!index || *index < 0 || *index >= (whole->is_pointer() ? whole->element : whole)->count)
-    return std::nullopt;
+  if (!index || *index < 0 || *index >= ir::whole_of(part).count) return std::nullopt;
   return static_cast<u32>(*index);
 }
 

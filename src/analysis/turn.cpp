@@ -14,9 +14,7 @@ constexpr u64 most_moved_scalars = 16;
 constexpr u32 most_comparisons = 64;
 constexpr u32 most_search_depth = 6;
 
-bool can_count(const ir::Type* type) {
-  return type->is(ir::Type::Kind::scalar) && is_integer(type->scalar) && type->bytes == 4;
-}
+bool can_count(const ir::Type* type) { return type->is_integer_scalar() && type->bytes == 4; }
 
 /// For an `if` that does nothing but leave the loop, the condition under which it does not.
 std::optional<bool> condition_to_go_on(const ir::Instruction& branch) {

@@ -12,8 +12,7 @@ Constant Constant::splat(const Type* type, Number number) {
 
 Constant Constant::part(u32 index) const {
   const Type* inner = type->part(index);
-  u64 first = type->members.empty() ? index * inner->scalar_count : 0;
-  for (u32 i = 0; i < index && !type->members.empty(); ++i) first += type->part(i)->scalar_count;
+  const u64 first = type->scalars_before(index);
   const std::span taken = std::span(scalars).subspan(narrow<std::size_t>(first),
                                                      narrow<std::size_t>(inner->scalar_count));
   return {inner, {taken.begin(), taken.end()}};

@@ -104,10 +104,7 @@ std::optional<u32> binding_of(Value pointer) {
 
 std::optional<i64> known_integer(const Instruction& value) {
   const Instruction& inner = value.is(Op::let) ? *value.operands[0] : value;
-  if (!inner.is(Op::constant) || !inner.type->is(Type::Kind::scalar) ||
-      !is_integer(inner.type->scalar)) {
-    return std::nullopt;
-  }
+  if (!inner.is(Op::constant) || !inner.type->is_integer_scalar()) return std::nullopt;
   return inner.constant().scalars[0].integer;
 }
 

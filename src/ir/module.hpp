@@ -147,6 +147,12 @@ std::vector<Function*> functions_of(const Module& module);
 /// Those that `functions` use, in the order they were made.
 Values globals_of(std::span<Function* const> functions);
 
+/// The type that a `member` or an `element` is a part of, even through a pointer.
+inline const Type& whole_of(const Instruction& part) {
+  const Type& type = *part.operands[0]->type;
+  return type.is_pointer() ? *type.element : type;
+}
+
 /// The variable or the parameter that a pointer points into.
 Value root_of(Value pointer);
 /// The `element` of a runtime-sized array that a pointer is or points into, or null.

@@ -130,9 +130,7 @@ class TextPrinter {
                          fmt::join(operands, ", "));
     }
     if (instruction.is(Op::member)) {
-      const Type* whole = instruction.operands[0]->type;
-      operands.push_back(
-          (whole->is_pointer() ? whole->element : whole)->members[instruction.index()].name);
+      operands.push_back(whole_of(instruction).members[instruction.index()].name);
     } else if (instruction.is(Op::pointer_at)) {
       operands.push_back(fmt::format("aligned {}", instruction.index()));
     } else if (instruction.is(Op::swizzle)) {

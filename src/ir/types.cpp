@@ -81,6 +81,13 @@ std::string_view name_of(Access access) {
   return names[static_cast<std::size_t>(access)];
 }
 
+u64 Type::scalars_before(u32 index) const {
+  if (members.empty()) return index * element->scalar_count;
+  u64 before = 0;
+  for (u32 i = 0; i < index; ++i) before += members[i].type->scalar_count;
+  return before;
+}
+
 std::optional<u32> Type::member_named(std::string_view wanted) const {
   const auto found = std::ranges::find(members, wanted, &Member::name);
   if (found == members.end()) return std::nullopt;

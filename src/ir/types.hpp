@@ -123,6 +123,7 @@ struct Type {
   [[nodiscard]] bool is_plain() const { return kind <= Kind::vector; }
   /// A scalar, a vector or a matrix.
   [[nodiscard]] bool is_numeric() const { return kind <= Kind::matrix; }
+  [[nodiscard]] bool is_integer_scalar() const { return is(Kind::scalar) && is_integer(scalar); }
   [[nodiscard]] bool is_pointer() const { return is(Kind::pointer); }
   [[nodiscard]] bool is_handle() const { return kind >= Kind::texture; }
   [[nodiscard]] bool has(Scalar s) const { return (scalars >> static_cast<u32>(s) & 1) != 0; }
@@ -139,6 +140,8 @@ struct Type {
     if (is(Kind::structure)) return members[index].offset;
     return index * (is(Kind::array) ? stride : round_up(element->bytes, element->alignment));
   }
+  /// How many of its scalars come before that part.
+  [[nodiscard]] u64 scalars_before(u32 index) const;
   /// The bytes from a member to the next, or to the struct's end.
   [[nodiscard]] u64 room_of(u32 member) const {
     return (member + 1 < members.size() ? members[member + 1].offset : bytes) -

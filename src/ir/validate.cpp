@@ -45,10 +45,6 @@ bool are_numbers_of(const Type& type, const Number*& next) {
   return true;
 }
 
-bool is_integer_scalar_type(const Type& type) {
-  return type.is(Type::Kind::scalar) && is_integer(type.scalar);
-}
-
 bool are_parts_of(const Type& type, const Values& parts) {
   if (type.is(Type::Kind::vector)) {
     u32 components = 0;
@@ -411,7 +407,7 @@ class ModuleValidator {
   const Type* checked_part() {
     require_operands(at_->is(Op::member) ? 1 : 2);
     const Type& given = operand_type(0);
-    const Type& whole = given.is_pointer() ? *given.element : given;
+    const Type& whole = whole_of(*at_);
     if (at_->is(Op::member)) {
       require(has_detail<u32>(*at_) && at_->index() < whole.members.size(),
               "there is no such member");
@@ -425,7 +421,7 @@ class ModuleValidator {
   void check_index(const Type& whole, const Instruction& index) const {
     require(whole.kind >= Type::Kind::vector && whole.kind <= Type::Kind::array,
             "its operand has no elements");
-    require(is_integer_scalar_type(*index.type), "its index is not an integer");
+    require(index.type->is_integer_scalar(), "its index is not an integer");
     if (!index.is(Op::constant)) return;
     const i64 place = index.constant().scalars[0].integer;
     require(whole.count == 0 ? place >= 0 || is_unsigned(index.type->scalar)
@@ -458,7 +454,7 @@ class ModuleValidator {
 
   void check_switch() const {
     require_operands(1);
-    require(is_integer_scalar_type(operand_type(0)), "its selector is not an integer");
+    require(operand_type(0).is_integer_scalar(), "its selector is not an integer");
     require(has_detail<Cases>(*at_) && at_->blocks.size() == at_->cases().size() + 1,
             "it needs a block for each clause and for the default");
     std::unordered_set<i64> taken;

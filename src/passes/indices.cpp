@@ -116,7 +116,7 @@ void clamp_indices(Module& module) {
     if (!element.is(Op::element)) return &element;
     Value whole = element.operands[0];
     Value& index = element.operands[1];
-    const Type* type = whole->type->is_pointer() ? whole->type->element : whole->type;
+    const Type* type = &ir::whole_of(element);
     if (type->runtime_sized) return &element;
     if (const std::optional known = ir::known_integer(*index);
         known && *known >= 0 && *known < type->count && !whole->is(Op::constant)) {

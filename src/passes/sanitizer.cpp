@@ -16,13 +16,8 @@ constexpr u64 most_pool_bytes = 64 * mebibyte;
 /// The subgroup barriers that can be told apart between two of the workgroup's.
 constexpr u32 subgroup_steps = 64;
 
-const Type& indexed_by(const Instruction& part) {
-  const Type& type = *part.operands[0]->type;
-  return type.is_pointer() ? *type.element : type;
-}
-
 void check_index(Builder& b, const Instruction& element, NoteTaker& taker) {
-  const Type& whole = indexed_by(element);
+  const Type& whole = ir::whole_of(element);
   Value index = element.operands[1];
   const auto known = static_cast<u64>(ir::known_integer(*index).value_or(-1));
   if (whole.runtime_sized || known < whole.count) return;
@@ -145,7 +140,7 @@ class MemoryWatcher {
     if (!pointer->is_part()) return {b.word(0), b.boolean(true)};
     Value outer = pointer->operands[0];
     auto [leaf, is_inside] = position_of(b, outer);
-    const Type& whole = indexed_by(*pointer);
+    const Type& whole = ir::whole_of(*pointer);
     if (whole.is_plain()) return {leaf, is_inside};
     if (pointer->is(Op::member)) {
       u64 before = 0;

@@ -59,8 +59,7 @@ bool may_count(const Instruction& one) {
   if (!one.is(Op::var) && !is_comparison(one.op) && !one.is(Op::add) && !one.is(Op::subtract))
     return false;
   const Type* type = one.operands.empty() ? nullptr : one.operands[0]->type;
-  return type != nullptr && type->is(Type::Kind::scalar) && is_integer(type->scalar) &&
-         type->bytes == 4;
+  return type != nullptr && type->is_integer_scalar() && type->bytes == 4;
 }
 
 /// What `early` builds goes at the start of the function, so that a loop keeps the form by which

@@ -29,7 +29,7 @@ Value step_of(Builder& b, const analysis::Turn& turn, Value value, u32 depth) {
     return turn.timing_of(one) == analysis::Timing::invariant;
   };
   const Type& type = *value->type;
-  if (!type.is(Type::Kind::scalar) || !is_integer(type.scalar) || type.bytes != 4) return nullptr;
+  if (!type.is_integer_scalar() || type.bytes != 4) return nullptr;
   if (is_invariant(value)) return b.word(0);
   if (const analysis::Induction* induction = turn.loaded_by(value))
     return folded(b, induction->op, b.word(0), word_of(b, induction->step));

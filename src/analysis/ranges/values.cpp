@@ -35,17 +35,6 @@ Leaf leaf_of(const Type* type, u64 index) {
   return {type->scalar, offset};
 }
 
-u32 scalars_before(const Type& whole, u32 part) {
-  u64 count = whole.members.empty() ? part * whole.element->scalar_count : 0;
-  for (u32 i = 0; i < part && !whole.members.empty(); ++i) count += whole.part(i)->scalar_count;
-  return static_cast<u32>(count);
-}
-
-const Type& whole_of(const ir::Instruction& part) {
-  const Type& type = *part.operands[0]->type;
-  return type.is_pointer() ? *type.element : type;
-}
-
 }  // namespace
 
 ValueTerms::ValueTerms(const ir::Module& module, std::span<const ResourceFacts> resources,
@@ -162,7 +151,7 @@ TermId ValueTerms::any_of(const std::vector<TermId>& choices) {
 
 /// Half open. An index that is out of range is clamped.
 std::pair<u32, u32> ValueTerms::parts_named_by(const ir::Instruction& part) {
-  const u32 count = whole_of(part).part_count();
+  const u32 count = ir::whole_of(part).part_count();
   const std::optional known =
       part.is(Op::member) ? part.index() : terms_.constant_of(of(part.operands[1]));
   return known && *known < count ? std::pair(*known, *known + 1) : std::pair(0U, count);
@@ -174,7 +163,8 @@ std::vector<u32> ValueTerms::places_of(const ir::Instruction& part,
   const auto [first, end] = parts_named_by(part);
   std::vector<u32> places;
   for (const u32 whole : wholes) {
-    for (u32 i = first; i < end; ++i) places.push_back(whole + scalars_before(whole_of(part), i));
+    for (u32 i = first; i < end; ++i)
+      places.push_back(whole + static_cast<u32>(ir::whole_of(part).scalars_before(i)));
   }
   return places;
 }
@@ -206,7 +196,7 @@ std::optional<ValueTerms::Source> ValueTerms::source_of(const ir::Instruction& l
   if (!resource || resources_[*resource].written) return {};
   Source source{*resource, {0}, 0, terms_.constant(0)};
   for (ir::Value part = load.operands[0]; part->is_part(); part = part->operands[0]) {
-    const Type& whole = whole_of(*part);
+    const Type& whole = ir::whole_of(*part);
     if (part->is(Op::element) && whole.runtime_sized) {
       source.stride = whole.stride;
       source.index = of(part->operands[1]);
@@ -241,7 +231,7 @@ TermId ValueTerms::bits_of_float(ir::Value value, u32 scalar) {
     } else if (value->is_part()) {
       const auto [first, end] = parts_named_by(*value);
       if (end - first > 1) return terms_.unknown();
-      scalar += scalars_before(whole_of(*value), first);
+      scalar += static_cast<u32>(ir::whole_of(*value).scalars_before(first));
     } else if (!value->is(Op::let)) {
       break;
     }

@@ -97,7 +97,7 @@ Swizzle check_swizzle(const Context& context, const Expression& access, const Ty
 
 Operand check_index(Context& context, const Expression& index, const Type& whole) {
   Operand given = check_value(context, index);
-  if (!is_integer_scalar(*given.type)) {
+  if (!given.type->is_integer_scalar()) {
     context.fail(given.span, "an index must be an integer, not {}", given.type->name);
   }
   const i64 known = known_integer(given).value_or(0);

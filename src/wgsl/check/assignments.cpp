@@ -95,7 +95,7 @@ Operand new_value(Context& context, const Statement& statement, const Target& ta
   const Type* type = operands[0].type;
   if (statement.is(Statement::Kind::compound_assignment)) {
     operands[1] = check_value(context, statement.expressions[1]);
-  } else if (is_integer_scalar(*type)) {
+  } else if (type->is_integer_scalar()) {
     operands[1] = early_operand({type, {{.integer = 1}}}, statement.span);
   } else {
     context.fail(statement.span, "'{0}{0}' needs an integer, not {1}", name_of(statement.op),

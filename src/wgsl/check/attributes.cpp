@@ -12,7 +12,7 @@ namespace {
 Operand integer_argument(Context& context, const Attribute& attribute, const Expression& argument,
                          Phase latest) {
   Operand given = early_value(context, argument, latest);
-  if (!is_integer_scalar(*given.type)) {
+  if (!given.type->is_integer_scalar()) {
     context.fail(given.span, "@{} needs an integer, not {}", attribute.name, given.type->name);
   }
   return given;

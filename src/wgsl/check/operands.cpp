@@ -79,10 +79,6 @@ Operand reference_to(ir::Value pointer, Span span) {
   return {.type = pointer->type->element, .span = span, .is_reference = true, .value = pointer};
 }
 
-bool is_integer_scalar(const Type& type) {
-  return type.is(Type::Kind::scalar) && is_integer(type.scalar);
-}
-
 std::optional<i64> known_integer(const Operand& operand) {
   if (!operand.known) return std::nullopt;
   const i64 value = operand.known->scalars[0].integer;

@@ -11,7 +11,6 @@ Operand early_operand(ir::Constant value, Span span, Phase phase = Phase::consta
 Operand runtime_operand(ir::Value value, Span span);
 Operand reference_to(ir::Value pointer, Span span);
 
-bool is_integer_scalar(const Type& type);
 /// Of an integer scalar. A u64 above the greatest i64 comes out as that.
 std::optional<i64> known_integer(const Operand& operand);
 Phase latest_phase(std::span<const Operand> operands);

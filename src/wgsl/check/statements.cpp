@@ -133,7 +133,7 @@ class BodyChecker {
     for (const Statement& clause : clauses) {
       for (const Expression& value : clause.expressions) {
         const Type* given = all.emplace_back(early_value(context_, value, Phase::constant)).type;
-        if (is_abstract(type->scalar) && is_integer_scalar(*given)) type = given;
+        if (is_abstract(type->scalar) && given->is_integer_scalar()) type = given;
       }
     }
     type = context_.types().concrete(type);

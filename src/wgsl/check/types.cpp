@@ -87,7 +87,7 @@ const Type* array_type(Context& context, const Expression& spelled) {
   // The count is part of a type, so `&&` and `||` do not skip it.
   const Scoped evaluated(context.evaluation, {});
   const Operand count = early_value(context, spelled.operands[1], Phase::override);
-  if (!is_integer_scalar(*count.type)) {
+  if (!count.type->is_integer_scalar()) {
     context.fail(count.span, "an array's count must be an integer, not {}", count.type->name);
   }
   const std::optional known = known_integer(count);

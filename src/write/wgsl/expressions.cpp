@@ -96,9 +96,8 @@ void Expressions::binary(const Instruction& value) {
 }
 
 void Expressions::part(const Instruction& value) {
-  const Instruction& whole = *value.operands[0];
-  const ir::Type* type = whole.type->is_pointer() ? whole.type->element : whole.type;
-  use_whole(whole);
+  const ir::Type* type = &ir::whole_of(value);
+  use_whole(*value.operands[0]);
   if (value.is(Op::member)) {
     text_.append(".").append(declarations_.member(type, value.index()));
   } else if (value.is(Op::swizzle)) {
