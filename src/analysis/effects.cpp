@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 
 #include "analysis/parts.hpp"
 #include "analysis/size.hpp"
@@ -93,8 +92,8 @@ class EffectAnalysis {
     follow(own, {own.read, own.written});
     for (std::size_t r = 0; r < facts_.resources.size(); ++r)
       facts_.resources[r].used_in_loop |= own.read[r] || own.written[r];
-    facts_.searches |=
-        own.read.any() && std::ranges::none_of(loop.blocks | std::views::join, steps_counter);
+    facts_.searches |= own.read.any() && std::ranges::none_of(loop.blocks[0], steps_counter) &&
+                       std::ranges::none_of(loop.blocks[1], steps_counter);
     if (!variables_) variables_.emplace(*function_);
     const std::optional schedule = variables_->schedule_of(loop, most_brief_turns);
     // Unless the step is in the continuing block.

@@ -1,6 +1,8 @@
 // How much code there is, for the choices that copy it.
 #pragma once
 
+#include <algorithm>
+
 #include "ir/module.hpp"
 
 namespace quire::analysis {

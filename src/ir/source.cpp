@@ -85,7 +85,7 @@ Error Source::error(Span span, std::string_view message) const {
   while (!starts_character(text_[to])) --to;
 
   std::string shown = text_.substr(from, to - from);
-  std::ranges::replace_if(shown, [](char c) { return c != '\t' && c >= 0 && c < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c != '\t' && c < ' '; }, ' ');
   std::string carets;
   for (std::size_t at = from; at < std::min<std::size_t>(to, span.begin); ++at) {
     if (starts_character(text_[at])) carets += text_[at] == '\t' ? '\t' : ' ';

@@ -2,6 +2,8 @@
 // it is an ordinary one. compile/notes.wgsl has the code that writes them.
 #pragma once
 
+#include <algorithm>
+
 #include "ir/module.hpp"
 
 namespace quire::passes {

@@ -7,6 +7,7 @@
 // last stage leaves is run a turn at a time, under the author's test.
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "analysis/turn.hpp"
 #include "passes/flat_turn.hpp"

@@ -1,5 +1,7 @@
 #include "analysis/ranges/linear.hpp"
 
+#include <cstdlib>
+
 namespace quire::analysis {
 
 using ir::Op;

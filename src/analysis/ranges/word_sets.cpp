@@ -1,6 +1,7 @@
 #include "analysis/ranges/word_sets.hpp"
 
 #include <bit>
+#include <cstdlib>
 
 namespace quire::analysis {
 

@@ -1,5 +1,7 @@
 #include "wgsl/check/notes.hpp"
 
+#include <algorithm>
+
 #include "wgsl/check/cost.hpp"
 #include "wgsl/check/directives.hpp"
 #include "wgsl/check/expressions.hpp"
