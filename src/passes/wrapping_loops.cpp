@@ -74,7 +74,8 @@ void hide_wrapping_steps(Module& module, const Paged& paged) {
     ir::rewrite(module, *function, [&](Builder& b, Instruction& store) {
       if (!store.is(Op::store) || !may_step_away(store, headings)) return &store;
       Value& next = store.operands[1];
-      next = b.apply(Op::add, {next, b.convert(next->type, paged.unknown_zero(b))});
+      const Type* scalar = b.types().scalar(next->type->scalar);
+      next = b.apply(Op::add, {next, b.convert(scalar, paged.unknown_zero(b))});
       return &store;
     });
   }
