@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "api/access.hpp"
 #include "plan/dispatches.hpp"

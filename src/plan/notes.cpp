@@ -1,6 +1,7 @@
 #include "plan/notes.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "support/formats.hpp"
 

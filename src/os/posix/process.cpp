@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 #include <thread>
+#include <tuple>
 
 #include <dlfcn.h>
 #include <pthread.h>
