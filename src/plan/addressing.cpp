@@ -36,11 +36,16 @@ passes::Addressing addressing_in_place(const Program& program, const Job& job, u
                        bound.joined_bytes);
 }
 
-}  // namespace
-
+/// The most that a page of the job's own may take, for a resource.
 u64 most_page_bytes(const Program& program, u32 r, const Capabilities& device) {
   // Notes are indexed freely, so on WebGPU each of their pages takes a binding.
   return program.are_notes(r) ? std::min(device.storage_bytes, gibibyte) : device.page_bytes;
+}
+
+}  // namespace
+
+u64 scratch_page_bytes(const Program& program, u32 r, const Capabilities& device) {
+  return page_bytes_for(program.resources()[r].array->stride, most_page_bytes(program, r, device));
 }
 
 u64 least_binding_bytes(const Program& program, const Job& job, u32 resource) {
@@ -78,7 +83,7 @@ Paging paging_at(const Program& program, const Job& job, u32 r, const Home& home
     return has_header ? Paging{} : paging_of(bound.address, bound.length, stride, bound.page_bytes);
   }
   if (has_header && bound.bytes <= most_page_bytes(program, r, device)) return {};
-  const u64 page_bytes = page_bytes_for(stride, most_page_bytes(program, r, device));
+  const u64 page_bytes = scratch_page_bytes(program, r, device);
   Paging paging = paging_of(0, bound.length, stride, page_bytes);
   if (device.page_tables) {
     const u64 bytes = bound.length * stride;

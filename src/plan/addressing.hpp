@@ -6,8 +6,8 @@
 
 namespace quire::plan {
 
-/// The most that a page of the job's own may take, for a resource.
-u64 most_page_bytes(const Program& program, u32 r, const Capabilities& device);
+/// The size of the pages of the job's own copy of a runtime-sized array.
+u64 scratch_page_bytes(const Program& program, u32 r, const Capabilities& device);
 
 /// WebGPU binds no less than a type takes, and ping-pong binds one memory to two types.
 u64 least_binding_bytes(const Program& program, const Job& job, u32 resource);

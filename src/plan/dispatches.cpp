@@ -82,8 +82,7 @@ void Cutter::shape_blocks() {
   blocks_.checked = job_.checked;
   for (u32 h = 0; h < job_.handles.size(); ++h) {
     const std::optional<Sampling>& sampling = job_.handles[h].handle->sampling;
-    if (sampling && sampling->is_filtering() && sampling->compare == 0)
-      blocks_.filtering.push_back(h);
+    if (sampling && sampling->is_filtering()) blocks_.filtering.push_back(h);
   }
   blocks_.layout = job_.is_line() ? Layout::line : job_.groups ? Layout::box : Layout::indirect;
   if (!job_.groups) return;

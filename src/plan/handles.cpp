@@ -245,7 +245,7 @@ bool share_texels(const Job::Handle& a, const Job::Handle& b) {
 void check_handles(const Program& program, const PingPong& names, Job& job) {
   for (const auto& [texture, sampler] : program.facts().samplings) {
     const Sampling& sampling = job.handles[sampler].handle->sampling.value();
-    if (!sampling.is_filtering() || sampling.compare != 0) continue;
+    if (!sampling.is_filtering()) continue;
     job.handles[texture].needs |= use::filtered;
     require_use(job.handles[texture], use::filtered,
                 fmt::format("for the linear sampler '{}'", job.handles[sampler].name));

@@ -12,6 +12,9 @@ namespace {
 using Site = Notes::Site;
 using Id = std::array<u32, 3>;
 
+/// Of the whole job, even if only a part of it runs.
+double all_groups(const Job& job) { return Job{.groups = job.groups}.grid().volume(); }
+
 std::string text_of_id(const Program& program, const Job& job, Id id) {
   const auto [width, height, depth] = program.entry_point().workgroup_size;
   const bool is_flat =
@@ -99,21 +102,21 @@ std::string text_of_race(const Program& program, const Job& job, const Notes::He
 
 u64 line_bytes(const Program& program, const Job& job) {
   const auto [x, y, z] = program.entry_point().workgroup_size;
-  const double invocations = Job{.groups = job.groups}.grid().volume() * (x * y * z);
+  const double invocations = all_groups(job) * (x * y * z);
   const u64 buckets = 1 + std::bit_width(static_cast<u32>(std::min<double>(invocations, u32_max)));
   return 4 * buckets * Notes::lines_a_bucket * program.notes().line_words;
 }
 
 u64 groups_at_once(const Program& program, const Job& job) {
   const Notes& notes = program.notes();
-  const bool is_over = job.groups && Job{.groups = job.groups}.grid().volume() > notes.pool;
+  const bool is_over = job.groups && all_groups(job) > notes.pool;
   return is_over && notes.workgroup_leaves > 0 ? notes.pool : 0;
 }
 
 Job::Bound bind_notes(const Program& program, const Job& job) {
   const Notes& notes = program.notes();
   // A part of a job takes its turns where the whole job would.
-  const double groups = Job{.groups = job.groups}.grid().volume();
+  const double groups = all_groups(job);
   u64 leaves = notes.workgroup_leaves * static_cast<u64>(std::min<double>(notes.pool, groups));
   for (const auto [resource, header_leaves, element_leaves] : notes.watched)
     leaves += header_leaves + element_leaves * job.bound[resource].length;

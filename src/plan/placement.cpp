@@ -44,7 +44,7 @@ class Placer {
     // The job's own parameters take one.
     u32 immediates = device_.immediates - 1;
     u64 immediate_bytes =
-        device_.dialect == Dialect::spirv ? device_.uniform_bytes - block_reserve_bytes : ~u64{0};
+        device_.takes_spirv() ? device_.uniform_bytes - block_reserve_bytes : ~u64{0};
     for (u32 r = 0; r < job_.bound.size(); ++r) {
       const Resource& resource = program_.resources()[r];
       const Bound& bound = job_.bound[r];

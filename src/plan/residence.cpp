@@ -65,7 +65,7 @@ Residence in_scratch(const Program& program, const Capabilities& device, Plan& p
     return residence;
   }
   const Place all = add_scratch(plan, bound.name, bound.length * stride, stride);
-  const u64 page_bytes = page_bytes_for(stride, most_page_bytes(program, r, device));
+  const u64 page_bytes = scratch_page_bytes(program, r, device);
   if (device.page_tables) {
     // Without a table it is one page, however long.
     if (plan.pagings[r].addressing.page_bytes != 0 || all.bytes <= page_bytes)

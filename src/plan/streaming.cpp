@@ -242,7 +242,7 @@ class StreamChooser {
       reasons += fmt::format("\n  '{}' ({}) cannot stream: {}", job_.bound[r].name,
                              readable_bytes(job_.bound[r].bytes), obstacles_[r]);
     }
-    const std::string spilling = device_.dialect == Dialect::spirv
+    const std::string spilling = device_.takes_spirv()
                                      ? fmt::format("Only {} may be left in host memory instead.",
                                                    readable_bytes(device_.spill_bytes))
                                      : "The Vulkan backend would leave it in host memory.";

@@ -156,7 +156,10 @@ struct Sampling {
                                           "equal",     "less-equal",    "greater",
                                           "not-equal", "greater-equal", "always"};
 
-  [[nodiscard]] bool is_filtering() const { return is_linear || is_linear_between_levels; }
+  /// As WebGPU has it, where one that compares is of another kind, however it filters.
+  [[nodiscard]] bool is_filtering() const {
+    return (is_linear || is_linear_between_levels) && compare == 0;
+  }
   auto operator<=>(const Sampling&) const = default;
 };
 

@@ -36,7 +36,7 @@ void Submitter::submit(std::span<const Command> commands) {
 }
 
 Tickets Submitter::users_of(Buffer& buffer) const {
-  return hazards_.before_host(access_to({&buffer, 0, buffer.bytes()}, true));
+  return hazards_.before_host(access_to(all_of(buffer), true));
 }
 
 void Submitter::add(const Copy& copy) {

@@ -1,7 +1,7 @@
 #include "runtime/job/speed.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace quire::runtime {
 
@@ -56,10 +56,9 @@ Magnitudes magnitudes_of(const plan::Job& job, std::span<const plan::Operand> op
   for (const plan::Job::Bound& bound : job.bound) add(bound.length);
   for (const plan::Job::Bound& bound : job.bound) {
     if (bound.given == plan::no_operand) continue;
-    const std::span bytes = operands[bound.given].value;
-    for (std::size_t i = 0; i < std::min(bytes.size() / 4, most_uniform_words); ++i) {
-      u32 word = 0;
-      std::memcpy(&word, &bytes[4 * i], sizeof word);
+    const plan::Operand& given = operands[bound.given];
+    for (std::size_t i = 0; i < std::min(given.value.size() / 4, most_uniform_words); ++i) {
+      const u32 word = given.word_at(4 * i);
       add(word < largest_count ? word : 0);
     }
   }

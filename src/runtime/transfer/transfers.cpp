@@ -193,8 +193,8 @@ Task<> Transfers::copy(Region from, Region to) {
   context_.stats.bytes_copied += bytes;
   const std::optional distance = distance_between(from, to);
   // WebGPU cannot copy within a buffer at all.
-  if (!distance || (context_.capabilities.dialect == Dialect::spirv &&
-                    std::cmp_greater_equal(std::abs(*distance), bytes))) {
+  if (!distance ||
+      (context_.capabilities.takes_spirv() && std::cmp_greater_equal(std::abs(*distance), bytes))) {
     co_return co_await copy_apart(from, to);
   }
 
