@@ -98,6 +98,9 @@ Future<> start_calls(const std::shared_ptr<Engine>& engine, std::vector<runtime:
                      Caller caller, HostArray ticks = {});
 Future<Seconds> start_timed(const std::shared_ptr<Engine>& engine,
                             std::vector<runtime::Call> calls);
+/// Gives a time for each call.
+Future<std::vector<Seconds>> start_timed_apart(const std::shared_ptr<Engine>& engine,
+                                               std::vector<runtime::Call> calls);
 
 /// For all of it.
 Texture texture_of(const std::shared_ptr<Engine>& engine,

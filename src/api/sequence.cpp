@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "api/timing.hpp"
+#include "api/access.hpp"
 #include "runtime/job/prepared.hpp"
 #include "support/front_ends.hpp"
 

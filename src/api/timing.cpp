@@ -1,6 +1,7 @@
-#include "api/timing.hpp"
-
+// Times jobs by the device's clock.
 #include <algorithm>
+
+#include "api/access.hpp"
 
 namespace quire::detail {
 

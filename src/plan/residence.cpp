@@ -57,9 +57,9 @@ Residence in_scratch(const Program& program, const Capabilities& device, Plan& p
     const WindowSize& size = plan.trip.value().windows[r];
     residence.pages.push_back(add_scratch(plan, bound.name + "'s window", size.elements * stride));
     if (plan.trip->alternates) {
-      residence.aside = add_scratch(plan, bound.name + "'s other window", size.elements * stride);
+      residence.second = add_scratch(plan, bound.name + "'s other window", size.elements * stride);
     } else if (size.margin > 0) {
-      residence.aside = add_scratch(plan, bound.name + "'s margin", size.margin * stride);
+      residence.second = add_scratch(plan, bound.name + "'s margin", size.margin * stride);
     }
     residence.parts.push_back(origin_of(bound).part(resource.header_bytes, bound.length * stride));
     return residence;

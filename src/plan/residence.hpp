@@ -14,7 +14,7 @@ struct Residence {
   Place whole{};
   std::vector<Place> pages{};
   /// A streamed array's other window, if it has two, or else what its margins pass through.
-  Place aside{};
+  Place second{};
 };
 
 /// The bound bytes, where the user has them.

@@ -5,7 +5,7 @@ namespace quire::plan {
 Window::Window(Residence& residence, bool alternates, u64 stride, const WindowSize& size,
                const Backing& backing)
     : buffer_(residence.pages.front()),
-      aside_(residence.aside),
+      second_(residence.second),
       alternates_(alternates),
       stride_(stride),
       size_(size),
@@ -17,14 +17,14 @@ void Window::move_to(Steps& steps, const IntervalSet& next) {
   if (next == held_) return;
   const IntervalSet kept = kept_for(next);
   if (alternates_) {
-    std::swap(buffer_, aside_);
+    std::swap(buffer_, second_);
   } else {
     // WebGPU cannot copy within one buffer.
     for (const Interval part : kept)
-      steps.emplace_back(step::Move{place_in(buffer_, held_, part), place_in(aside_, kept, part)});
+      steps.emplace_back(step::Move{place_in(buffer_, held_, part), place_in(second_, kept, part)});
   }
   for (const Interval part : kept) {
-    steps.emplace_back(step::Move{place_in(aside_, alternates_ ? held_ : kept, part),
+    steps.emplace_back(step::Move{place_in(second_, alternates_ ? held_ : kept, part),
                                   place_in(buffer_, next, part)});
   }
   held_ = next;

@@ -42,7 +42,7 @@ class Window {
   [[nodiscard]] Place place_on_host(const Place& memory, Interval part) const;
 
   Place& buffer_;
-  Place& aside_;
+  Place& second_;
   bool alternates_;
   u64 stride_;
   WindowSize size_;

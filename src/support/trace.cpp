@@ -127,7 +127,7 @@ class TraceFile {
 std::atomic<TraceFile*> latest_file = nullptr;
 thread_local const Span* innermost_span = nullptr;
 
-TraceFile* own_file() {
+TraceFile* file_in_use() {
   TraceFile* const file = latest_file;
   return file != nullptr && !file->is_inherited() ? file : nullptr;
 }
@@ -143,12 +143,12 @@ Track track_of_thread(TraceFile& file) {
 }  // namespace
 
 bool begin() {
-  if (own_file() != nullptr) return true;
+  if (file_in_use() != nullptr) return true;
   const std::string path = os::variable("QUIRE_TRACE");
   if (path.empty()) return false;
   static std::mutex beginning;
   const std::scoped_lock lock(beginning);
-  if (own_file() != nullptr) return true;
+  if (file_in_use() != nullptr) return true;
   const auto file = std::make_shared<TraceFile>(os::path_of(path));
   leak(file);
   latest_file = file.get();
@@ -164,7 +164,7 @@ void write(Track track, Clock clock, std::span<const Event> events) {
 }
 
 Span::Span(std::string_view action, std::string_view kernel) {
-  if (own_file() == nullptr) return;
+  if (file_in_use() == nullptr) return;
   event_ = {.action = action, .kernel = std::string(kernel), .start = now()};
   outer_ = std::exchange(innermost_span, this);
   is_traced_ = true;
