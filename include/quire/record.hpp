@@ -8,6 +8,7 @@
 
 /// Names the members of a struct, whose offsets and types are then checked wherever it is bound.
 /// It goes just after the struct, in the same namespace: `QUIRE_RECORD(Body, at, mass);`
+/// MSVC needs /Zc:preprocessor for it.
 #define QUIRE_RECORD(Struct, ...)                                              \
   [[maybe_unused]] constexpr auto quire_members(std::type_identity<Struct>) {  \
     using QuireRecord = Struct;                                                \
@@ -25,8 +26,9 @@
   QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(QUIRE_RESCAN_16(__VA_ARGS__))))
 #define QUIRE_RESCAN_16(...) \
   QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(QUIRE_RESCAN_4(__VA_ARGS__))))
-#define QUIRE_RESCAN_4(...) QUIRE_SCAN(QUIRE_SCAN(QUIRE_SCAN(QUIRE_SCAN(__VA_ARGS__))))
-#define QUIRE_SCAN(...) __VA_ARGS__
+#define QUIRE_RESCAN_4(...) \
+  QUIRE_RESCAN_1(QUIRE_RESCAN_1(QUIRE_RESCAN_1(QUIRE_RESCAN_1(__VA_ARGS__))))
+#define QUIRE_RESCAN_1(...) __VA_ARGS__
 
 namespace quire::detail {
 
