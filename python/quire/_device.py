@@ -167,14 +167,15 @@ class Device:
         address_w: str = "",
     ) -> Sampler:
         """The values are WebGPU's. The last three follow `filter` and `address` unless given."""
-        return Sampler(
-            filter=filter,
-            address=address,
-            compare=compare,
-            mip_filter=mip_filter,
-            address_v=address_v,
-            address_w=address_w,
-        )
+        options = {
+            "filter": filter,
+            "address": address,
+            "compare": compare,
+            "mip_filter": mip_filter,
+            "address_v": address_v,
+            "address_w": address_w,
+        }
+        return Sampler(options)
 
     def submit(self) -> None:
         """Hands the device all the work called for so far, which otherwise starts in a moment."""

@@ -23,7 +23,7 @@ _DEFAULT_STREAM = 1
 _TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _DTYPES = {
     (_TYPE_CODES[dtype.kind], 8 * dtype.itemsize, 1): dtype
-    for dtype in map(np.dtype, "?bhilBHILefdFD")
+    for dtype in map(np.dtype, [*"?bhiBHIefdFD", "i8", "u8"])
 }
 _BFLOAT16 = (4, 16, 1)
 

@@ -31,7 +31,8 @@ class _AfterExitHandlers:
 
 
 atexit.register(_AfterExitHandlers().handle)
-os.register_at_fork(after_in_child=_core.after_fork)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_core.after_fork)
 
 
 class Error(Exception):

@@ -75,7 +75,8 @@ def _forget_devices() -> None:
     _process_device.cache_clear()
 
 
-os.register_at_fork(after_in_child=_forget_devices)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_devices)
 
 
 def _grid(grid: Grid) -> list[int] | _core.Array | None:

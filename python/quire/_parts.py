@@ -118,7 +118,7 @@ def _run_part(
 ) -> dict[str, Numpy]:
     reached = {}
     bindings = {
-        name: Sampler(**value) if isinstance(value, _SamplerOptions) else value
+        name: Sampler(value) if isinstance(value, _SamplerOptions) else value
         for name, value in values.items()
     }
     for (array, stretches), own in zip(arrays, pieces, strict=True):

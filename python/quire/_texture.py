@@ -80,7 +80,8 @@ class Texture:
 class Sampler:
     """How a kernel samples textures. It may be used on any device."""
 
-    def __init__(self, **options: str) -> None:
+    def __init__(self, options: dict[str, str]) -> None:
+        # All of C++'s SamplerOptions, in order.
         self._options = {name: expect(value, str, name) for name, value in options.items()}
         self._core = _core.Sampler(*options.values())
 
