@@ -1,6 +1,9 @@
 #include "files.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
 #include <fstream>
 #include <random>
 

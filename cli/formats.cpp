@@ -11,7 +11,7 @@ namespace quire::cli {
 
 namespace {
 
-using std::string_view_literals::operator""sv;
+using namespace std::string_view_literals;
 
 struct Signature {
   std::string_view format;

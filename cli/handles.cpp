@@ -1,5 +1,6 @@
 #include "handles.hpp"
 
+#include "convert/images.hpp"
 #include "support/textures.hpp"
 
 namespace quire::cli {

@@ -161,10 +161,6 @@ Texture texture_from_png(const TextureRequest& request, const Mapping& file) {
 
 }  // namespace
 
-std::size_t length_count(const Resource& texture) {
-  return texture.handle->has_layers() ? 3 : texture.handle->axes();
-}
-
 Texture zero_texture(const TextureRequest& request, std::span<const i64> size) {
   try {
     return make_texture(request, format_for(request, Scalar::u8, 4), size);

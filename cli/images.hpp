@@ -16,9 +16,6 @@ struct TextureRequest {
   const Format* format = nullptr;
 };
 
-/// How many lengths its size has, with layers for a third.
-std::size_t length_count(const Resource& texture);
-
 Texture zero_texture(const TextureRequest& request, std::span<const std::int64_t> size);
 
 /// From a PNG or a .npy file. Sets `rounded` if a value has to be.

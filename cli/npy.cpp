@@ -1,6 +1,7 @@
 #include "npy.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cstring>
 #include <utility>
@@ -14,7 +15,6 @@ namespace quire::cli {
 namespace {
 
 using namespace std::string_view_literals;
-using u64 = std::uint64_t;
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t most_header_bytes = 1 << 20;

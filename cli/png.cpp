@@ -1,6 +1,7 @@
 #include "png.hpp"
 
 #include <csetjmp>
+#include <cstdio>
 #include <cstring>
 
 #include <png.h>

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <mutex>
+#include <string_view>
 #include <vector>
 
 #include <quire/quire.hpp>
@@ -16,7 +17,8 @@
 #include <webgpu/wgpu.h>
 #endif
 
-// What quire calls.
+// What quire calls. Applications are built with this list, so a later quire must be able to do
+// without any name that is added to it.
 // clang-format off
 #define QUIRE_WGPU_FUNCTIONS(EACH) \
   EACH(AdapterAddRef) EACH(AdapterGetInfo) EACH(AdapterGetLimits) EACH(AdapterHasFeature) \

@@ -105,6 +105,10 @@ bool is_whole_number(Channel channel) { return channel == Channel::i32 || channe
 
 }  // namespace
 
+std::size_t length_count(const Resource& texture) {
+  return texture.handle->has_layers() ? 3 : texture.handle->axes();
+}
+
 NdLayout layout_of(const Texture& texture) {
   const TextureShape& shape = detail::Handle::of(texture).shape;
   const Format& format = *shape.format;
@@ -121,7 +125,7 @@ Binding bind_image(const Resource& resource, const NdArray& array, Offer offer) 
   const HandleType& type = *resource.handle;
   if (!type.is_texture()) check_takes_value(resource, "an array", "");
   const std::vector<u64>& shape = array.layout.shape;
-  const std::size_t axes = type.has_layers() ? 3 : type.axes();
+  const std::size_t axes = length_count(resource);
   const Scalar scalar = array.layout.item.scalar;
   const bool has_channels = shape.size() == axes + 1 && shape.back() >= 1 && shape.back() <= 4;
   if ((shape.size() != axes && !has_channels) || scalar <= Scalar::boolean ||

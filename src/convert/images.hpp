@@ -5,6 +5,9 @@
 
 namespace quire {
 
+/// How many lengths its size has, with layers for a third.
+std::size_t length_count(const Resource& texture);
+
 /// Of the first level. A compressed format has blocks for texels, and their bytes for channels.
 NdLayout layout_of(const Texture& texture);
 

@@ -1,4 +1,4 @@
-// A job's bindings and options, as `lower` in kernel.ts gives them.
+// A job's bindings and options, as `Job` in job.ts gives them.
 #pragma once
 
 #include <charconv>
