@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(quire VERSION 0.1.0 LANGUAGES CXX
+project(quire VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Runs ordinary WGSL compute kernels over arrays of any size")
 
 include(CMakeDependentOption)

@@ -27,4 +27,6 @@ if(quire_is_home)
   quire_embed_glsl(quire_example_render render.vert render.frag)
   quire_offer_cpu_driver(example_render sanitized_render)
   set_tests_properties(example_render PROPERTIES LABELS only_vulkan)
+  # Its status also says that nothing was downloaded, as the sanitizer's report is.
+  set_tests_properties(sanitized_render PROPERTIES PASS_REGULAR_EXPRESSION "with 0 pixels wrong")
 endif()

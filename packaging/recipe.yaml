@@ -1,6 +1,6 @@
 # For rattler-build: the library with the command, and the Python package. `./dev test conda` builds both.
 context:
-  version: 0.1.0
+  version: 0.2.0
 
 recipe:
   name: quire
@@ -42,7 +42,7 @@ outputs:
       ignore_run_exports:
         by_name: [fmt]
       run_exports:
-        - ${{ pin_subpackage("libquire", upper_bound="x") }}
+        - ${{ pin_subpackage("libquire", upper_bound="x.x") }}
     tests:
       - requirements:
           run: [mesa-lavapipe 26.*]

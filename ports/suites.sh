@@ -20,12 +20,6 @@ use_wine() {
   [[ -d $WINEPREFIX ]] || wine winecfg -v win10
 }
 
-# Wine reaches Vulkan through the host's loader, and only with a display.
-on_lavapipe_with_display() {
-  LD_LIBRARY_PATH=$root/.env/native/lib \
-    VK_DRIVER_FILES=$(echo "$root"/.env/native/share/vulkan/icd.d/lvp_icd.*.json) xvfb-run -a "$@"
-}
-
 test_windows() {
   environment mingw ports/mingw.yml
   environment windows ports/windows.yml win-64
@@ -37,7 +31,8 @@ test_windows() {
     cp -u .env/mingw/x86_64-w64-mingw32/lib/lib{stdc++-6,gcc_s_seh-1}.dll \
       .env/windows/Library/bin/{libwinpthread-1,libpng16,zlib}.dll "$folder"
   done
-  on_lavapipe_with_display sh -ec '
+  # Wine reaches Vulkan only with a display.
+  on_lavapipe xvfb-run -a sh -ec '
     ctest --test-dir build/windows --output-on-failure --parallel 2 --tests-regex "_tests|example_first"
     pytest tests/ports/test_windows.py'
 }

@@ -113,7 +113,8 @@ Binding bind_other(const Resource& resource, nb::handle value) {
   if (is_a(value, known.array)) return bind_device_array(resource, value);
   if (is_a(value, known.texture)) return nb::cast<const Texture&>(nb::getattr(value, known.core));
   if (is_a(value, known.sampler)) return nb::cast<const Sampler&>(nb::getattr(value, known.core));
-  check_takes_value(resource, nb::inst_name(value).c_str(), "a NumPy array");
+  const nb::str sort = nb::steal<nb::str>(PyType_GetName(Py_TYPE(value.ptr())));
+  check_takes_value(resource, sort.c_str(), "a NumPy array");
   return bind_value(resource, value_of(resource.name, value));
 }
 

@@ -183,7 +183,9 @@ file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/quire/*.hpp)
 target_sources(quire PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
 target_compile_features(quire PUBLIC cxx_std_20)
 target_link_libraries(quire PRIVATE ${layers})
-set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_options(quire INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>)
+# A release keeps programs' sources working, but may lay its structs out anew.
+set_target_properties(quire PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # What the front ends link: the public interface, and conversions that are built on it.
 add_library(quire_convert STATIC EXCLUDE_FROM_ALL

@@ -1,5 +1,6 @@
 # The tests that need SPIRV-Tools, the validation layer, Node or more of Linux than a port has.
 
+include(Applications)
 find_package(SPIRV-Tools REQUIRED)
 
 quire_test(pure_tests
@@ -10,6 +11,7 @@ quire_test(model_tests random_index_test.cpp random_job_test.cpp random_loop_tes
 target_link_libraries(quire_model_tests PRIVATE SPIRV-Tools)
 quire_test(validation_tests validation_test.cpp)
 target_include_directories(quire_validation_tests SYSTEM PRIVATE ${QUIRE_VULKAN_INCLUDE_DIR})
+quire_offer_cpu_driver(validation_tests)
 
 if(QUIRE_WEBGPU)
   quire_test(webgpu_tests webgpu_test.cpp)

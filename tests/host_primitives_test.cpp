@@ -142,13 +142,15 @@ TEST(HostPrimitives, RefuseAndChangeNothing) {
   EXPECT_REFUSED(inclusive_scan(device, values, Words(3)), "has 3 elements for 100000 values");
   EXPECT_REFUSED(inclusive_scan(device, all.first(9), all.subspan(1, 9)), "overlaps the values");
   std::vector<float> floats(values.size());
-  EXPECT_REFUSED(
-      scan_async(device, HostArray::of(values), HostArray::of(floats), Scan::inclusive).get(),
-      "the output holds f32, but the values are u32");
-  EXPECT_REFUSED(reduce_async(device, HostArray::copy_of(1.0), Reduction::sum).get(),
+  EXPECT_REFUSED(detail::scan_on_host(device, HostArray::of(values), HostArray::of(floats),
+                                      {.scan = Scan::inclusive})
+                     .get(),
+                 "the output holds f32, but the values are u32");
+  EXPECT_REFUSED(reduce_async(AnyArray(device, {8, Scalar::f64}), Reduction::sum).get(),
                  "a reduction to one word takes u32, i32 or f32, not f64");
-  EXPECT_REFUSED(reduce_async(device, part_of(HostArray::of(values), 0, 6), Reduction::sum).get(),
-                 "6 bytes are not a whole number of u32");
+  EXPECT_REFUSED(
+      detail::fold_to_host(device, part_of(HostArray::of(values), 0, 6), {Reduction::sum}).get(),
+      "6 bytes are not a whole number of u32");
 
   const Array<u32> hog = device.array<u32>(small_limit / 4);
   EXPECT_REFUSED(inclusive_scan(device, values, values), "memory limit");

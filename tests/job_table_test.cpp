@@ -88,7 +88,7 @@ void run_all(const std::function<Device(DeviceOptions)>& open, std::string_view 
       continue;
     }
     // Either of two invocations may be the one that sees their race.
-    if (job.contains("orError") && error == job["orError"]) continue;
+    if (error == job.value("orError", "")) continue;
     EXPECT_EQ(error, job.value("error", "(no error)"));
     EXPECT_EQ(printed, job.value("printed", Json::array()));
   }

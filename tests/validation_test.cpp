@@ -54,8 +54,6 @@ TEST_F(Validation, WatchesOurDevice) {
 }
 
 TEST_F(Validation, EndsTheProcessAtAMissingBarrier) {
-  // Listing them also makes our own CPU driver visible.
-  ASSERT_FALSE(adapters().empty());
   fill_twice(true);
   const auto print_to_standard_error = [] { dup2(STDERR_FILENO, STDOUT_FILENO); };
   EXPECT_EXIT((print_to_standard_error(), fill_twice(false)), testing::KilledBySignal(SIGTRAP),

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-import { launch } from "./test/chromium.js";
+import { launch } from "./test/browser.js";
 
 const dist = new URL("dist/", import.meta.url);
 const scripts = readdirSync(dist).filter((name) => name.endsWith(".js"));
@@ -164,15 +164,15 @@ async function measureSet() {
 
 const source = readFileSync(new URL("../bench/add.wgsl", import.meta.url), "utf8");
 const cases = { "add 2^24": measureAdd, frame: measureFrame, "mirror set": measureSet };
-const chromium = await launch();
+const browser = await launch();
 try {
   for (const [title, measure] of Object.entries(cases)) {
     if (!title.includes(process.argv[2] ?? "")) continue;
-    const page = await chromium.open();
+    const page = await browser.open();
     for (const [name, seconds] of Object.entries(await page.evaluate(measure, source)))
       console.log(`browser ${title}\t${name}\t${seconds}`);
     await page.close();
   }
 } finally {
-  await chromium.close();
+  await browser.close();
 }

@@ -183,7 +183,7 @@ class QUIRE_API Sequence {
   Future<std::string> explain_async() const;
 
  private:
-  friend Future<> detail::start_sequence(const Sequence& sequence, detail::Caller caller);
+  friend QUIRE_API Future<> detail::start_sequence(const Sequence& sequence, detail::Caller caller);
 
   struct Step {
     Kernel kernel;

@@ -65,7 +65,7 @@ class QUIRE_API AnyMirror {
   [[nodiscard]] const AnyArray& array() const { return array_; }
 
  private:
-  friend std::function<Future<>()> detail::take_changes(AnyMirror& mirror);
+  friend QUIRE_API std::function<Future<>()> detail::take_changes(AnyMirror& mirror);
   friend struct detail::MirrorMemory;
 
   AnyArray array_;

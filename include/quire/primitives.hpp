@@ -57,7 +57,8 @@ class QUIRE_API Axis {
   Axis(std::initializer_list<std::uint64_t> shape, int axis) : Axis(std::span(shape), axis) {}
 
  private:
-  friend std::array<std::uint64_t, 3> detail::lines_of(const Axis& axis, std::uint64_t count);
+  friend QUIRE_API std::array<std::uint64_t, 3> detail::lines_of(const Axis& axis,
+                                                                 std::uint64_t count);
 
   std::optional<std::array<std::uint64_t, 3>> lengths_;
 };
@@ -76,13 +77,6 @@ QUIRE_API Future<> sort_async(const AnyArray& keys);
 QUIRE_API Future<> sort_by_key_async(const AnyArray& keys, const AnyArray& values);
 /// The indices that would sort the keys, which are left alone.
 QUIRE_API Future<Array<std::uint32_t>> argsort_async(const AnyArray& keys);
-
-/// Host data may be of any size: it streams through the device.
-QUIRE_API Future<std::uint32_t> reduce_async(const Device& device, const HostArray& values,
-                                             Reduction reduction);
-/// `out` has the type and size of `values`, and is either the same memory or apart from it.
-QUIRE_API Future<> scan_async(const Device& device, const HostArray& values, const HostArray& out,
-                              Scan scan);
 
 namespace detail {
 

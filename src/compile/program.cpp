@@ -12,6 +12,12 @@ namespace quire::compile {
 
 namespace {
 
+#ifdef __EMSCRIPTEN__
+constexpr bool is_browser = true;
+#else
+constexpr bool is_browser = false;
+#endif
+
 [[maybe_unused]] bool uses_subgroups(const ir::Module& module) {
   bool found = std::ranges::any_of(module.entry->parameters,
                                    [](ir::Value taken) { return is_per_subgroup(taken->input()); });
@@ -48,9 +54,10 @@ Program::Program(std::string_view source, const CompileOptions& options, const C
       is_sanitized_(sanitize),
       device_(device),
       observer_(std::move(observer)),
-      lowered_(wgsl::lower(std::make_shared<ir::Source>(source, options.file),
-                           {options.entry, options.overrides, options.strict,
-                            /*needs_uniformity=*/device.dialect == Dialect::tint, sanitize})) {
+      lowered_(wgsl::lower(
+          std::make_shared<ir::Source>(source, options.file),
+          {options.entry, options.overrides, options.strict,
+           /*needs_uniformity=*/is_browser || device.dialect == Dialect::tint, sanitize})) {
   if (observer_) observer_("lower", lowered_.module);
   for (const std::string& used : entry_point().resources) {
     const Resource& resource = *std::ranges::find(reflection().resources, used, &Resource::name);

@@ -164,19 +164,8 @@ Future<std::uint32_t> reduce_async(const AnyArray& values, Reduction reduction) 
   return detail::one<u32>(detail::fold_to_host(values, {reduction}));
 }
 
-Future<std::uint32_t> reduce_async(const Device& device, const HostArray& values,
-                                   Reduction reduction) {
-  primitives::check_one_word(values.element, reduction);
-  return detail::one<u32>(detail::fold_to_host(device, values, {reduction}));
-}
-
 Future<AnyArray> scan_async(const AnyArray& values, Scan scan) {
   return detail::fold(values, {.scan = scan});
-}
-
-Future<> scan_async(const Device& device, const HostArray& values, const HostArray& out,
-                    Scan scan) {
-  return detail::scan_on_host(device, values, out, {.scan = scan});
 }
 
 }  // namespace quire

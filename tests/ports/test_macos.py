@@ -25,12 +25,12 @@ def names_in(file):
 
 def test_the_library_can_be_moved():
     library = names_in("lib/libquire.dylib")
-    assert library["name"] == ["@rpath/libquire.0.dylib"]
+    assert library["name"] == ["@rpath/libquire.0.2.dylib"]
     assert library["looks in"] == ["@loader_path/quire"]
     assert all(path.startswith("/usr/lib/") for path in library["needs"])
 
 
 def test_the_command_finds_it_from_its_own_place():
     command = names_in("bin/quire")
-    assert "@rpath/libquire.0.dylib" in command["needs"]
+    assert "@rpath/libquire.0.2.dylib" in command["needs"]
     assert command["looks in"][0] == "@loader_path/../lib"

@@ -92,7 +92,7 @@ def traced(script):
     start = f"import os, sys, numpy as np, quire\nCOUNT = {COUNT!r}\n"
     done = subprocess.run(
         [sys.executable, "-c", start + script],
-        env={**os.environ, "QUIRE_TRACE": "t.json"},
+        env={**os.environ, "QUIRE_TRACE": "t.json", "PYTHONPATH": str(ROOT / "build/dev/python")},
         capture_output=True,
         text=True,
     )

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { drawingFlags, launch } from "./chromium.js";
+import { drawingFlags, launch } from "./browser.js";
 
-const chromium = await launch(drawingFlags);
-const page = await chromium.open();
-after(chromium.close);
+const browser = await launch(drawingFlags);
+const page = await browser.open();
+after(browser.close);
 
 await page.evaluate(() => {
   globalThis.application = async (options) => {

@@ -12,7 +12,7 @@ import ts from "typescript";
 import { build, preview } from "vite";
 import webpack from "webpack";
 
-import { launchBrowser } from "./chromium.js";
+import { launchBrowser } from "./browser.js";
 
 const root = mkdtempSync(join(tmpdir(), "quire-"));
 const at = (name) => join(root, name);

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { launch } from "./chromium.js";
+import { launch } from "./browser.js";
 
-const chromium = await launch();
-const page = await chromium.open();
-after(chromium.close);
+const browser = await launch();
+const page = await browser.open();
+after(browser.close);
 
 test("the one backend is webgpu", async () => {
   const results = await page.evaluate(async () => {
@@ -153,7 +153,7 @@ test("a uniform is read alike by a run and a sequence", async () => {
 
 test("a warning goes to the console once, and errors have kinds", async () => {
   const warnings = [];
-  page.on("console", (line) => line.type() === "warning" && warnings.push(line.text()));
+  page.on("console", (line) => line.type().startsWith("warn") && warnings.push(line.text()));
   const kinds = await page.evaluate(async () => {
     const gpu = await quire.Device.open({ memoryLimit: 1 << 16 });
     const kernel = await gpu.compile(aToB("b[i] += 1u;"));

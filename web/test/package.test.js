@@ -3,14 +3,18 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 
-import { launch } from "./chromium.js";
+import { launch } from "./browser.js";
 
-const chromium = await launch();
-const page = await chromium.open();
-after(chromium.close);
+const browser = await launch();
+const page = await browser.open();
+after(browser.close);
+const hasSubgroups = await page.evaluate(async () =>
+  (await navigator.gpu.requestAdapter()).features.has("subgroups"),
+);
 
 for (const job of JSON.parse(readFileSync(new URL("../../tests/jobs.json", import.meta.url)))) {
-  test(job.name, async () => {
+  const skip = job.wgsl[0] === "enable subgroups;" && !hasSubgroups && "there are no subgroups";
+  test(job.name, { skip }, async () => {
     for (const options of [{}, { pageBytes: 16, maxStorageBuffers: 8 }]) {
       const outcome = await page.evaluate(
         async ([job, options]) => {

@@ -4,10 +4,10 @@ import { readFileSync } from "node:fs";
 import { after, test as nodeTest } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { launch } from "./chromium.js";
+import { launch } from "./browser.js";
 
-const chromium = await launch();
-after(chromium.close);
+const browser = await launch();
+after(browser.close);
 
 const desktop = { width: 1360, height: 800 };
 export const phone = { width: 390, height: 720 };
@@ -123,7 +123,7 @@ let sharedPage;
  */
 function visit(tampers, name, body) {
   nodeTest(name, { timeout: 180_000 }, async (context) => {
-    const open = () => chromium.open("web/playground/index.html");
+    const open = () => browser.open("web/playground/index.html");
     const page = tampers ? await open() : (sharedPage ??= await open());
     const exceptions = [];
     const record = (error) => exceptions.push(error.message);

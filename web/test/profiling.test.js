@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { launch } from "./chromium.js";
+import { launch } from "./browser.js";
 
-const chromium = await launch();
-const page = await chromium.open();
-after(chromium.close);
+const browser = await launch();
+const page = await browser.open();
+after(browser.close);
 
 test("a sequence times and explains each step", async () => {
   const { empty, text, times, values } = await page.evaluate(async () => {

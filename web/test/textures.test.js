@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { drawingFlags, launch } from "./chromium.js";
+import { drawingFlags, launch } from "./browser.js";
 
-const chromium = await launch(drawingFlags);
-const page = await chromium.open();
-after(chromium.close);
+const browser = await launch(drawingFlags);
+const page = await browser.open();
+after(browser.close);
 
 await page.evaluate(() => {
   globalThis.inverter = (gpu, type = "texture_2d<f32>", level = ", 0") =>
@@ -37,10 +37,12 @@ const [cyan, yellow] = [
   [0, 255, 255, 255],
   [255, 255, 0, 255],
 ];
+// Firefox copies no video to a texture.
+const readsVideo = !process.env.FIREFOX;
 const inverted = [cyan, cyan, yellow, yellow].flat();
 
 test("each sort of image binds directly, and can be written to a texture", async () => {
-  const results = await page.evaluate(async () => {
+  const results = await page.evaluate(async (readsVideo) => {
     const gpu = await quire.Device.open();
     const kernel = await inverter(gpu);
     const element = painted(document.createElement("canvas"));
@@ -53,7 +55,7 @@ test("each sort of image binds directly, and can be written to a texture", async
       image,
       await createImageBitmap(element),
       element.getContext("2d").getImageData(0, 0, 2, 2),
-      new VideoFrame(element, { timestamp: 0 }),
+      ...(readsVideo ? [new VideoFrame(element, { timestamp: 0 })] : []),
     ]) {
       const texture = await gpu.texture([2, 2], "rgba8unorm");
       await texture.write(picture);
@@ -64,11 +66,11 @@ test("each sort of image binds directly, and can be written to a texture", async
       }
     }
     return results;
-  });
-  assert.deepEqual(results, Array(12).fill(inverted));
+  }, readsVideo);
+  assert.deepEqual(results, Array(readsVideo ? 12 : 10).fill(inverted));
 });
 
-test("a playing video binds to a texture_external", async () => {
+test("a playing video binds to a texture_external", { skip: !readsVideo }, async () => {
   const corners = await page.evaluate(async () => {
     const gpu = await quire.Device.open();
     const canvas = painted(document.createElement("canvas"), 16);

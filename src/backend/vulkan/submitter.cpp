@@ -114,7 +114,8 @@ void Submitter::admit(Lane lane, Unit unit, std::span<const Access> accesses) {
   lane_ = lane;
   const Order order = hazards_.admit(lane, device_.next_ticket(lane), unit, accesses);
   if (order.barrier != Barrier::none) script_.lines.emplace_back(order.barrier);
-  std::ranges::transform(waits_, order.waits, waits_.begin(), std::ranges::max);
+  std::ranges::transform(waits_, order.waits, waits_.begin(),
+                         [](u64 a, u64 b) { return std::max(a, b); });
 }
 
 void Submitter::send() {

@@ -87,6 +87,8 @@ class QuireDevice {
     this.device = device;
     this.info = info;
     this.isOwned = isOwned;
+    // Nothing else tells which compiler reads the shaders.
+    this.hasNaga = /Firefox|Deno/.test(globalThis.navigator?.userAgent);
     this.failure = new Promise((resolve) => (this.fail = resolve));
     device.lost.then((loss) => this.fail(loss.message || loss.reason));
     /** Settles once every call so far is known to have been valid. */

@@ -119,6 +119,7 @@ Description describe_device(const val& glue) {
     return glue["device"]["features"].call<bool>("has", val(feature));
   };
   const bool is_cpu = info["isFallbackAdapter"].isTrue();
+  const bool has_naga = glue["hasNaga"].isTrue();
 
   Description description;
   description.adapter = {text("vendor") + " " + text("architecture"),
@@ -129,10 +130,12 @@ Description describe_device(const val& glue) {
   for (const auto& [feature, name] : {std::pair("shader-f16", "f16"),
                                       {"subgroups", "subgroups"},
                                       {"timestamp-query", "timestamps"}}) {
+    // Our WGSL for naga asks for subgroups as only wgpu-native takes them.
+    if (has_naga && std::string_view(name) == "subgroups") continue;
     if (has(feature)) description.adapter.features.emplace_back(name);
   }
   description.capabilities = {
-      .dialect = Dialect::tint,
+      .dialect = has_naga ? Dialect::naga : Dialect::tint,
       .textures = {.uses = webgpu_format_uses(has),
                    .size = {count("maxTextureDimension1D"), count("maxTextureDimension2D"),
                             count("maxTextureDimension3D")},

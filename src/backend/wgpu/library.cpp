@@ -59,7 +59,7 @@ const Library& library() {
       return {.functions = load_functions()};
     } catch (const Error& error) {
       return {.error = fmt::format("wgpu-native could not be loaded ({}); put {} of version {} "
-                                   "beside quire's library, or on the library path",
+                                   "beside quire's library",
                                    error.what(), QUIRE_WGPU_FILE, major_version)};
     }
   }());

@@ -28,11 +28,17 @@ AnyFunction* find_any_function(const Library& library, const char* name) {
 }
 
 std::filesystem::path own_file() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&own_file), &library);
-  std::error_code missing;
-  return std::filesystem::canonical(library.dli_fname, missing);
+  static const std::filesystem::path& file = *new auto([] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&own_file), &library);
+    std::error_code missing;
+    return std::filesystem::canonical(library.dli_fname, missing);
+  }());
+  return file;
 }
+
+// Its name may be relative, so it is found before the program can change its folder.
+[[maybe_unused]] const bool has_own_file = !own_file().empty();
 
 #ifdef __APPLE__
 

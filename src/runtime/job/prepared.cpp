@@ -74,8 +74,8 @@ std::string key_of(const plan::Request& request, Key kind) {
     if (operand.element.record != nullptr)
       add({reinterpret_cast<std::uintptr_t>(operand.element.record)}, "r");
     if (const auto& remarks = operand.remarks) {
-      add({remarks->has_bytes_for_floats ? 1U : 0U, remarks->left_out.size(),
-           operand.triples.scalar_bytes, operand.triples.skipped_bytes},
+      add({remarks->has_bytes_for_floats ? 1U : 0U, remarks->has_other_floats ? 1U : 0U,
+           remarks->left_out.size(), operand.triples.scalar_bytes, operand.triples.skipped_bytes},
           remarks->misplaced);
       for (const std::string& member : remarks->left_out) add({}, member);
     }

@@ -30,7 +30,7 @@ u64 wide(Value value) { return static_cast<u64>(value.integer); }
 void check_division(Value a, char symbol, Value b) {
   if (b.is_zero()) undefined("{} {} 0 divides by zero", a.spelling(), symbol);
   if (is_signed(a.scalar) && b.integer == -1 && a.bits() == largest_integer(a.scalar) + 1) {
-    overflows(a, '/', b);
+    overflows(a, symbol, b);
   }
 }
 

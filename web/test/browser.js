@@ -1,6 +1,7 @@
-// Headless Chromium on pages that Vite serves from the repository.
+// Headless Chromium, or the Firefox that FIREFOX names, on pages that Vite serves from the repository.
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { createServer } from "vite";
 
 /** Without these, a headless Chromium has no WebGPU canvas and copies from no video. */
@@ -11,11 +12,27 @@ export const drawingFlags = [
   "--use-webgpu-adapter=swiftshader",
 ];
 
-export const launchBrowser = (flags = []) =>
-  chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ["--enable-unsafe-webgpu", ...flags],
+// Playwright drives only a Firefox of its own.
+const launchFirefox = () =>
+  puppeteer.launch({
+    browser: "firefox",
+    protocolTimeout: 600_000,
+    executablePath: process.env.FIREFOX,
+    extraPrefsFirefox: {
+      "dom.webgpu.enabled": true,
+      "gfx.webgpu.ignore-blocklist": true,
+      // Or it calls its makers' servers.
+      "network.dns.disabled": true,
+    },
   });
+
+export const launchBrowser = (flags = []) =>
+  process.env.FIREFOX
+    ? launchFirefox()
+    : chromium.launch({
+        executablePath: process.env.CHROMIUM,
+        args: ["--enable-unsafe-webgpu", ...flags],
+      });
 
 export async function launch(flags) {
   const root = fileURLToPath(new URL("../..", import.meta.url));
