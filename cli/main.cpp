@@ -98,6 +98,8 @@ int dispatch(int argc, char** argv) {
   int status = 0;
   CLI::App app("Runs ordinary WGSL compute kernels over arrays of any size.", "quire");
   app.set_version_flag("--version", QUIRE_VERSION);
+  // Or on Windows a path that starts with a slash would be an option.
+  app.allow_windows_style_options(false);
   app.require_subcommand(1);
   app.parse_complete_callback([&] { cli::ask_for_trace(arguments); });
 

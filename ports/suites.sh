@@ -31,8 +31,9 @@ test_windows() {
     cp -u .env/mingw/x86_64-w64-mingw32/lib/lib{stdc++-6,gcc_s_seh-1}.dll \
       .env/windows/Library/bin/{libwinpthread-1,libpng16,zlib}.dll "$folder"
   done
-  # Wine reaches Vulkan only with a display.
-  on_lavapipe xvfb-run -a sh -ec '
+  # Wine reaches Vulkan only with a display. lavapipe's kernels call what the process has loaded,
+  # and Wine's has no libm.
+  LD_PRELOAD='libm.so.6 libgcc_s.so.1' on_lavapipe xvfb-run -a sh -ec '
     ctest --test-dir build/windows --output-on-failure --parallel 2 --tests-regex "_tests|example_first"
     pytest tests/ports/test_windows.py'
 }

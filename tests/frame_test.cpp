@@ -113,8 +113,9 @@ void follow_model(const Device& device, FaultyBackend& backend, u32 block_elemen
   u32 failures = 0;
   for (u32 turn = 0; turn < 200; ++turn) {
     for (u64 left = random() % 3; left > 0; --left) {
-      model.resize(random() % 2 == 0 ? random() % 20'000
-                                     : model.size() - std::min(model.size(), random() % 9));
+      model.resize(random() % 2 == 0
+                       ? random() % 20'000
+                       : model.size() - std::min<std::size_t>(model.size(), random() % 9));
       mirror.resize(model.size());
     }
     for (u64 left = random() % 4; left > 0 && !model.empty(); --left) {
