@@ -52,11 +52,10 @@ class Primitive {
   Words run_sanitized(const std::string& before_missing_barrier = "no such text") {
     with_library([&](Library& library) {
       for (const auto& [key, code] : originals_) {
-        compile::Program program = without(before_missing_barrier, *code);
-        library[key] =
-            shader_of(program) == shader_of(code->program())
-                ? code
-                : std::make_shared<runtime::Pipelines>(std::move(program), code->author());
+        const compile::Program program = without(before_missing_barrier, *code);
+        library[key] = shader_of(program) == shader_of(code->program())
+                           ? code
+                           : std::make_shared<runtime::Pipelines>(program, code->author());
         library[key]->forced.sanitized = true;
       }
     });

@@ -38,6 +38,17 @@ def web_jobs():
     yield [ROOT / "web/src/bindings.cpp"], flags
 
 
+def windows_jobs():
+    """Once `./dev test windows` has made their compiler."""
+    mingw = ROOT / ".env/mingw"
+    for gcc in mingw.glob("lib/gcc/*/*/include/c++"):
+        flags = ["--target=x86_64-w64-mingw32", "-std=c++20", "-DNOMINMAX", "-DQUIRE_API="]
+        flags += [f"-isystem{gcc}", f"-isystem{gcc}/x86_64-w64-mingw32"]
+        flags += [f"-idirafter{folder}" for folder in mingw.glob("*/sysroot/usr/include")]
+        flags += [f"-I{ROOT}/include", f"-I{ROOT}/src", f"-idirafter{sys.prefix}/include"]
+        yield [*sorted(ROOT.glob("src/os/windows/*.cpp")), ROOT / "cli/zip_absent.cpp"], flags
+
+
 def resource_flags():
     return [f"-resource-dir={next((ROOT / '.env/emscripten/lib/clang').iterdir())}"]
 
@@ -54,6 +65,6 @@ def tidy(number, job):
 
 if __name__ == "__main__":
     SCRATCH.mkdir(exist_ok=True)
-    jobs = [*native_jobs(), *web_jobs()]
+    jobs = [*native_jobs(), *web_jobs(), *windows_jobs()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         sys.exit(max(pool.map(tidy, range(len(jobs)), jobs)))

@@ -300,6 +300,7 @@ std::vector<const Resource*> in_order(const Program& program, std::size_t count)
   const std::vector<std::string>& names = program.entry_point().resources;
   const std::vector<Resource>& all = program.reflection().resources;
   std::vector<const Resource*> used;
+  used.reserve(names.size());
   for (const std::string& name : names) used.push_back(&resource_named(program, name));
   if (count == used.size()) return used;
   std::vector<const Resource*> with_idle;
@@ -322,6 +323,7 @@ const Resource& resource_named(const Program& program, std::string_view name) {
   if (const auto found = std::ranges::find(all, name, &Resource::name); found != all.end())
     return *found;
   std::vector<std::string> names;
+  names.reserve(all.size());
   for (const Resource& resource : all) names.push_back(resource.name);
   fail("the kernel has no binding '{}'; it has {}", name, quoted_list(names));
 }

@@ -25,7 +25,8 @@ std::string text_of_id(const Program& program, const Job& job, Id id) {
 /// The fewest digits that give the same f16.
 std::string text_of_half(float value) {
   for (int digits = 1; digits < 5; ++digits) {
-    const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(value))));
+    const double scale =
+        std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(double{value}))));
     const auto shorter = static_cast<float>(std::round(value * scale) / scale);
     if (std::isnormal(value) && Half(shorter) == Half(value)) return fmt::format("{}", shorter);
   }
