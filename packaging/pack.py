@@ -34,7 +34,7 @@ def pack_archive(scratch: Path, name: str, component: str, compiled_in: list[str
 
 
 def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def pack_wheel(scratch: Path) -> None:

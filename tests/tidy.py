@@ -43,6 +43,8 @@ def windows_jobs():
     mingw = ROOT / ".env/mingw"
     for gcc in mingw.glob("lib/gcc/*/*/include/c++"):
         flags = ["--target=x86_64-w64-mingw32", "-std=c++20", "-DNOMINMAX", "-DQUIRE_API="]
+        # windows.h would include intrinsics, whose headers here are another Clang's.
+        flags += ["-D__X86INTRIN_H", "-D__EMMINTRIN_H"]
         flags += [f"-isystem{gcc}", f"-isystem{gcc}/x86_64-w64-mingw32"]
         flags += [f"-idirafter{folder}" for folder in mingw.glob("*/sysroot/usr/include")]
         flags += [f"-I{ROOT}/include", f"-I{ROOT}/src", f"-idirafter{sys.prefix}/include"]
