@@ -52,10 +52,9 @@ class Primitive {
   Words run_sanitized(const std::string& before_missing_barrier = "no such text") {
     with_library([&](Library& library) {
       for (const auto& [key, code] : originals_) {
-        const compile::Program program = without(before_missing_barrier, *code);
-        library[key] = shader_of(program) == shader_of(code->program())
-                           ? code
-                           : std::make_shared<runtime::Pipelines>(program, code->author());
+        library[key] = std::make_shared<runtime::Pipelines>(without(before_missing_barrier, *code),
+                                                            code->author());
+        if (shader_of(library[key]->program()) == shader_of(code->program())) library[key] = code;
         library[key]->forced.sanitized = true;
       }
     });
