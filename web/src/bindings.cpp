@@ -399,7 +399,7 @@ void bind_texture() {
       .function(
           "object",
           +[](T texture) {
-            return attempt([&] { return object_of(sharing::handle_of(texture)); });
+            return attempt([&] { return object_of_handle(sharing::handle_of(texture)); });
           })
       .function(
           "level",

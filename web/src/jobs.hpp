@@ -41,6 +41,8 @@ inline Binding binding_from(const Kernel& kernel, const Resource& resource, cons
                             bool kept) {
   const val value = given["value"];
   const auto sort = given["sort"].as<std::string>();
+  if (given["out"].isTrue() && sort != "memory")
+    throw Error("out is for typed arrays and images; bind '" + resource.name + "' as it is");
   if (sort == "DeviceArray") return value.as<AnyArray>();
   if (sort == "Texture") return value.as<Texture>();
   if (sort == "Sampler") return value.as<Sampler>();

@@ -1,23 +1,17 @@
 // The application's GPUBuffers and GPUTextures, and quire's own as those.
 #pragma once
 
+#include "support/glue.hpp"
 #include "support/sharing.hpp"
 #include "values.hpp"
 
 namespace quire::js_values {
 
-inline u64 handle_from(const val& object) {
-  return number(val::module_property("quireGlue").call<val>("numberOf", object));
-}
-inline val object_of(u64 handle) {
-  return val::module_property("quireGlue").call<val>("objectOf", js(handle));
-}
-
 inline AnyArray wrap_buffer(const Device& device, const val& buffer, Element element) {
   if (buffer["mapState"].as<std::string>() != "unmapped")
     throw Error("the buffer is mapped; unmap it first");
   const Uses uses = sharing::uses_of_webgpu_buffer(number(buffer["usage"]));
-  return sharing::wrap(device, {handle_from(buffer), number(buffer["size"]), uses}, element);
+  return sharing::wrap(device, {handle_of_object(buffer), number(buffer["size"]), uses}, element);
 }
 
 /// `is_given` is for a picture's copy, which nobody else has.
@@ -31,7 +25,7 @@ inline Texture wrap_texture(const Device& device, const val& texture, bool is_gi
                            axes == 3 ? 1 : slices,
                            count("mipLevelCount"),
                            count("sampleCount")};
-  return sharing::wrap(device, {.handle = handle_from(texture),
+  return sharing::wrap(device, {.handle = handle_of_object(texture),
                                 .shape = shape,
                                 .uses = sharing::uses_of_webgpu_texture(count("usage")),
                                 .is_given = is_given});
@@ -40,7 +34,7 @@ inline Texture wrap_texture(const Device& device, const val& texture, bool is_gi
 inline val pages_of(const AnyArray& array, const std::string& label) {
   const val pages = val::array();
   for (const auto& [handle, offset, first, count] : sharing::pages_of(array, label)) {
-    pages.call<void>("push", record("buffer", object_of(handle), "offset", offset, "first", first,
+    pages.call<void>("push", record("buffer", object_of_handle(handle), "offset", offset, "first", first,
                                     "count", count));
   }
   return pages;

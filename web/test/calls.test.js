@@ -151,6 +151,16 @@ test("a uniform is read alike by a run and a sequence", async () => {
   assert.match(refusals[1], /upload 'b' first/);
 });
 
+test("out refuses a device array, which it would not clear", async () => {
+  const message = await page.evaluate(async () => {
+    const gpu = await quire.Device.open();
+    const kernel = await gpu.compile(aToB("b[i] += 1u;"));
+    const b = quire.out(await gpu.upload(Uint32Array.of(7)));
+    return kernel.run({ b }).catch((error) => error.message);
+  });
+  assert.equal(message, "out is for typed arrays and images; bind 'b' as it is");
+});
+
 test("a warning goes to the console once, and errors have kinds", async () => {
   const warnings = [];
   page.on("console", (line) => line.type().startsWith("warn") && warnings.push(line.text()));

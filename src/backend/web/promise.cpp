@@ -27,8 +27,6 @@ void settle(double ticket, val value, std::string reason) {
 
 EMSCRIPTEN_BINDINGS(quire_promise) { emscripten::function("quireSettle", &settle); }
 
-val glue() { return val::module_property("quireGlue"); }
-
 void when_settled(const val& promise, const void* owner,
                   std::function<void(val, std::string)> done) {
   static double last_ticket = 0;

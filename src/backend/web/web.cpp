@@ -23,7 +23,7 @@ struct Memory : Wrapped<Base> {
   ~Memory() override {
     if (is_owned) this->object.template call<void>("destroy");
   }
-  [[nodiscard]] u64 handle() const override { return web::number_of(this->object); }
+  [[nodiscard]] u64 handle() const override { return handle_of_object(this->object); }
 
   bool is_owned = true;
 };
@@ -198,14 +198,14 @@ class WebBackend final : public Backend {
 
   std::shared_ptr<Buffer> wrap(const sharing::ForeignBuffer& foreign) override {
     const auto buffer = std::make_shared<WebBuffer>(foreign.bytes);
-    buffer->object = web::object_of(foreign.handle);
+    buffer->object = object_of_handle(foreign.handle);
     buffer->is_owned = false;
     return buffer;
   }
 
   std::shared_ptr<Texture> wrap(const sharing::ForeignTexture& foreign) override {
     const auto texture = std::make_shared<WebTexture>(foreign.shape, foreign.uses);
-    texture->object = web::object_of(foreign.handle);
+    texture->object = object_of_handle(foreign.handle);
     texture->is_owned = foreign.is_given;
     // A GPUTexture is wrapped anew for each call that binds it, and its number is never reused.
     texture->identity = u64{1} << 62 | foreign.handle;
@@ -307,7 +307,7 @@ void open(const DeviceOptions& options,
           const Callback<std::shared_ptr<Backend>, std::string>& done) {
   if (!options.backend.empty() && options.backend != "webgpu")
     return done(nullptr, "there is no backend '" + options.backend + "' here, only 'webgpu'");
-  web::when_settled(web::glue().call<val>("open"), nullptr,
+  web::when_settled(glue().call<val>("open"), nullptr,
                     [done](const val& glue, const std::string& reason) {
                       done(reason.empty() ? std::make_shared<WebBackend>(glue) : nullptr, reason);
                     });

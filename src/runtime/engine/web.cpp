@@ -44,7 +44,7 @@ struct Engine::State : std::enable_shared_from_this<State> {
 
   void after(Seconds delay, std::function<void()> callback) {
     web::when_settled(
-        web::glue().call<web::val>("sleep", delay.count()), this,
+        glue().call<web::val>("sleep", delay.count()), this,
         [callback = std::move(callback)](const web::val&, const std::string&) { callback(); });
   }
 
