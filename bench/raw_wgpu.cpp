@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 
 namespace raw {
 
@@ -55,6 +56,7 @@ Gpu::Gpu(const std::string& adapter_name) {
     wgpuAdapterRequestDevice(adapter, &descriptor,
                              {nullptr, WGPUCallbackMode_AllowSpontaneous, keep, this, nullptr});
   }
+  if (device_ == nullptr) throw std::runtime_error("raw wgpu-native cannot open " + adapter_name);
   queue_ = wgpuDeviceGetQueue(device_);
   releases_.emplace_back([this] {
     wgpuQueueRelease(queue_);

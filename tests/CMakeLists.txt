@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# The tests' own code takes longer to optimise than to run.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Og>)
+
 # One ctest entry for each program: opening a device for every case would take most of the time.
 function(quire_test name)
   add_executable(quire_${name} ${ARGN})
@@ -21,6 +24,11 @@ quire_test(races sanitizer_test.cpp)
 quire_test(array_tests
   address_test.cpp array_test.cpp fault_test.cpp host_primitives_test.cpp primitives_test.cpp
   stopping_test.cpp thread_test.cpp)
+# That case moves 16 GiB, and asks nothing more of a backend than its neighbours, so it runs once.
+set(longest HostPrimitives.ReduceMoreElementsThanAnArrayHolds)
+add_test(NAME longest_sum COMMAND quire_array_tests --gtest_brief=1 --gtest_filter=${longest})
+set_tests_properties(longest_sum PROPERTIES LABELS only_vulkan)
+set_tests_properties(array_tests PROPERTIES ENVIRONMENT GTEST_FILTER=-${longest})
 quire_test(texture_tests texture_builtin_test.cpp texture_job_test.cpp texture_test.cpp)
 quire_test(frame_tests frame_test.cpp record_test.cpp)
 

@@ -16,6 +16,7 @@ quire_offer_cpu_driver(validation_tests)
 if(QUIRE_WEBGPU)
   quire_test(webgpu_tests webgpu_test.cpp)
   target_link_libraries(quire_webgpu_tests PRIVATE quire_raw_wgpu)
+  quire_offer_cpu_driver(webgpu_tests)
 
   add_executable(quire_own_wgpu own_wgpu_test.cpp)
   target_link_libraries(quire_own_wgpu PRIVATE quire::quire GTest::gtest_main ${CMAKE_DL_LIBS})
