@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from amendments import LIFTED_LIMITS, WORDING
 from packed import CPU_DRIVER, ENVIRONMENT, LIBRARY, ROOT, packed, pip_install, run, unpack
 
 RELEASE = "7ade356"
@@ -20,6 +22,10 @@ def _in_the_release():
     files = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, *wanted])
     with tarfile.open(fileobj=io.BytesIO(files)) as archive:
         archive.extractall(filter="tar")
+    for file, pattern, replacement in LIFTED_LIMITS + WORDING:
+        text, count = re.subn(pattern, replacement, Path(file).read_text(), flags=re.S)
+        assert count == 1, pattern
+        Path(file).write_text(text)
 
 
 @pytest.fixture
@@ -64,4 +70,6 @@ def test_javascript():
     Path("web/package.json").write_text('{"type": "module"}')
     Path("web/node_modules").symlink_to(ROOT / "web/node_modules")
     os.chdir("web")
-    run(ENVIRONMENT / "bin/node", "--test", "test/package.test.js", "test/docs.test.js")
+    # That example is no part of the package, and test_cpp builds it.
+    options = ["--test", "--test-skip-pattern=the portable C.. example"]
+    run(ENVIRONMENT / "bin/node", *options, "test/package.test.js", "test/docs.test.js")
