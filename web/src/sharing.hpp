@@ -34,8 +34,8 @@ inline Texture wrap_texture(const Device& device, const val& texture, bool is_gi
 inline val pages_of(const AnyArray& array, const std::string& label) {
   const val pages = val::array();
   for (const auto& [handle, offset, first, count] : sharing::pages_of(array, label)) {
-    pages.call<void>("push", record("buffer", object_of_handle(handle), "offset", offset, "first", first,
-                                    "count", count));
+    pages.call<void>("push", record("buffer", object_of_handle(handle), "offset", offset, "first",
+                                    first, "count", count));
   }
   return pages;
 }
