@@ -32,8 +32,9 @@ test_windows() {
       .env/windows/Library/bin/{libwinpthread-1,libpng16,zlib}.dll "$folder"
   done
   # Wine reaches Vulkan only with a display. lavapipe's kernels call what the process has loaded,
-  # and Wine's has no libm.
+  # and Wine's has no libm. The first program starts Wine's services, which keep its output open.
   LD_PRELOAD='libm.so.6 libgcc_s.so.1' on_lavapipe xvfb-run -a sh -ec '
+    wine cmd /c exit >/dev/null 2>&1
     ctest --test-dir build/windows --output-on-failure --parallel 2 --tests-regex "_tests|example_first"
     pytest tests/ports/test_windows.py'
 }

@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# The tests' own code takes longer to optimise than to run.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Og>)
+# The tests' own code takes longer to optimise than to run, and no fuzzer follows it.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Og> $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 
 # One ctest entry for each program: opening a device for every case would take most of the time.
 function(quire_test name)

@@ -17,5 +17,6 @@ add_custom_command(TARGET quire_core POST_BUILD VERBATIM COMMAND
 
 add_executable(quire_example_portable ../examples/portable.cpp)
 target_link_libraries(quire_example_portable PRIVATE quire::quire)
-target_link_options(quire_example_portable PRIVATE ${module_options})
+# Optimising the whole program for size would take minutes, and this one is only a test.
+target_link_options(quire_example_portable PRIVATE ${module_options} -O0)
 set_target_properties(quire_example_portable PROPERTIES OUTPUT_NAME portable)
