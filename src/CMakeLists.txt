@@ -166,6 +166,8 @@ else()
   quire_embed(quire_compile compile/doubles.wgsl)
   quire_embed(quire_backend backend/cuda/strided_copy.ptx)
   target_link_libraries(quire_support PUBLIC quire_os PRIVATE Taskflow::Taskflow Threads::Threads)
+  # Before glibc 2.34, a program that calls quire from its own threads would have to name this.
+  target_link_libraries(quire INTERFACE $<$<PLATFORM_ID:Linux>:pthread>)
   target_link_libraries(quire_write PRIVATE SPIRV-Headers::SPIRV-Headers)
   quire_layer(interop USES api SOURCES ${interop_sources})
   foreach(layer backend interop)

@@ -8,10 +8,13 @@ import { transformSync } from "esbuild";
 const built = (name) => new URL(`../build/web/bin/${name}`, import.meta.url);
 const packed = (name) => new URL(`dist/${name}`, import.meta.url);
 
-// Our own scripts keep their names, for stack traces.
+// Our own scripts keep their names, for stack traces, and lines that Node can quote at an error.
 for (const name of readdirSync(packed("")).filter((name) => name.endsWith(".js"))) {
   const script = readFileSync(packed(name), "utf8");
-  writeFileSync(packed(name), transformSync(script, { minifyWhitespace: true }).code);
+  writeFileSync(
+    packed(name),
+    transformSync(script, { minifyWhitespace: true, lineLimit: 200 }).code,
+  );
 }
 
 // Level 11 is Zopfli, whose output is gzip's format and some 4% smaller.

@@ -52,7 +52,8 @@ export function sortOf(value: unknown): string {
 
 /** @internal A typed array whose memory has gone would pass for an empty one. */
 export function checkPresent(view: ArrayBufferView): void {
-  if (!ArrayBuffer.isView(view)) throw new QuireError("expected a typed array");
+  if (!ArrayBuffer.isView(view))
+    throw new QuireError(`expected a typed array, not ${sortOf(view)}`);
   try {
     if (view.byteLength === 0) (view as Partial<Uint8Array>).at?.(0);
   } catch {

@@ -72,6 +72,8 @@ export class Job {
   /** A job that borrows nothing is for a sequence to keep. */
   constructor(kernel: Kernel, bindings: Bindings, options: RunOptions, lend?: Lend) {
     checkOptions.job(options);
+    if (Array.isArray(bindings) && bindings.length > 0)
+      throw new QuireError("bindings go in an object, by name");
     this.#kernel = kernel;
     this.#lend = lend;
     this.bindings = Object.entries(bindings).map(([name, value]) => ({

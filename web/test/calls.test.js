@@ -151,14 +151,21 @@ test("a uniform is read alike by a run and a sequence", async () => {
   assert.match(refusals[1], /upload 'b' first/);
 });
 
-test("out refuses a device array, which it would not clear", async () => {
-  const message = await page.evaluate(async () => {
+test("out of a device array, bindings in a list and a wrong gpu are refused", async () => {
+  const messages = await page.evaluate(async () => {
     const gpu = await quire.Device.open();
     const kernel = await gpu.compile(aToB("b[i] += 1u;"));
-    const b = quire.out(await gpu.upload(Uint32Array.of(7)));
-    return kernel.run({ b }).catch((error) => error.message);
+    const b = await gpu.upload(Uint32Array.of(7));
+    const calls = [
+      kernel.run({ b: quire.out(b) }),
+      kernel.run([b]),
+      quire.Device.open({ gpu: {} }),
+    ];
+    return (await Promise.allSettled(calls)).map(({ reason }) => reason.message);
   });
-  assert.equal(message, "out is for typed arrays and images; bind 'b' as it is");
+  assert.equal(messages[0], "out is for typed arrays and images; bind 'b' as it is");
+  assert.equal(messages[1], "bindings go in an object, by name");
+  assert.match(messages[2], /In Node, pass/);
 });
 
 test("a warning goes to the console once, and errors have kinds", async () => {

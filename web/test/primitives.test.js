@@ -141,7 +141,7 @@ test("bad input is refused", async () => {
   });
   assert.deepEqual(messages, [
     "a typed array needs { device }, the Device that is to do the work",
-    "expected a typed array",
+    "expected a typed array, not Array",
     "a reduction of f64 needs the feature 'f64', which the device lacks",
     "a typed array's buffer has been transferred, or made too small for it",
     "an empty array has no min or max",

@@ -13,8 +13,9 @@ namespace {
 
 constexpr std::string_view no_adapter =
     "no adapter was found. Install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU "
-    "(mesa-vulkan-drivers, on most Linux systems). In a container, NVIDIA's needs 'graphics' in "
-    "NVIDIA_DRIVER_CAPABILITIES, and the package libegl1.";
+    "(mesa-vulkan-drivers, on most Linux systems; or quire-cpu-driver, with VK_DRIVER_FILES naming "
+    "its lavapipe.json). In a container, NVIDIA's needs 'graphics' in NVIDIA_DRIVER_CAPABILITIES, "
+    "and the package libegl1.";
 
 bool on_cpu(const Candidate& candidate) { return candidate.adapter.kind == Adapter::Kind::cpu; }
 

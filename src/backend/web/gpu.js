@@ -53,9 +53,9 @@ Module.quireGlue = {
     this.request = {};
     if (request.device) return new QuireDevice(request.device, request.device.adapterInfo, false);
     const gpu = request.gpu ?? globalThis.navigator?.gpu;
-    if (!gpu) {
+    if (!gpu?.requestAdapter) {
       throw new Error(
-        "WebGPU is not available here: it needs a browser that has it, and a page on HTTPS or localhost",
+        "WebGPU is not available here: it needs a browser that has it, and a page on HTTPS or localhost. In Node, pass { gpu: create([]) } from the package webgpu",
       );
     }
     const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
