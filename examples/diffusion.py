@@ -1,6 +1,7 @@
 """Heat spreads through a block that is larger than the memory limit, from Zarr to Zarr.
 
 python diffusion.py [SIDE [STEPS]] writes start.zarr, end.zarr and diffusion.png.
+It needs zarr, matplotlib and tqdm.
 """
 
 import sys
@@ -52,7 +53,7 @@ def main(side: int = 256, steps: int = 40) -> None:
             progress=lambda fraction: bar.update(round(fraction * steps) - bar.n),
         )
     peak = gpu.stats.peak_bytes_allocated
-    print(f"{2 * start.nbytes >> 20} MiB went through {peak >> 20} MiB of {gpu.adapter.name}")
+    print(f"{2 * start.nbytes >> 10} KiB went through {peak >> 10} KiB of {gpu.adapter.name}")
 
     figure = Figure(figsize=(9, 4), layout="constrained")
     for number, (title, field) in enumerate(

@@ -10,6 +10,7 @@ fn brightness(at: vec2i) -> f32 {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+  if any(id.xy >= textureDimensions(dst)) { return; }
   var gradient = vec2f(0.0);
   for (var y = -1; y <= 1; y++) {
     for (var x = -1; x <= 1; x++) {

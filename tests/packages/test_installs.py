@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from packed import CPU_DRIVER, ENVIRONMENT, LIBRARY, ROOT, packed, pip_install, run, unpack
 
-FIND = "find_package(quire 0.1 REQUIRED)"
+FIND = "find_package(quire 0.2 REQUIRED)"
 BACKENDS = ["vulkan", "webgpu"]
 
 
@@ -37,7 +37,7 @@ def with_source(language, quote):
 
 
 def build_first(find_quire, *options):
-    Path("first.cpp").write_text(readme("cpp"))
+    Path("first.cpp").write_text(readme("cpp") + "#include <thread>\nstd::jthread idle([] {});")
     Path("CMakeLists.txt").write_text(block("docs/cpp.md", "cmake").replace(FIND, find_quire))
     run("cmake", "-GNinja", "-Bbuild", *options)
     run("cmake", "--build", "build")
@@ -106,4 +106,5 @@ const dawn = create([]);
 {with_source("js", "`").replace("open()", "open({ gpu: dawn })")}
 process.exit(z[2] === 9 ? 0 : 1);
 """)
-    run("node", "node.js", LD_LIBRARY_PATH=str(ENVIRONMENT / "lib"))
+    drivers = unpack(LIBRARY, CPU_DRIVER) / "lib/quire"
+    run("node", "node.js", LD_LIBRARY_PATH=str(drivers), VK_DRIVER_FILES=f"{drivers}/lavapipe.json")

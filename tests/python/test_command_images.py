@@ -103,7 +103,7 @@ def test_the_example_finds_edges():
     picture = noise(37, 53, 3) // 8
     picture[10:25, 20:40] += np.uint8([200, 120, 40])
     save_png(picture, RGB)
-    assert quire("run edges.wgsl --in src=a.png --out dst=b.png --set gain=2") == ""
+    assert quire("run edges.wgsl --in src=a.png --out dst=b.png --set gain=2 --sanitize") == ""
     light = np.pad(picture @ [0.2126, 0.7152, 0.0722], 1, "edge")
     across, down = light[:, 2:] - light[:, :-2], (light[2:] - light[:-2]).T
     dx, dy = (slope[:-2] + 2 * slope[1:-1] + slope[2:] for slope in (across, down))

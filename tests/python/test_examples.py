@@ -21,7 +21,7 @@ def test_diffusion_from_zarr_to_zarr(capsys):
         field = 0.25 * field + 0.125 * around[1:-1, 1:-1, 1:-1]
     assert_allclose(zarr.open_array("end.zarr")[...], field, atol=1e-6)
     said = capsys.readouterr()
-    data, used = map(int, re.match(r"(\d+) MiB went through (\d+) MiB", said.out).groups())
+    data, used = map(int, re.match(r"(\d+) KiB went through (\d+) KiB", said.out).groups())
     assert used <= data / 4
     assert f"{steps}/{steps}" in said.err
     assert imread("diffusion.png").std() > 0.1
