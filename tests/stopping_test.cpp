@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "faulty_backend.hpp"
+#include "runtime/job/speed.hpp"
 #include "support.hpp"
 
 namespace quire::test {
@@ -120,6 +121,17 @@ TEST_F(Stopping, AStoppedPingPongKeepsItsLatestPass) {
       "no");
   EXPECT_EQ(counter.read()[0] % 2, 0U);
   EXPECT_EQ(other.read()[0] % 2, 1U);
+}
+
+TEST(Slices, GrowThoughNewsComesLate) {
+  constexpr double threads_a_second = 1e8;
+  const Capabilities device{.resident_threads = 1024, .news_delay = 100ms};
+  u64 threads = device.resident_threads;
+  for (int slice = 0; slice < 12; ++slice) {
+    const Seconds taken = Seconds(static_cast<double>(threads) / threads_a_second) + 100ms;
+    threads = runtime::Speed::after(threads, taken, device, {.most = u32_max});
+  }
+  EXPECT_NEAR(static_cast<double>(threads) / threads_a_second, 0.3, 0.05);
 }
 
 TEST(Slices, LetOneLongDispatchBeStoppedEvenIfTheKernelWasQuickBefore) {

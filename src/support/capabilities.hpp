@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include <quire/kernel.hpp>
+
 #include "support/shader.hpp"
 
 namespace quire {
@@ -81,6 +83,8 @@ struct Capabilities {
 
   /// About as many threads as the device runs at once. A smaller job has none to spare for merging.
   u64 resident_threads = u64{1} << 18;
+  /// How late the news of finished work may come, so that no wait is known to have been shorter.
+  Seconds news_delay{};
   /// Branches that nest deeper may be taken wrongly. 0 where the driver has no such fault.
   u32 branch_depth = 0;
   /// Whether a load that is the same for all threads is made even once they have left its loop.

@@ -156,6 +156,8 @@ Description describe_device(const val& glue) {
       .storage_bytes = std::min(limit("maxStorageBufferBindingSize"), limit("maxBufferSize") - 1),
       .uniform_bytes = limit("maxUniformBufferBindingSize")};
   if (is_cpu) description.capabilities.resident_threads = cpu_resident_threads;
+  // Firefox asks its device ten times a second.
+  if (has_naga) description.capabilities.news_delay = Seconds(0.1);
   return description;
 }
 

@@ -251,7 +251,7 @@ class Execution {
   /// `start` is the fraction of the round that comes before it.
   Task<> perform_in(Speed::Slices slices, const step::Dispatch& whole, double start) {
     const passes::Shape& shape = plan().shaders[plan().bindings[whole.bindings].shader];
-    const u64 fill = runtime_.context.capabilities.resident_threads;
+    const Capabilities& device = runtime_.context.capabilities;
     const u64 blocks = plan::blocks_in(whole, shape);
     const u64 block_threads = whole.threads / blocks;
     Seconds all_taken{};
@@ -265,12 +265,12 @@ class Execution {
       co_await runtime_.queue.drain();
       const Seconds taken = std::chrono::steady_clock::now() - began;
       all_taken += taken;
-      threads = Speed::after(slice.threads, taken, fill, slices);
+      threads = Speed::after(slice.threads, taken, device, slices);
       done += plan::blocks_in(slice, shape);
       const double part = static_cast<double>(done) / static_cast<double>(blocks);
       co_await pace_.dispatched(progress_at(std::lerp(start, whole.reached, part)));
     }
-    call_.kernel->speed.note(whole.threads, all_taken, magnitudes_);
+    call_.kernel->speed.note(whole.threads, all_taken, device, magnitudes_);
     if (prepared_->habit) prepared_->habit->note_time(all_taken);
   }
 

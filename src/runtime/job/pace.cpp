@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// How far ahead of the device to be, in time and so in dispatches. Two keep it busy.
-constexpr Seconds lead_time = 50ms;
+constexpr Seconds least_lead_time = 50ms;
 constexpr u64 least_lead = 2;
 constexpr u64 most_lead = 1024;
 /// Before any is timed. A kernel's last job is a guide, but a new uniform can make it far slower.
@@ -39,6 +39,7 @@ struct Pace::Finished {
     }
   }
 
+  Seconds lead_time{};
   u64 lead = most_inherited_lead;
   std::shared_ptr<detail::Outcome> call;
   std::set<std::weak_ptr<Pipelines>, std::owner_less<>> kernels;
@@ -54,6 +55,8 @@ Pace::Pace(Runtime& runtime, std::span<const Call> jobs, u64 dispatches)
   if (jobs[0].kernel->author() == Pipelines::Author::quire) return;
   if (dispatches <= first_lead && !watched) return;
   finished_ = std::make_shared<Finished>();
+  // What is ahead must also last until the news comes.
+  finished_->lead_time = least_lead_time + 2 * runtime.context.capabilities.news_delay;
   finished_->call = runtime.context.scheduler.caller();
   for (const Call& job : jobs) {
     const u64 lead = watched ? first_lead : job.kernel->lead.value_or(first_lead);

@@ -19,8 +19,10 @@ constexpr u64 least_untimed_slices = 16;
 constexpr u32 largest_count = 1 << 28;
 constexpr std::size_t most_uniform_words = 64;
 
-u64 threads_in_a_slice(u64 threads, Seconds taken) {
-  const double times = slice_time / std::max(taken, Seconds(1e-6));
+u64 threads_in_a_slice(u64 threads, Seconds taken, const Capabilities& device) {
+  // Or with late news every slice would seem too long, and the next be shorter still.
+  const Seconds wanted = slice_time + 3 * device.news_delay;
+  const double times = wanted / std::max(taken, Seconds(1e-6));
   return static_cast<u64>(std::min(static_cast<double>(threads) * times, 0x1p62));
 }
 
@@ -39,14 +41,14 @@ std::optional<Speed::Slices> Speed::slices_for(u64 threads, u64 fill, bool is_br
   return Slices{first, is_known ? first : std::max(first, threads / least_untimed_slices)};
 }
 
-void Speed::note(u64 threads, Seconds taken, const Magnitudes& job) {
-  threads_ = threads_in_a_slice(threads, taken);
+void Speed::note(u64 threads, Seconds taken, const Capabilities& device, const Magnitudes& job) {
+  threads_ = threads_in_a_slice(threads, taken, device);
   timed_ = job;
 }
 
-u64 Speed::after(u64 threads, Seconds taken, u64 fill, const Slices& slices) {
-  return std::clamp(std::min(threads_in_a_slice(threads, taken), most_growth * threads), fill,
-                    slices.most);
+u64 Speed::after(u64 threads, Seconds taken, const Capabilities& device, const Slices& slices) {
+  return std::clamp(std::min(threads_in_a_slice(threads, taken, device), most_growth * threads),
+                    device.resident_threads, slices.most);
 }
 
 Magnitudes magnitudes_of(const plan::Job& job, std::span<const plan::Operand> operands) {

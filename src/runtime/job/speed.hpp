@@ -24,10 +24,10 @@ class Speed {
   [[nodiscard]] std::optional<Slices> slices_for(u64 threads, u64 fill, bool is_brief,
                                                  const Magnitudes& job) const;
   /// Of a dispatch that went in slices.
-  void note(u64 threads, Seconds taken, const Magnitudes& job);
+  void note(u64 threads, Seconds taken, const Capabilities& device, const Magnitudes& job);
 
   /// The slice that follows one of so many threads.
-  static u64 after(u64 threads, Seconds taken, u64 fill, const Slices& slices);
+  static u64 after(u64 threads, Seconds taken, const Capabilities& device, const Slices& slices);
 
  private:
   /// In the time of one slice, when it was last timed, and the job that it was timed in.
